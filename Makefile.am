@@ -1,0 +1,14 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+
+bin_PROGRAMS =
+noinst_LIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include gmonfmt/local.mk
+include runtime/local.mk
+include reporter/local.mk
+include testsuite/local.mk

@@ -1,0 +1,21 @@
+AC_PREREQ([2.69])
+AC_INIT([mcountmt], [1.0])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_SRCDIR([gmonfmt/companion.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+AC_PROG_CC
+AM_PROG_AS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AC_SYS_LARGEFILE
+AC_SEARCH_LIBS([dlopen], [dl])
+
+AS_CASE([$host_cpu], [x86_64], [port=x86_64], [port=none])
+AC_SUBST([port])
+AM_CONDITIONAL([HAVE_PORT], [test "$port" != none])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

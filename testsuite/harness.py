@@ -1,0 +1,102 @@
+"""What every test needs: the installed product, a scratch directory, compilers and reports."""
+
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTSUITE = Path(__file__).resolve().parent
+SOURCE = TESTSUITE.parent
+WORKLOADS = TESTSUITE / "workloads"
+BUILD = Path(os.environ["TEST_BUILD"])
+PREFIX = BUILD / "stage"
+LIBDIR = PREFIX / "lib"
+MTGPROF = PREFIX / "bin" / "mtgprof"
+PRELOAD = LIBDIR / "libmcountmt-preload.so"
+PROFILED = ["-O2", "-pg", "-pthread", "-lmcountmt"]
+
+
+class Report:
+    """mtgprof's JSON for a whole profile or for one thread."""
+
+    def __init__(self, data):
+        self.data = data
+        self.seconds = data["seconds"]
+        self.threads = [Report(thread) for thread in data.get("threads", [])]
+
+    def _sum(self, name, field):
+        return sum(row[field] for row in self.data["functions"] if row["name"] == name)
+
+    def calls(self, name):
+        return self._sum(name, "calls")
+
+    def self_seconds(self, name):
+        return self._sum(name, "self_seconds")
+
+    def total_seconds(self, name):
+        return self._sum(name, "total_seconds")
+
+    def arc(self, caller, callee, field="calls"):
+        arcs = self.data["arcs"]
+        return sum(a[field] for a in arcs if (a["caller"], a["callee"]) == (caller, callee))
+
+
+class Case(unittest.TestCase):
+    """A test that runs in a scratch directory of its own, self.dir."""
+
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(prefix="mcountmt-test-"))
+        self.addCleanup(shutil.rmtree, self.dir, ignore_errors=True)
+
+    def need(self, *things):
+        """Skip unless each program, or each absolute path, is there."""
+        for thing in map(str, things):
+            if not (os.path.exists(thing) if thing.startswith("/") else shutil.which(thing)):
+                self.skipTest(f"needs {thing}")
+
+    def sh(self, *command, env=None, status=0, timeout=300, **options):
+        """Run a command and check its exit status, unless STATUS is None."""
+        command = [str(word) for word in command]
+        options.setdefault("cwd", self.dir)
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        result = subprocess.run(
+            command, env={**os.environ, **(env or {})}, capture_output=True, timeout=timeout,
+            encoding="utf-8", errors="surrogateescape", check=False, **options)
+        if status is not None and result.returncode != status:
+            self.fail(f"{' '.join(command)}: status {result.returncode}, not {status}\n"
+                      f"{result.stdout[-2000:]}{result.stderr[-4000:]}")
+        return result
+
+    def cc(self, source, *flags, compiler=None, output="app"):
+        """Build a file of workloads/, or an absolute path, with FLAGS or else PROFILED."""
+        source = WORKLOADS / source
+        compiler = compiler or {".cc": "g++", ".f90": "gfortran"}.get(source.suffix, "gcc")
+        self.need(compiler)
+        self.sh(compiler, "-D_GNU_SOURCE", f"-I{WORKLOADS}", f"-I{PREFIX}/include", f"-L{LIBDIR}",
+                source, *(flags or PROFILED), "-o", output)
+        return self.dir / output
+
+    def mtgprof(self, *arguments, **options):
+        return self.sh(MTGPROF, *arguments, **options)
+
+    def report(self, *arguments):
+        return Report(json.loads(self.mtgprof("--format=json", *arguments).stdout))
+
+    def gprof(self, *arguments, program="gprof"):
+        """GNU gprof's flat profile: name -> (self seconds, calls)."""
+        self.need(program)
+        row = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:(\d+)\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")
+        lines = self.sh(program, "-b", "-p", *arguments).stdout.splitlines()
+        return {m[3]: (float(m[1]), int(m[2] or 0)) for m in map(row.fullmatch, lines) if m}
+
+    def assertSampled(self, seconds, expected, total=None, period=0.004):
+        """SECONDS is EXPECTED, out of TOTAL, within five standard errors and three samples."""
+        share = min(expected / total, 1) if total else 0
+        error = period * math.sqrt(expected / period * (1 - share))
+        self.assertAlmostEqual(seconds, expected, delta=5 * error + 3 * period)

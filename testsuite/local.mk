@@ -1,0 +1,2 @@
+check-local:
+	python3 $(top_srcdir)/testsuite/run.py --build=$(abs_top_builddir) $(TESTFLAGS)

@@ -1,0 +1,57 @@
+"""Install the build under BUILD/stage and run the tests in test_*.py against it."""
+
+import argparse
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+TESTS = []
+
+
+def flatten(suite):
+    for item in suite:
+        yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def run_one(index):
+    result = unittest.TestResult()
+    start = time.monotonic()
+    TESTS[index].run(result)
+    faults = [f"{test}\n{trace}" for test, trace in result.failures + result.errors]
+    verdict = "FAIL" if faults else "SKIP" if result.skipped else "PASS"
+    detail = "\n".join(faults or [reason for _, reason in result.skipped])
+    return verdict, f"{TESTS[index].id()} ({time.monotonic() - start:.1f} s) {detail}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", default="build", type=Path)
+    parser.add_argument("--jobs", default=os.cpu_count(), type=int)
+    parser.add_argument("--no-skip", action="store_true", help="count a skip as a failure")
+    parser.add_argument("words", nargs="*", help="run the tests whose names hold one of these")
+    options = parser.parse_args()
+
+    build = options.build.resolve()
+    subprocess.run(["make", "-s", "-C", build, "install", f"prefix={build}/stage"], check=True,
+                   stdout=subprocess.DEVNULL)
+    os.environ["TEST_BUILD"] = str(build)
+    sys.dont_write_bytecode = True
+    found = flatten(unittest.defaultTestLoader.discover(str(Path(__file__).parent)))
+    TESTS.extend(t for t in found if any(word in t.id() for word in options.words or [""]))
+
+    counts = {"PASS": 0, "FAIL": 0, "SKIP": 0}
+    with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
+        for verdict, text in pool.imap_unordered(run_one, range(len(TESTS))):
+            counts["FAIL" if verdict == "SKIP" and options.no_skip else verdict] += 1
+            print(verdict, text, flush=True)
+    skipped = f", {counts['SKIP']} skipped" if counts["SKIP"] else ""
+    print(f"{counts['PASS']} passed, {counts['FAIL']} failed{skipped}")
+    return 1 if counts["FAIL"] or not TESTS else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
