@@ -10,14 +10,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-TESTSUITE = Path(__file__).resolve().parent
-SOURCE = TESTSUITE.parent
-WORKLOADS = TESTSUITE / "workloads"
-BUILD = Path(os.environ["TEST_BUILD"])
-PREFIX = BUILD / "stage"
-LIBDIR = PREFIX / "lib"
-MTGPROF = PREFIX / "bin" / "mtgprof"
-PRELOAD = LIBDIR / "libmcountmt-preload.so"
+from toolchain import (BUILD, DUKTAPE, EIGEN, LIBDIR, MTGPROF, PREFIX, PRELOAD, SOURCE, TESTSUITE,
+                       WORKLOADS, Target, duktape_objects, eigen_objects)
+
+__all__ = ["BUILD", "LIBDIR", "MTGPROF", "PREFIX", "PRELOAD", "PROFILED", "SOURCE", "TESTSUITE",
+           "WORKLOADS", "Case", "Report", "Target"]
+
 PROFILED = ["-O2", "-pg", "-pthread", "-lmcountmt"]
 
 
@@ -47,7 +45,10 @@ class Report:
 
 
 class Case(unittest.TestCase):
-    """A test that runs in a scratch directory of its own, self.dir."""
+    """A test that runs in a scratch directory of its own, self.dir.  A subclass that sets
+    another target builds and runs the same workloads for it."""
+
+    target = Target()
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="mcountmt-test-"))
@@ -76,17 +77,37 @@ class Case(unittest.TestCase):
     def cc(self, source, *flags, compiler=None, output="app"):
         """Build a file of workloads/, or an absolute path, with FLAGS or else PROFILED."""
         source = WORKLOADS / source
-        compiler = compiler or {".cc": "g++", ".f90": "gfortran"}.get(source.suffix, "gcc")
-        self.need(compiler)
-        self.sh(compiler, "-D_GNU_SOURCE", f"-I{WORKLOADS}", f"-I{PREFIX}/include", f"-L{LIBDIR}",
-                source, *(flags or PROFILED), "-o", output)
+        command = compiler.split() if compiler else self.target.compiler(source)
+        self.need(command[0])
+        prefix = self.target.prefix
+        link_flags = () if {"-c", "-shared"} & set(flags) else self.target.link_flags
+        self.sh(*command, "-D_GNU_SOURCE", f"-I{WORKLOADS}", f"-I{prefix}/include",
+                f"-L{prefix}/lib", source, *(flags or PROFILED), *link_flags, "-o", output)
         return self.dir / output
+
+    def duktape(self, *link_flags, hooks=("-pg",), output="app"):
+        """Build `app THREADS [ROUNDS]` from cached objects.  Each thread calls
+        duk_js_execute_bytecode 2000 * ROUNDS + 2 times, and ROUNDS is 40 unless given."""
+        self.need(DUKTAPE, self.target.cc[0])
+        objects = duktape_objects(*hooks, compiler=self.target.cc)
+        return self.cc(*objects, *(link_flags or PROFILED), "-lm", output=output)
+
+    def eigen(self, *link_flags, hooks=("-pg",), output="app"):
+        """Build `app THREADS [ORDER [PRODUCTS]]` from a cached object."""
+        self.need(EIGEN, self.target.cxx[0])
+        return self.cc(*eigen_objects(*hooks, compiler=self.target.cxx), *(link_flags or PROFILED),
+                       "-fopenmp", compiler=" ".join(self.target.cxx), output=output)
+
+    def app(self, *arguments, program="app", **options):
+        """Run a program of the scratch directory on the target; OPTIONS are those of sh."""
+        return self.sh(*self.target.runner, self.dir / program, *arguments, **options)
 
     def mtgprof(self, *arguments, **options):
         return self.sh(MTGPROF, *arguments, **options)
 
     def report(self, *arguments):
-        return Report(json.loads(self.mtgprof("--format=json", *arguments).stdout))
+        return Report(json.loads(
+            self.mtgprof("--format=json", *self.target.report_flags, *arguments).stdout))
 
     def gprof(self, *arguments, program="gprof"):
         """GNU gprof's flat profile: name -> (self seconds, calls)."""

@@ -1,9 +1,9 @@
 """Install the build under BUILD/stage and run the tests in test_*.py against it."""
 
 import argparse
+import importlib
 import multiprocessing
 import os
-import subprocess
 import sys
 import time
 import unittest
@@ -35,11 +35,9 @@ def main():
     parser.add_argument("words", nargs="*", help="run the tests whose names hold one of these")
     options = parser.parse_args()
 
-    build = options.build.resolve()
-    subprocess.run(["make", "-s", "-C", build, "install", f"prefix={build}/stage"], check=True,
-                   stdout=subprocess.DEVNULL)
-    os.environ["TEST_BUILD"] = str(build)
+    os.environ["TEST_BUILD"] = str(options.build.resolve())
     sys.dont_write_bytecode = True
+    importlib.import_module("toolchain").install()
     found = flatten(unittest.defaultTestLoader.discover(str(Path(__file__).parent)))
     TESTS.extend(t for t in found if any(word in t.id() for word in options.words or [""]))
 

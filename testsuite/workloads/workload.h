@@ -37,4 +37,29 @@ static inline UNPROFILED __attribute__((always_inline)) double seconds_of(clocki
         for (int spin_ = 0; spin_ < 200000; spin_++)                                               \
     FENCE()
 
+/* Like assert, but never compiled out, and with a status that no workload uses otherwise.  */
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition);                \
+            _exit(99);                                                                             \
+        }                                                                                          \
+    } while (0)
+
+/* For main: its argument at INDEX as a number, and whether its first argument is WORD.  */
+#define NUMBER(index, otherwise) (argc > (index) ? strtol(argv[index], NULL, 10) : (otherwise))
+#define MODE(word) (argc > 1 && strcmp(argv[1], word) == 0)
+
+/* Run ROUTINE on COUNT threads at once, each given its index, and wait for them.  */
+static inline UNPROFILED void run_threads(long count, void *(*routine)(void *))
+{
+    pthread_t *threads = (pthread_t *)calloc((size_t)count, sizeof(pthread_t));
+    CHECK(threads != NULL);
+    for (long i = 0; i < count; i++)
+        CHECK(pthread_create(&threads[i], NULL, routine, (void *)i) == 0);
+    for (long i = 0; i < count; i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+    free(threads);
+}
+
 #endif

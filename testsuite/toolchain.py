@@ -1,0 +1,75 @@
+"""Where things are, how to build for a target, and a cache for what is slow to build."""
+
+import fcntl
+import hashlib
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTSUITE = Path(__file__).resolve().parent
+SOURCE = TESTSUITE.parent
+WORKLOADS = TESTSUITE / "workloads"
+BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build")).resolve()
+PREFIX = BUILD / "stage"
+LIBDIR = PREFIX / "lib"
+MTGPROF = PREFIX / "bin" / "mtgprof"
+PRELOAD = LIBDIR / "libmcountmt-preload.so"
+DUKTAPE = Path("/usr/share/duktape/duktape.c")
+EIGEN = Path("/usr/include/eigen3")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A kind of machine to build and run workloads for.  Commands are tuples of words."""
+
+    cc: tuple = ("gcc",)
+    cxx: tuple = ("g++",)
+    fc: tuple = ("gfortran",)
+    link_flags: tuple = ()
+    runner: tuple = ()  # put in front of a program to run it
+    prefix: Path = PREFIX  # where this target's runtime is installed
+    report_flags: tuple = ()  # what mtgprof needs to read its profiles
+
+    def compiler(self, source):
+        return {".cc": self.cxx, ".f90": self.fc}.get(Path(source).suffix, self.cc)
+
+
+def install():
+    """Bring the build up to date and install it under PREFIX."""
+    subprocess.run(["make", "-s", "-C", BUILD, "install", f"prefix={PREFIX}"], check=True,
+                   stdout=subprocess.DEVNULL)
+
+
+def cached(name, key, make):
+    """The path of a file that MAKE(path) writes once for each KEY, even across processes."""
+    directory = BUILD / "test-cache" / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+    directory.mkdir(parents=True, exist_ok=True)
+    with open(directory / "lock", "w", encoding="utf-8") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (directory / "done").exists():
+            make(directory / name)
+            (directory / "done").touch()
+    return directory / name
+
+
+def compiled(source, *flags, compiler=None):
+    """The object for a file of workloads/, or an absolute path; COMPILER is a tuple of words."""
+    source = WORKLOADS / source
+    command = [*(compiler or Target().compiler(source)), "-D_GNU_SOURCE", f"-I{WORKLOADS}",
+               *map(str, flags), "-c", str(source)]
+    inputs = [path.read_bytes() for path in (source, WORKLOADS / "workload.h")]
+    return cached(source.stem + ".o", (command, inputs),
+                  lambda path: subprocess.run([*command, "-o", path], check=True))
+
+
+def duktape_objects(*flags, compiler=None):
+    """A JavaScript interpreter on many threads, from workloads/duktape_threads.c.  Needs -lm."""
+    return [compiled(source, "-O2", "-g", f"-I{DUKTAPE.parent}", *flags, compiler=compiler)
+            for source in ("duktape_threads.c", DUKTAPE)]
+
+
+def eigen_objects(*flags, compiler=None):
+    """An OpenMP matrix product, from workloads/eigen_product.cc.  Needs -fopenmp."""
+    return [compiled("eigen_product.cc", "-O2", "-g", "-DNDEBUG", "-fopenmp", f"-I{EIGEN}", *flags,
+                     compiler=compiler)]
