@@ -1,0 +1,1 @@
+dwarf_sources =

@@ -1,0 +1,1 @@
+gnu_sources =

@@ -1,0 +1,71 @@
+/* The outputs, a file each, and what they share.  */
+#ifndef REPORTER_VIEW_H
+#define REPORTER_VIEW_H
+
+#include "reporter/options.h"
+#include "reporter/tally.h"
+
+#include <stdio.h>
+
+struct report {
+    const struct options *options;
+    const struct profile *profile;
+    FILE *out;     /* main checks it for write errors */
+    bool terminal; /* OUT is one: shorten long names */
+    bool colour;
+    /* What to show one by one: the threads with --per-thread, else the processes with
+       --per-process, else the profile's whole alone.  */
+    const struct part *parts;
+    size_t part_count;
+};
+
+/* Whole outputs.  Each returns mtgprof's exit status, having explained any failure on standard
+   error.  The flags are those that the profile is loaded with, beyond what --per-thread,
+   --per-process and -l imply.  */
+int view_text(const struct report *report);
+int view_json(const struct report *report);
+int view_csv(const struct report *report); /* LOAD_LINES */
+int view_folded(const struct report *report);
+int view_svg(const struct report *report);
+int view_html(const struct report *report); /* LOAD_LINES | LOAD_PEERS */
+int view_dot(const struct report *report);
+int view_callgrind(const struct report *report);  /* LOAD_LINES */
+int view_pprof(const struct report *report);      /* LOAD_LINES */
+int view_speedscope(const struct report *report); /* LOAD_LINES */
+int view_imbalance(const struct report *report);  /* LOAD_PEERS; sees to --format itself */
+int view_diff(const struct report *report);       /* loads the old profile; sees to --format */
+
+/* Sections of the text report, for the whole profile or for one part of it.  */
+void view_flat(const struct report *report, const struct tally *tally);    /* TALLY_FLAT */
+void view_lines(const struct report *report, const struct tally *tally);   /* -l; TALLY_FLAT */
+void view_by(const struct report *report, const struct tally *tally);      /* TALLY_WHOLE */
+void view_graph(const struct report *report, const struct tally *tally);   /* TALLY_GRAPH */
+void view_tree(const struct report *report, const struct tally *tally);    /* TALLY_GRAPH */
+bool view_callers(const struct report *report, const struct tally *tally); /* TALLY_WHOLE */
+bool view_source(const struct report *report, const struct tally *tally);  /* -A; TALLY_WHOLE */
+
+/* FUNCTION's name with " (inline)" where due, to be freed.  It is still the user's text.  */
+char *view_label(const struct profile *profile, uint32_t function);
+
+/* The same as the text report shows it, to be freed: safe to print, shortened on a terminal, with
+   its object if that is a library, and its file and line under --inline-file-names.  */
+char *view_name(const struct report *report, uint32_t function);
+
+/* FILE as the text report shows it: without its directory, unless -L.  Still the user's text.  */
+const char *view_file(const struct report *report, const char *file);
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_HEADING,
+    STYLE_HOT,
+    STYLE_FAINT,
+    STYLE_WARNING
+};
+
+/* What to print to switch to STYLE; "" without colour.  */
+const char *view_style(const struct report *report, enum style style);
+
+/* PART as a percentage of WHOLE, or 0 if that is 0.  */
+double view_percent(double part, double whole);
+
+#endif
