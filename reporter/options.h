@@ -2,6 +2,7 @@
 #ifndef REPORTER_OPTIONS_H
 #define REPORTER_OPTIONS_H
 
+#include "reporter/gnu/symspec.h"
 #include "reporter/source.h"
 
 #include <stdint.h>
@@ -11,13 +12,10 @@ struct words {
     size_t count;
 };
 
-/* One of gprof's listings, such as the flat profile, and the pair of options that govern it.
-   Symspecs are kept as typed.  */
+/* One of gprof's listings, such as the flat profile, and the pair of options that govern it.  */
 struct listing {
-    bool asked;           /* -p, with or without a symspec, or -P with one */
-    bool refused;         /* a bare -P */
-    struct words include; /* -pSPEC */
-    struct words exclude; /* -PSPEC */
+    bool asked;   /* -p, with or without a symspec, or -P with one */
+    bool refused; /* a bare -P */
 };
 
 enum format {
@@ -47,13 +45,10 @@ struct options {
 
     /* GNU gprof's options.  */
     struct listing flat;       /* -p -P */
-    struct listing graph;      /* -q -Q -B; also the names of -f -F (include) and -e -E (exclude),
-                                  which set neither flag */
+    struct listing graph;      /* -q -Q -B */
     struct listing annotated;  /* -A -J */
     struct listing counts;     /* -C -Z */
-    struct words time_include; /* -n -F */
-    struct words time_exclude; /* -N -E */
-    struct words deleted_arcs; /* -k */
+    struct symspecs *specs;    /* the arguments of those, and of -e -E -f -F -k -n -N */
     bool brief;                /* -b */
     bool no_static;            /* -a */
     bool unused;               /* -z */

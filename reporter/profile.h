@@ -7,6 +7,7 @@
 
 #include "gmonfmt/companion.h"
 #include "reporter/alloc.h"
+#include "reporter/gnu/symspec.h"
 #include "reporter/map.h"
 
 /* Time, and the samples that it rests on.  */
@@ -54,6 +55,7 @@ struct function {
     uint32_t line;
     uint32_t object; /* index into OBJECTS; object 0, named "", stands for none */
     bool is_inline;
+    struct symspec_marks marks; /* for symspecs_select with the options' specs */
 };
 
 /* A line of a function, which for inlined code is the inlined function.  Without LOAD_LINES or
@@ -121,7 +123,7 @@ struct profile {
        main prints those of the profile that it loads; HTML and JSON also carry them.  */
     struct string_set notes;
 
-    struct filter *filter; /* which functions the options hide */
+    const struct options *options; /* whose filters tallies apply */
     struct string_set strings;
 };
 
