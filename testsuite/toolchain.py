@@ -58,9 +58,29 @@ def compiled(source, *flags, compiler=None):
     source = WORKLOADS / source
     command = [*(compiler or Target().compiler(source)), "-D_GNU_SOURCE", f"-I{WORKLOADS}",
                *map(str, flags), "-c", str(source)]
-    inputs = [path.read_bytes() for path in (source, WORKLOADS / "workload.h")]
+    headers = sorted(WORKLOADS.glob("*.h")) if source.parent == WORKLOADS else []
+    inputs = [path.read_bytes() for path in (source, *headers)]
     return cached(source.stem + ".o", (command, inputs),
                   lambda path: subprocess.run([*command, "-o", path], check=True))
+
+
+def tool(name):
+    """A program for this machine, from workloads/NAME.c."""
+    code = compiled(f"{name}.c", "-O1", "-fPIE")
+    link = ["gcc", "-pie", "-pthread", code, "-o"]
+    return cached(name, code, lambda path: subprocess.run([*link, path], check=True))
+
+
+def figures(text):
+    """The `NAME NUMBER` lines that workloads print, as a dictionary."""
+    return {name: float(number) for name, number in map(str.split, text.splitlines())}
+
+
+def measure(*command, cwd, env=None, **options):
+    """Run a command in CWD.  Gives its wait `status`, CPU `seconds` and `peak_kib`."""
+    subprocess.run([tool("measure"), *map(str, command)], cwd=cwd, check=True,
+                   env={**os.environ, **(env or {})}, stdin=subprocess.DEVNULL, **options)
+    return figures((cwd / "measured").read_text())
 
 
 def duktape_objects(*flags, compiler=None):
