@@ -20,6 +20,9 @@ struct stack {
     uintptr_t pcs[UNWIND_MAX_DEPTH];
 };
 
+/* Context: objects_init.  */
+void unwind_init(void);
+
 /* Context: a signal handler, with the context that it was given.  */
 void unwind_interrupted(struct stack *stack, const ucontext_t *context);
 
