@@ -8,8 +8,7 @@
 #define REPORTER_GNU_GRAPH_H
 
 #include "reporter/gnu/symspec.h"
-
-#define GRAPH_NONE UINT32_MAX
+#include "reporter/map.h"
 
 struct graph_arc {
     uint32_t caller, callee;
@@ -22,7 +21,7 @@ struct graph_node {
     /* Given by the graph's user, who keeps the strings.  Sorting goes by symbol.name.  */
     struct symspec_subject symbol;
     const char *label; /* as printed, already safe for a terminal; NULL prints symbol.name */
-    uint64_t address;  /* for -C only */
+    uint64_t address;  /* 0 for what is no symbol of the executable; -r and -R skip those */
     double self;
     double children; /* given only in a measured graph: total time less self time */
     bool local;      /* the index adds the file's name */
@@ -46,6 +45,16 @@ struct graph_lists {
     uint32_t *items;
 };
 
+static inline uint32_t graph_list_size(const struct graph_lists *lists, uint32_t list)
+{
+    return lists->starts[list + 1] - lists->starts[list];
+}
+
+static inline uint32_t *graph_list(const struct graph_lists *lists, uint32_t list)
+{
+    return &lists->items[lists->starts[list]];
+}
+
 struct graph {
     /* Given by the graph's user.  */
     struct graph_node *nodes; /* in a fixed order, such as by address, which settles ties */
@@ -53,8 +62,9 @@ struct graph {
     double total;             /* all time, that in no node included */
 
     struct symspecs *specs;
-    uint32_t node_count, cycle_count, arc_count, arc_capacity;
+    uint32_t node_count, cycle_count, arc_count;
     struct graph_arc *arcs;
+    struct map arc_index;
 
     /* From graph_analyse.  */
     struct graph_lists callers, callees; /* by node: arcs, in the order they were first added */
@@ -76,6 +86,14 @@ void graph_add_arc(struct graph *graph, struct graph_arc arc);
 
 /* Calls are the sums of the arcs' counts; so calls from an unknown caller need a node for it.  */
 void graph_analyse(struct graph *graph);
+
+/* Sort ITEMS, which are numbers of nodes or of arcs, keeping the order of those that tie.  */
+typedef int graph_comparison(const struct graph *graph, uint32_t left, uint32_t right);
+void graph_sort(const struct graph *graph, uint32_t *items, uint32_t count,
+                graph_comparison *compare);
+
+/* The numbers from 0 to below COUNT, sorted likewise; to be freed.  */
+uint32_t *graph_sorted(const struct graph *graph, uint32_t count, graph_comparison *compare);
 
 static inline bool graph_selects(const struct graph *graph, enum symspec_kind kind,
                                  const struct graph_node *node)

@@ -13,8 +13,8 @@ struct layout {
     bool unused;      /* -z */
     bool full_paths;  /* -L */
     uint32_t width;   /* -w */
-    /* Keep even those habits of GNU gprof that lose information or trip other programs: index
-       numbers cut to five digits, callers and callees cited as "(N)", times of "nan".  */
+    /* Keep even those habits of GNU gprof that lose information: index numbers cut to five digits,
+       and an index that lacks functions with neither calls nor self time.  */
     bool gnu;
 
     double units_per_second; /* of the graph's times */

@@ -38,6 +38,10 @@ struct symspecs {
     size_t count;
     uint8_t narrowed; /* the kinds for which an inclusion has matched */
     bool need_lines;  /* some symspec names a file or a line */
+    /* Set before matching, to read symspecs just as GNU gprof does.  Otherwise a function's whole
+       name always matches, dots and colons notwithstanding, and a file may come with directories.
+     */
+    bool strict;
 };
 
 /* TEXT is copied.  Any text is a symspec, so this cannot fail.  */
