@@ -42,6 +42,15 @@ void graph_select(struct graph *graph, struct symspecs *specs)
 
 void graph_add_arc(struct graph *graph, struct graph_arc arc)
 {
+    if (arc.caller == GRAPH_NONE) {
+        static const struct symspec_subject unknown = {.name = "<spontaneous>"};
+        struct graph_node *callee = &graph->nodes[arc.callee];
+        if (symspecs_select_arc(graph->specs, &unknown, &callee->symbol)) {
+            callee->calls += arc.count;
+            callee->spontaneous = true;
+        }
+        return;
+    }
     if (!symspecs_select_arc(graph->specs, &graph->nodes[arc.caller].symbol,
                              &graph->nodes[arc.callee].symbol))
         return;
@@ -110,6 +119,13 @@ static struct graph_lists list_arcs(const struct graph *graph, bool by_caller)
 
 static void count_calls(struct graph *graph)
 {
+    /* So far, calls are those of unknown callers.  */
+    for (uint32_t i = 0; i < graph->node_count; i++) {
+        if (graph->nodes[i].cycle && graph->nodes[i].spontaneous) {
+            graph_unit(graph, i)->calls += graph->nodes[i].calls;
+            graph_unit(graph, i)->spontaneous = true;
+        }
+    }
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const struct graph_arc *arc = &graph->arcs[i];
         struct graph_node *callee = &graph->nodes[arc->callee];

@@ -10,6 +10,8 @@
 #include "reporter/gnu/symspec.h"
 #include "reporter/map.h"
 
+#define GRAPH_NONE UINT32_MAX
+
 struct graph_arc {
     uint32_t caller, callee;
     uint64_t count;
@@ -31,6 +33,7 @@ struct graph_node {
 
     /* From graph_analyse.  */
     bool shown;         /* has an entry of its own in the call graph */
+    bool spontaneous;   /* has an unknown caller */
     uint32_t cycle;     /* its cycle's number, from 1, or 0 */
     uint32_t index;     /* the [N] of the call graph */
     uint64_t calls;     /* by others */
@@ -81,10 +84,10 @@ void graph_fini(struct graph *graph);
 void graph_select(struct graph *graph, struct symspecs *specs);
 
 /* Add ARC unless the symspecs delete it.  Arcs between the same two nodes are summed.  Its times
-   matter only in a measured graph, where its count may well be 0.  */
+   matter only in a measured graph, where its count may well be 0.  A caller of GRAPH_NONE is an
+   unknown one: its calls count, and it is shown as "<spontaneous>".  */
 void graph_add_arc(struct graph *graph, struct graph_arc arc);
 
-/* Calls are the sums of the arcs' counts; so calls from an unknown caller need a node for it.  */
 void graph_analyse(struct graph *graph);
 
 /* Sort ITEMS, which are numbers of nodes or of arcs, keeping the order of those that tie.  */

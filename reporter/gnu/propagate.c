@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define ROUNDING_ERROR 1e-9
+
 /* Each arc's share of its callee's unit: of the measured time where there is any, else of the
    calls.  0 for an inner arc.  To be freed.  */
 static double *arc_shares(const struct graph *graph)
@@ -45,6 +47,7 @@ static void inherit(struct graph *graph, const double *shares, uint32_t node)
     const uint32_t *members = cycle ? graph_list(&graph->members, cycle - 1) : &node;
     uint32_t member_count = cycle ? graph_list_size(&graph->members, cycle - 1) : 1;
     struct graph_node *unit = graph_unit(graph, node);
+    double unexplained = 1;
 
     for (uint32_t i = 0; i < member_count; i++) {
         const uint32_t *arcs = graph_list(&graph->callers, members[i]);
@@ -54,8 +57,13 @@ static void inherit(struct graph *graph, const double *shares, uint32_t node)
                 continue;
             unit->shown |= graph->nodes[arc->caller].shown;
             unit->fraction += graph->nodes[arc->caller].fraction * shares[arcs[j]];
+            unexplained -= shares[arcs[j]];
         }
     }
+    /* An unknown caller counts in full, unless -n wants only certain functions.  */
+    if ((unit->spontaneous || graph->measured) && unexplained > ROUNDING_ERROR &&
+        !symspec_marked(graph->specs->narrowed, SYMSPEC_TIME))
+        unit->fraction += unexplained;
     for (uint32_t i = 0; i < member_count; i++) {
         graph->nodes[members[i]].shown = unit->shown;
         graph->nodes[members[i]].fraction = unit->fraction;

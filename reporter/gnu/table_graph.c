@@ -127,7 +127,7 @@ static void put_function(const struct table *table, uint32_t number)
     const struct graph_node *node = &graph->nodes[number];
 
     uint32_t count = sort_list(table, &graph->callers, number, lightest_first);
-    if (!count)
+    if (!count || node->spontaneous)
         fprintf(table->out, "%*s<spontaneous>\n", 42 + table->children_width, "");
     for (uint32_t i = 0; i < count; i++)
         put_arc(table, &graph->arcs[table->sorted[i]], graph->arcs[table->sorted[i]].caller);
