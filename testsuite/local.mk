@@ -3,7 +3,7 @@ EXTRA_DIST += testsuite
 run_python = TEST_BUILD=$(abs_top_builddir) python3 -B
 
 check-local:
-	$(run_python) $(top_srcdir)/testsuite/run.py --build=$(abs_top_builddir) $(TESTFLAGS)
+	$(run_python) $(top_srcdir)/testsuite/run.py $(TESTFLAGS)
 
 demo: all
 	$(MAKE) $(AM_MAKEFLAGS) install prefix=$(abs_top_builddir)/stage >/dev/null
@@ -11,7 +11,7 @@ demo: all
 	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(abs_top_builddir)/stage
 
 stress: all
-	$(run_python) $(top_srcdir)/testsuite/stress.py $(STRESSFLAGS)
+	STRESS=full $(run_python) $(top_srcdir)/testsuite/run.py --jobs=1 test_stress
 
 bench: all
 	$(run_python) $(top_srcdir)/testsuite/bench $(BENCHFLAGS)

@@ -29,7 +29,7 @@ def run_one(index):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", default="build", type=Path)
+    parser.add_argument("--build", default=os.environ.get("TEST_BUILD", "build"), type=Path)
     parser.add_argument("--jobs", default=os.cpu_count(), type=int)
     parser.add_argument("--no-skip", action="store_true", help="count a skip as a failure")
     parser.add_argument("words", nargs="*", help="run the tests whose names hold one of these")

@@ -1,0 +1,130 @@
+"""Time lands in the function that used it.  OpenMP and Stacks run on any target."""
+
+from harness import PROFILED
+from scenario import STATIC, Scenario, variants
+
+OPENMP = [*PROFILED, "-fopenmp"]
+PASSIVE = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
+
+
+class Attribution(Scenario):
+    def assertBurned(self, seconds, expected):
+        """For time used in one stretch, where only its two ends are uncertain."""
+        self.assertAlmostEqual(seconds, expected, delta=0.1 * expected + 0.02)
+
+    def assertOnlyRows(self, flat, *names):
+        """GNU gprof names nothing but these, main and the runtime's buckets."""
+        strays = {name: row for name, row in flat.items()
+                  if name not in (*names, "main", "__mcountmt_outside")}
+        self.assertEqual(strays, {})
+
+    def check_regions(self, suffix=""):
+        relax, sweep, cell = (name + suffix for name in ("relax", "sweep", "cell"))
+        self.quietly(env=PASSIVE)
+        report = self.assertCalls({relax: 1, sweep: 1, cell: 30_000})
+        self.assertBurned(report.total_seconds(relax), 0.6)
+        flat = self.gprof("app")
+        self.assertBurned(flat[relax][0], 0.6)
+        return flat
+
+
+class OpenMP(Attribution):
+    def test_region_belongs_to_its_function(self):
+        self.cc("regions.c", *OPENMP)
+        self.assertOnlyRows(self.check_regions(), "relax", "sweep", "cell")
+
+
+class Stacks(Attribution):
+    def run_blame(self, mode, *flags):
+        self.cc("blame.c", *(flags or PROFILED), "-fno-builtin")
+        self.quietly(mode)
+        return self.report("app")
+
+    def test_callers_get_their_measured_shares(self):
+        report = self.run_blame("shares")
+        self.assertEqual([report.arc(name, "shared") for name in ("frugal", "lavish")], [20, 1])
+        self.assertBurned(report.arc("lavish", "shared", "seconds"), 0.4)
+        self.assertLess(report.arc("frugal", "shared", "seconds"), 0.08)
+
+    def test_recursion_is_counted_once(self):
+        report = self.run_blame("cycle")
+        for name in ("main", "ping", "pong", "shared"):
+            self.assertBurned(report.total_seconds(name), 0.3)
+
+    def test_deep_stack_is_marked_as_cut(self):
+        report = self.run_blame("deep")
+        self.assertEqual(report.calls("pong"), 20_000)
+        self.assertBurned(report.total_seconds("shared"), 0.3)
+        self.assertGreater(report.total_seconds("<cut>"), 0.25)
+
+
+class NativeOpenMP(Attribution):
+    @variants({"gcc_cxx": ["g++", "()"], "clang": ["clang", ""], "clang_cxx": ["clang++", "()"]})
+    def test_region_belongs_to_its_function(self, compiler, suffix):
+        self.need("/usr/share/doc/libomp-dev" if "clang" in compiler else compiler)
+        self.cc("regions.c", *OPENMP, "-Wno-deprecated", compiler=compiler)
+        self.assertOnlyRows(self.check_regions(suffix),
+                            *(name + suffix for name in ("relax", "sweep", "cell")))
+
+    def test_fortran(self):
+        self.cc("regions.f90", *OPENMP, "-fno-inline")
+        self.quietly(env=PASSIVE)
+        relax = "__solver_MOD_relax"
+        self.assertBurned(self.assertCalls({relax: 1}).total_seconds(relax), 0.6)
+        flat = self.gprof("app")
+        self.assertBurned(flat[relax][0], 0.6)
+        self.assertOnlyRows(flat, relax, "MAIN__")
+
+    def test_raw_addresses_on_request(self):
+        self.cc("regions.c", *OPENMP)
+        self.quietly(env={**PASSIVE, "MCOUNTMT_GMON": "raw"})
+        self.assertLess(self.gprof("app")["relax"][0], 0.1)
+        self.assertBurned(self.report("app").total_seconds("relax"), 0.6)
+
+    def test_eigen(self):
+        self.eigen()
+        self.quietly(2, 600, 10, env=PASSIVE)
+        report = self.report("app")
+        hottest = max(report.data["functions"], key=lambda row: row["self_seconds"])
+        self.assertIn("gebp_kernel", hottest["name"])
+        self.assertIn("gebp_kernel", next(iter(self.gprof("app"))))
+
+
+class NativeStacks(Attribution):
+    def test_fragments_belong_to_their_functions(self):
+        symbols = self.sh("nm", self.cc("fragments.c")).stdout
+        self.assertRegex(symbols, r"(?s)by_pointer\.isra.*unlikely_branch\.cold")
+        self.quietly()
+        report = self.report("app")
+        self.assertEqual(report.calls("by_pointer.isra.0"), 3)
+        self.assertBurned(report.total_seconds("unlikely_branch.cold"), 0.2)
+        flat = self.gprof("app")
+        self.assertBurned(flat["unlikely_branch"][0], 0.2)
+        self.assertBurned(flat["__mcountmt_unnamed"][0], 0.3)
+        self.assertOnlyRows(flat, "unlikely_branch", "complain", "__mcountmt_unnamed")
+
+    def test_time_in_libraries(self):
+        self.cc("blame.c", *PROFILED, "-fno-builtin")
+        self.quietly("library")
+        report, flat = self.report("app"), self.gprof("app")
+        for name in ("sorts", "measures", "asks_the_time"):
+            self.assertBurned(report.total_seconds(name), 0.3)
+        self.assertBurned(flat["by_text"][0] + flat["sorts"][0], 0.3)
+        self.assertBurned(flat["measures"][0], 0.3)
+        self.assertOnlyRows(flat, "sorts", "by_text", "measures", "asks_the_time")
+
+        def seconds_in(word):
+            return sum(row["self_seconds"] for row in report.data["functions"]
+                       if word in row["object"])
+
+        self.assertGreater(seconds_in("libc.so"), 0.25)
+        self.assertGreater(seconds_in("vdso"), 0.1)
+        self.assertEqual(report.total_seconds("_init"), 0)
+
+    @variants({"dynamic": PROFILED, "static": STATIC, "fentry": [*PROFILED, "-mfentry"]})
+    def test_stack_goes_through_a_signal_frame(self, *flags):
+        self.cc("blame.c", *flags)
+        self.quietly("handler")
+        report = self.assertCalls({"on_signal": 1})
+        for name in ("on_signal", "signals_itself", "main"):
+            self.assertBurned(report.total_seconds(name), 0.3)

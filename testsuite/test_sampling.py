@@ -1,0 +1,128 @@
+"""Seconds add up to the CPU time that the program measured for itself, at any rate and clock."""
+
+import errno
+
+from harness import PROFILED
+from scenario import STATIC, Scenario, each, variants
+from toolchain import measure
+
+WAITS = ["in_read", "in_poll", "in_sleep", "in_mutex", "in_condition"]
+WALL = {"MCOUNTMT_CLOCK": "wall"}
+
+
+class Seconds(Scenario):
+    @variants({"plain": ["long", *PROFILED], "static": ["long", *STATIC],
+               "with_every_signal_blocked": ["masked", *PROFILED]})
+    def test_long_threads(self, mode, *flags):
+        self.cc("thread_times.c", *flags)
+        used = self.figures(mode)
+        report = self.report("--per-thread", "app")
+        self.assertWithin(0.03, report.seconds, used.pop("process"))
+        threads = {thread.data["name"]: thread for thread in report.threads}
+        for name, seconds in used.items():
+            self.assertWithin(0.03, threads[name].seconds, seconds)
+            self.assertWithin(0.05, threads[name].total_seconds("crunch"), seconds)
+        self.assertWithin(0.05, self.gprof("app")["crunch"][0], sum(used.values()))
+
+    def test_threads_shorter_than_a_millisecond(self):
+        self.cc("thread_times.c")
+        used = self.figures("short")
+        report = self.assertCalls({"brief_task": 3000, "longer_task": 3000})
+        self.assertWithin(0.03, report.seconds, used.pop("process"))
+        flat = self.gprof("app")
+        for name, seconds in used.items():
+            self.assertWithin(0.15, report.total_seconds(name), seconds)
+            self.assertWithin(0.15, flat[name][0], seconds)
+
+    def test_time_in_the_hook_is_overhead(self):
+        self.cc("call_loop.c")
+        cost = measure("./app", 1, 300_000_000, cwd=self.dir)
+        report = self.report("app")
+        self.assertWithin(0.03, report.seconds, cost["seconds"])
+        overhead = report.data["overhead_seconds"]
+        self.assertGreater(overhead, 0.15 * report.seconds)
+        own = report.self_seconds("leaf") + report.self_seconds("worker")
+        self.assertWithin(0.03, own + overhead, report.seconds)
+        flat = self.gprof("app")
+        self.assertWithin(0.1, flat["leaf"][0] + flat["worker"][0], own)
+
+
+class Resources(Scenario):
+    def test_ended_threads_give_back_timers_and_memory(self):
+        self.cc("crowd.c")
+        few, many = self.figures("serial", 100), self.figures("serial", 3000)
+        self.assertCalls({"visit": 3000, "leaf": 30_000})
+        self.assertEqual(many["end_timers"], 1)
+        self.assertLess(many["end_mappings"], few["end_mappings"] + 20)
+        self.assertLess(many["end_kib"] - few["end_kib"], 3000)
+
+    def test_a_quiet_thread_costs_at_most_64_kib_in_a_large_program(self):
+        (self.dir / "text.s").write_text('.text\n.skip 50000000\n.section .note.GNU-stack\n')
+        self.cc("crowd.c", *PROFILED, "text.s")
+        few, many = self.figures("live", 100), self.figures("live", 600)
+        self.assertCalls({"visit": 600})
+        self.assertEqual((many["full_timers"], many["end_timers"]), (601, 1))
+        self.assertLess((many["full_kib"] - few["full_kib"]) / 500, 64)
+
+
+class Rate(Scenario):
+    def sample(self, rate, *launcher):
+        """The runtime's message, and the samples a second that it took."""
+        result = self.sh(*launcher, "./app", "shares", env={"MCOUNTMT_RATE": str(rate)})
+        report = self.report("app")
+        self.assertAlmostEqual(report.total_seconds("lavish"), 0.4, delta=0.08)
+        return result.stderr, report.data["samples"] / report.seconds
+
+    def test_below_the_tick(self):
+        self.cc("blame.c")
+        message, rate = self.sample(50)
+        self.assertEqual(message, "")
+        self.assertWithin(0.3, rate, 50)
+
+    def test_above_the_tick(self):
+        self.cc("blame.c")
+        self.need("perf")
+        if self.sh("perf", "record", "-e", "task-clock:u", "true", status=None).returncode != 0:
+            self.skipTest("needs perf_event_open")
+        message, rate = self.sample(4000)
+        self.assertEqual(message, "")
+        self.assertWithin(0.3, rate, 4000)
+
+    def test_above_the_tick_where_perf_events_are_forbidden(self):
+        self.cc("blame.c", *PROFILED, "-no-pie")
+        message, rate = self.sample(4000, *self.denying("perf_event_open", errno.EACCES))
+        self.assertOneLine(message, "perf_event")
+        self.assertTrue(50 < rate < 1100, rate)
+        self.assertTrue(self.report("app").data["notes"])
+
+
+class WallClock(Scenario):
+    @variants({"dynamic": PROFILED, "static": STATIC})
+    def test_waits_are_charged_to_the_stack_that_waits(self, *flags):
+        self.cc("waits.c", *flags)
+        waited = self.figures("blocked", env=WALL)
+        report = self.report("app")
+        self.assertEqual(report.data["clock"], "wall")
+        waiting = {row["name"]: row["waiting_seconds"] for row in report.data["functions"]}
+        for name in WAITS:
+            self.assertWithin(0.1, report.arc("wait_once", name, "seconds"), waited[name])
+            self.assertWithin(0.1, waiting[name], waited[name])
+        self.assertSampled(report.total_seconds("running") - waiting["running"], 0.2, total=0.2)
+
+    def test_cpu_clock_leaves_waits_out(self):
+        self.cc("waits.c")
+        self.assertEqual(sorted(self.figures("blocked")), sorted(WAITS))
+        report = self.report("app")
+        self.assertEqual(report.data["clock"], "cpu")
+        self.assertLess(report.total_seconds("wait_once"), 0.02)
+
+    @each("cpu", "wall")
+    def test_no_nap_is_cut_short_by_clock(self, clock):
+        self.cc("waits.c")
+        self.quietly("restless", env={"MCOUNTMT_CLOCK": clock})
+        self.assertCalls({"nap_often": 5})
+
+    def test_no_nap_is_cut_short_at_the_highest_rate(self):
+        self.cc("waits.c")
+        self.app("restless", env={**WALL, "MCOUNTMT_RATE": "10000"})
+        self.assertCalls({"nap_often": 5})
