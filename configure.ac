@@ -13,8 +13,20 @@ AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([dlopen], [dl])
 
-AS_CASE([$host_cpu], [x86_64], [port=x86_64], [port=none])
+# Before glibc 2.34, some of what the runtime calls lives outside libc.
+reporter_libs=$LIBS
+LIBS=
+AC_SEARCH_LIBS([dlsym], [dl])
+AC_SEARCH_LIBS([timer_create], [rt])
+AC_SEARCH_LIBS([pthread_join], [pthread])
+AC_SUBST([runtime_libs], [$LIBS])
+LIBS=$reporter_libs
+
+AS_CASE([$host_cpu],
+        [x86_64], [port=x86_64 port_flags=-mgeneral-regs-only],
+        [port=none])
 AC_SUBST([port])
+AC_SUBST([port_flags])
 AM_CONDITIONAL([HAVE_PORT], [test "$port" != none])
 
 AC_CONFIG_FILES([Makefile])

@@ -1,0 +1,68 @@
+include runtime/unwind/local.mk
+
+runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.c \
+	runtime/event.c runtime/files.c runtime/helper.c runtime/hook.c runtime/life.c \
+	runtime/lock.c runtime/next.c runtime/output.c runtime/results.c runtime/rows.c \
+	runtime/sampler.c runtime/settings.c runtime/signal_stack.c runtime/signals.c \
+	runtime/state.c runtime/string.c runtime/sys.c runtime/text.c runtime/thread.c \
+	runtime/threads.c runtime/tree.c runtime/waits.c runtime/wrap_process.c \
+	runtime/wrap_threads.c $(unwind_sources)
+
+runtime_headers = runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
+	runtime/event.h runtime/files.h runtime/helper.h runtime/hook.h runtime/life.h \
+	runtime/lock.h runtime/next.h runtime/output.h runtime/results.h runtime/rows.h \
+	runtime/sampler.h runtime/settings.h runtime/signal_stack.h runtime/signals.h \
+	runtime/state.h runtime/stopwatch.h runtime/sys.h runtime/text.h runtime/thread.h \
+	runtime/threads.h runtime/tree.h runtime/waits.h $(unwind_headers)
+
+EXTRA_DIST += $(runtime_sources) $(runtime_headers) runtime/arch runtime/runtime.ld \
+	runtime/mcountmt.pc.in
+
+if HAVE_PORT
+include_HEADERS = runtime/mcountmt.h
+runtimedir = $(libdir)
+runtime_DATA = runtime/libmcountmt.a runtime/libmcountmt.o runtime/libmcountmt-preload.so
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = runtime/mcountmt.pc
+endif
+CLEANFILES += $(runtime_DATA) $(pkgconfig_DATA) runtime/whole.o runtime/libdir
+
+port_directory = $(srcdir)/runtime/arch/$(port)
+
+# These come after the user's CFLAGS because the runtime is wrong without them: it runs before TLS
+# and relocation, inside other functions' prologues, and must never call its own hooks.
+runtime_flags = -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto -fno-stack-protector \
+	-fno-sanitize=all -U_FORTIFY_SOURCE -fno-builtin -fasynchronous-unwind-tables $(port_flags)
+
+# The runtime knows where its preload library is installed, so a new libdir rebuilds it.
+runtime/libdir: Makefile runtime-always
+	@$(MKDIR_P) runtime; test "`cat $@ 2>/dev/null`" = '$(libdir)' || echo '$(libdir)' >$@
+runtime-always:
+.PHONY: runtime-always
+
+runtime/whole.o: $(runtime_sources) $(runtime_headers) $(gmonfmt_libgmonfmt_a_SOURCES) \
+		$(port_directory)/* runtime/runtime.ld runtime/libdir
+	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
+	    -DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags) \
+	    `for f in $(runtime_sources) $(gmonfmt_freestanding); do echo $(srcdir)/$$f; done` \
+	    $(port_directory)/*.[cS] -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
+
+# A program sees the public names and the bounds of the code.  No other name of ours can clash with
+# one of its own, in the linker, a debugger or a report.
+runtime/libmcountmt.o: runtime/whole.o
+	$(AM_V_GEN)$(OBJCOPY) --localize-hidden --wildcard -L '*_text_start' -L '*_text_end' $< $@ && \
+	$(OBJCOPY) --strip-unneeded -K __mcountmt_text_start -K __mcountmt_text_end $@
+
+# -lmcountmt finds a linker script that names the object.  Unlike a member of an archive or a shared
+# library, that is linked in whatever the order of flags, --as-needed or LTO.
+runtime/libmcountmt.a: Makefile
+	$(AM_V_GEN)$(MKDIR_P) runtime; echo 'INPUT(libmcountmt.o $(runtime_libs))' >$@
+
+runtime/libmcountmt-preload.so: runtime/libmcountmt.o
+	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,libmcountmt-preload.so \
+	    runtime/libmcountmt.o $(runtime_libs) -o $@
+
+runtime/mcountmt.pc: runtime/mcountmt.pc.in runtime/libdir
+	$(AM_V_GEN)sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \
+	    -e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
+	    $(srcdir)/runtime/mcountmt.pc.in >$@

@@ -5,18 +5,78 @@
 
 #include "arch.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 
+#pragma GCC visibility push(hidden)
+
 /* SYS(name, up to six arguments) gives the kernel's result: -errno on failure.  */
-#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
-    arch_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 static inline bool sys_failed(long result)
 {
     return (unsigned long)result > -4096UL;
 }
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/* The kernel's struct timespec, whatever libc's time_t is.  */
+struct sys_time {
+    long seconds;
+    long ns;
+};
+
+struct sys_time sys_time_of(uint64_t ns);
+
+/* Zero if CLOCK cannot be read.  */
+uint64_t sys_clock_ns(int clock);
+
+/* The CPU clock of any thread of this process.  */
+static inline int sys_thread_clock(int tid)
+{
+    return (int)(~(unsigned)tid << 3 | 6);
+}
+
+/* Zeroed memory if FD is -1.  NULL on failure.  */
+void *sys_map(size_t size, int protection, int flags, int fd);
+
+/* Read the start of a file of /proc/self/task/TID into TEXT, as a string.  */
+bool sys_read_task_file(int tid, const char *name, char *text, size_t size);
+
+/* The soft limit on RESOURCE; UINT64_MAX if there is none.  */
+uint64_t sys_limit(int resource);
+
+/* Sleep while WORD holds VALUE, for at most NS.  False if the time ran out.  */
+bool sys_wait(_Atomic int *word, int value, uint64_t ns);
+void sys_wake(_Atomic int *word);
+
+/* A set of signals, as the kernel has it on a little-endian machine.  */
+static inline uint64_t sys_signal_bit(int signal)
+{
+    return UINT64_C(1) << (signal - 1);
+}
+
+/* Set this thread's signal mask, libc's private signals included, and return the old one.  */
+uint64_t sys_set_signal_mask(uint64_t mask);
+
+static inline uint64_t sys_block_signals(void)
+{
+    return sys_set_signal_mask(UINT64_MAX);
+}
+
+/* All zeros, which is the default action, for a signal that does not exist.  */
+struct arch_sigaction sys_get_action(int signal);
+bool sys_set_action(int signal, const struct arch_sigaction *action);
+
+/* Run HANDLER(signal, info, context) on the signal stack with every signal blocked.  */
+bool sys_set_handler(int signal, uintptr_t handler);
+
+#pragma GCC visibility pop
 
 #endif

@@ -1,0 +1,78 @@
+/* The functions that programs and start files call.  All of libc.a's gmon.o is replaced: a name
+   left out would bring that member in, and its definitions would override ours.  */
+#include "runtime/mcountmt.h"
+
+#include "runtime/copies.h"
+#include "runtime/next.h"
+#include "runtime/state.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Protected, so that a plugin calls its own copy and not libc's.  */
+#define GMON_FUNCTION(declarator, name)                                                            \
+    __attribute__((weak, visibility("protected"))) declarator __asm__(name)
+
+GMON_FUNCTION(void gmon_start(unsigned long low, unsigned long high), "__monstartup");
+GMON_FUNCTION(void gmon_control(int mode), "moncontrol");
+GMON_FUNCTION(void gmon_cleanup(void), "_mcleanup");
+GMON_FUNCTION(void gmon_write(void), "__write_profiling");
+GMON_FUNCTION(void gmon_start_alias(unsigned long low, unsigned long high), "monstartup")
+__attribute__((alias("__monstartup")));
+GMON_FUNCTION(void gmon_control_alias(int mode), "__moncontrol")
+__attribute__((alias("moncontrol")));
+GMON_FUNCTION(void gmon_write_alias(void), "write_profiling")
+__attribute__((alias("__write_profiling")));
+
+/* The range is ignored: all code is profiled.  */
+void gmon_start(unsigned long low, unsigned long high)
+{
+    (void)low;
+    (void)high;
+    /* Some start files call this before libc is ready; the constructor will follow.  */
+    const struct copy *leader = environ ? copies_start() : NULL;
+    if (leader)
+        leader->reopen();
+}
+
+void gmon_control(int mode)
+{
+    const struct copy *leader = copies_start();
+    if (leader)
+        leader->record(mode != 0);
+}
+
+void gmon_cleanup(void)
+{
+    const struct copy *leader = copies_start();
+    if (leader)
+        leader->cleanup((uintptr_t)__builtin_return_address(0));
+}
+
+void gmon_write(void)
+{
+    mcountmt_dump(NULL);
+}
+
+PUBLIC void mcountmt_start(void)
+{
+    gmon_control(1);
+}
+
+PUBLIC void mcountmt_stop(void)
+{
+    gmon_control(0);
+}
+
+PUBLIC void mcountmt_reset(void)
+{
+    const struct copy *leader = copies_start();
+    if (leader)
+        leader->reset();
+}
+
+PUBLIC int mcountmt_dump(const char *path)
+{
+    const struct copy *leader = copies_start();
+    return next_result(leader ? leader->dump(path) : -EAGAIN);
+}

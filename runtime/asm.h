@@ -1,0 +1,38 @@
+/* Assembler macros that every port uses.  */
+/* clang-format off */
+
+/* A function that only the runtime calls.  */
+.macro private name
+    .p2align 4
+    .globl \name
+    .hidden \name
+    .type \name, %function
+\name:
+.endm
+
+/* A name that programs call.  Weak, so that the runtime may be named twice on a link line.
+   Protected, so that a plugin calls its own copy and not libc's.  */
+.macro public name
+    .weak \name
+    .protected \name
+    .type \name, %function
+\name:
+.endm
+
+.macro end names:vararg
+    .irp name, \names
+    .size \name, . - \name
+    .endr
+.endm
+
+/* Never run: gmon.out gives these what belongs to no function of the executable.  */
+.macro buckets
+    .irp name, __mcountmt_outside, __mcountmt_unnamed
+    .p2align 4
+    .weak \name
+    .type \name, %function
+\name:
+    .skip 64
+    end \name
+    .endr
+.endm

@@ -1,0 +1,203 @@
+#include "runtime/files.h"
+
+#include "runtime/settings.h"
+#include "runtime/state.h"
+#include "runtime/text.h"
+#include "runtime/unwind/objects.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const void *program_headers;
+static size_t program_headers_size;
+
+void files_init(void)
+{
+    program_headers = (const void *)getauxval(AT_PHDR);
+    program_headers_size = getauxval(AT_PHNUM) * sizeof(ElfW(Phdr));
+}
+
+static struct mapped_file map_file(const char *path)
+{
+    struct mapped_file file = {0};
+    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE);
+    if (fd < 0)
+        return file;
+    long size = SYS(lseek, fd, 0, SEEK_END);
+    file.bytes = size > 0 ? sys_map((size_t)size, PROT_READ, MAP_PRIVATE, (int)fd) : NULL;
+    file.size = file.bytes ? (size_t)size : 0;
+    SYS(close, fd);
+    return file;
+}
+
+void files_unmap(struct mapped_file file)
+{
+    if (file.bytes)
+        SYS(munmap, file.bytes, file.size);
+}
+
+static bool is_running_executable(struct mapped_file file)
+{
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file.bytes;
+    return file.size >= sizeof *header + program_headers_size &&
+           header->e_phoff <= file.size - program_headers_size &&
+           memcmp(file.bytes + header->e_phoff, program_headers, program_headers_size) == 0;
+}
+
+struct mapped_file files_map_executable(void)
+{
+    /* The first survives a rebuild, the second the end of the main thread.  Both are the loader
+       where that was run by hand.  */
+    const char *paths[] = {"/proc/self/exe", "/proc/thread-self/exe", objects_executable_path()};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        struct mapped_file file = map_file(paths[i]);
+        if (is_running_executable(file))
+            return file;
+        files_unmap(file);
+    }
+    return (struct mapped_file){0};
+}
+
+/* The S_IFMT bits of PATH itself, or 0 if it is not there.  */
+static unsigned type_of(const char *path)
+{
+    /* The kernel's struct statx, which is the same on every machine.  */
+    struct {
+        uint32_t before[7];
+        uint16_t mode;
+        uint16_t after[113];
+    } status = {0};
+    const unsigned want_type = 1;
+    SYS(statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, want_type, &status);
+    return status.mode & S_IFMT;
+}
+
+/* A rename replaces a symbolic link and never follows it, but would also replace a device.  */
+static long check_replaceable(const char *path)
+{
+    unsigned type = type_of(path);
+    if (type == S_IFDIR)
+        return -EISDIR;
+    return !type || type == S_IFREG || type == S_IFLNK ? 0 : -EEXIST;
+}
+
+/* Returns the open descriptor of a new file that holds BYTES, or -errno.  */
+static long create_file(const char *path, const struct buffer *bytes)
+{
+    /* Going past the limit would raise SIGXFSZ.  */
+    if (bytes->size > sys_limit(RLIMIT_FSIZE))
+        return -EFBIG;
+    SYS(unlinkat, AT_FDCWD, path, 0);
+    long fd =
+        SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE, 0666);
+    for (size_t done = 0; fd >= 0 && done < bytes->size;) {
+        long written = SYS(write, fd, bytes->data + done, bytes->size - done);
+        if (written <= 0) {
+            SYS(close, fd);
+            return written ? written : -EIO;
+        }
+        done += (size_t)written;
+    }
+    return fd;
+}
+
+/* Append what the file at PATH holds to BYTES.  Returns 0 or -errno.  */
+static long append_file(struct buffer *bytes, const char *path)
+{
+    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return fd == -EACCES ? 0 : fd;
+    long size = SYS(lseek, fd, 0, SEEK_END);
+    void *room = size > 0 ? buffer_extend(bytes, (size_t)size) : NULL;
+    if (room && SYS(lseek, fd, 0, SEEK_SET) == 0)
+        SYS(read, fd, room, size);
+    SYS(close, fd);
+    return bytes->failed ? -ENOMEM : 0;
+}
+
+static long rename_file(const char *from, const char *to)
+{
+    return SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+struct pair_paths {
+    const char *gmon;
+    const char *companion;
+    const char *new_gmon;
+    const char *new_companion;
+};
+
+/* Two renames are not one step.  So the companion goes first, with the earlier companion behind it,
+   and matches whichever gmon.out is there.  Only then is the earlier one cut off.  */
+static long replace_pair(const struct pair_paths *paths, const struct buffer *gmon,
+                         struct buffer *companion)
+{
+    size_t size = companion->size;
+    bool has_earlier = type_of(paths->companion) == S_IFREG && !settings.secure;
+    long error = has_earlier ? append_file(companion, paths->companion) : 0;
+    if (error)
+        return error;
+    long fd = create_file(paths->new_gmon, gmon);
+    error = fd < 0 ? fd : SYS(close, fd);
+    fd = error ? error : create_file(paths->new_companion, companion);
+    if (fd < 0)
+        return fd;
+
+    error = rename_file(paths->new_companion, paths->companion);
+    if (!error) {
+        error = rename_file(paths->new_gmon, paths->gmon);
+        if (error && !has_earlier)
+            SYS(unlinkat, AT_FDCWD, paths->companion, 0);
+        if (!error && has_earlier)
+            SYS(ftruncate, fd, size);
+    }
+    long closed = SYS(close, fd);
+    return error ? error : closed;
+}
+
+static void name_beside(struct text *name, const char *path, const char *before, bool temporary)
+{
+    const char *base = text_base_name(path);
+    text_add_bytes(name, path, (size_t)(base - path));
+    text_add(name, before);
+    text_add(name, base);
+    if (temporary) {
+        text_add(name, ".");
+        text_add_number(name, (uint64_t)state.pid);
+        text_add(name, ".tmp");
+    }
+}
+
+long files_write_pair(const char *path, const struct buffer *gmon, struct buffer *companion)
+{
+    struct text companion_path = TEXT_OF_SIZE(PATH_MAX);
+    struct text new_gmon = TEXT_OF_SIZE(PATH_MAX);
+    struct text new_companion = TEXT_OF_SIZE(PATH_MAX);
+    name_beside(&companion_path, path, "mt", false);
+    name_beside(&new_gmon, path, ".", true);
+    name_beside(&new_companion, path, ".mt", true);
+    if (new_companion.overflowed)
+        return -ENAMETOOLONG;
+    long error = check_replaceable(path);
+    if (!error)
+        error = check_replaceable(companion_path.string);
+    if (error)
+        return error;
+
+    size_t size = companion->size;
+    struct pair_paths paths = {path, companion_path.string, new_gmon.string, new_companion.string};
+    error = replace_pair(&paths, gmon, companion);
+    if (error) {
+        buffer_truncate(companion, size);
+        SYS(unlinkat, AT_FDCWD, new_gmon.string, 0);
+        SYS(unlinkat, AT_FDCWD, new_companion.string, 0);
+    }
+    return error;
+}

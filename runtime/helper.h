@@ -1,0 +1,19 @@
+/* The runtime's own thread, which exists only for the wall clock, MCOUNTMT_FLUSH and
+   MCOUNTMT_DUMP_SIGNAL.  It runs while any counted thread does, and so never keeps a process alive.
+ */
+#ifndef RUNTIME_HELPER_H
+#define RUNTIME_HELPER_H
+
+/* A counted thread is about to begin (+1) or is ending (-1).  Calls libc.  */
+void helper_count_thread(int change);
+
+/* Have the profile written soon.  Async-signal-safe.  */
+void helper_ask_for_dump(void);
+
+/* The dump signal has a new handler.  Async-signal-safe.  */
+void helper_wake(void);
+
+/* Context: the child of a fork, before any thread is counted.  */
+void helper_after_fork(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* Writing the profile: what goes into it, where it goes, and what the user is told.  */
+#ifndef RUNTIME_OUTPUT_H
+#define RUNTIME_OUTPUT_H
+
+#include "gmonfmt/companion.h"
+
+struct output_request {
+    const char *path; /* NULL for the usual one */
+    enum companion_ending ending;
+    int signal;
+    bool quiet; /* the caller has no stderr */
+};
+
+/* Returns 0 or -errno.  Context: the control lock's holder.  */
+long output_write(const struct output_request *request);
+
+#endif

@@ -1,0 +1,18 @@
+/* Signals that would end the process, and the dump signal.  Our handler stands in for the default
+   action, and the wrappers of sigaction and signal show it to the program as that.  */
+#ifndef RUNTIME_SIGNALS_H
+#define RUNTIME_SIGNALS_H
+
+#include <stdbool.h>
+
+/* Context: start-up.  */
+void signals_init(void);
+
+/* Whether SIGNAL is still left to us.  */
+bool signals_is_ours(int signal);
+
+/* From now on take no samples inside the program's SA_ONSTACK handlers: some signal stack has no
+   room for a second frame.  */
+void signals_spare_signal_stacks(void);
+
+#endif
