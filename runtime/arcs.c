@@ -48,7 +48,7 @@ void arcs_fini(struct arcs *arcs)
         else if (table->used)
             memset(table, 0, ARCS_TABLE_SIZE(table->homes));
     }
-    *arcs = (struct arcs){0};
+    *arcs = (struct arcs){.newest = NULL};
 }
 
 /* Put a new table in front of FULL, unless someone else already has.  */
@@ -144,7 +144,7 @@ intptr_t arcs_relieve(struct arcs *arcs)
 void arcs_restart(struct arcs *arcs)
 {
     struct arc_table *last = arcs->newest;
-    *arcs = (struct arcs){0};
+    *arcs = (struct arcs){.newest = NULL};
     if (last && !grow(arcs, NULL, last->homes)) {
         arcs->newest = last;
         arcs_take(arcs, NULL, NULL);

@@ -16,10 +16,11 @@ runtime_headers = runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.
 	runtime/threads.h runtime/tree.h runtime/waits.h $(unwind_headers)
 
 EXTRA_DIST += $(runtime_sources) $(runtime_headers) runtime/arch runtime/runtime.ld \
-	runtime/mcountmt.pc.in
+	runtime/mcountmt.pc.in runtime/README
 
 if HAVE_PORT
 include_HEADERS = runtime/mcountmt.h
+dist_man_MANS += runtime/mcountmt.3 runtime/mcountmt.7
 runtimedir = $(libdir)
 runtime_DATA = runtime/libmcountmt.a runtime/libmcountmt.o runtime/libmcountmt-preload.so
 pkgconfigdir = $(libdir)/pkgconfig

@@ -153,7 +153,8 @@ PUBLIC int sigaction(int sig, const struct sigaction *restrict act, struct sigac
 static plain_handler_t set_handler(int signal, plain_handler_t handler, unsigned flags)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
-    return sigaction(signal, &action, &action) == 0 ? action.sa_handler : SIG_ERR;
+    struct sigaction old;
+    return sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
 PUBLIC plain_handler_t signal(int sig, plain_handler_t handler)

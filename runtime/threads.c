@@ -265,7 +265,7 @@ void threads_after_fork(void)
     newcomers = leavers = first = NULL;
     end_link = &first;
     listed = 0;
-    threads_stray_arcs = (struct arcs){0};
+    threads_stray_arcs = (struct arcs){.newest = NULL};
     tree_after_fork();
 
     struct thread *thread = hook_view.thread;
