@@ -1,0 +1,150 @@
+/* The runtime's C code under ThreadSanitizer: threads come and go, count, and take samples, while
+   another stops, starts and dumps.  Samples are taken by a plain call, since a signal that the
+   sanitizer does not know of would break into the sanitizer itself.
+
+   races count: every call must be in the final profile.   races control: stop and reset too.
+   races broken: a thread touches its tree without the claim, which must be reported.  */
+#include "runtime/control.h"
+#include "runtime/life.h"
+#include "runtime/lock.h"
+#include "runtime/sampler.h"
+#include "runtime/state.h"
+#include "runtime/threads.h"
+#include "runtime/waits.h"
+
+#include <errno.h>
+#include <sanitizer/tsan_interface.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    LANES = 4,
+    THREADS_A_LANE = 30,
+    SITES = 600,
+    ROUNDS = 3
+};
+
+__asm__(".globl runtime_text_start, runtime_text_end\n"
+        ".text\nruntime_text_start:\nruntime_text_end:");
+
+static char thread_ends;
+static pthread_key_t last_key;
+static atomic_int lanes_left = LANES;
+static const char *mode;
+
+static long map(long size, long protection, long flags, long fd)
+{
+    void *pages = mmap(NULL, size, (int)protection, (int)flags, (int)fd, 0);
+    return pages == MAP_FAILED ? -errno : (long)pages;
+}
+
+long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (number == SYS_timer_settime)
+        return 0;
+    if (number == SYS_mmap)
+        return map(b, c, d, e);
+    if (number == SYS_munmap)
+        return munmap((void *)a, b);
+    if (number == SYS_mremap) {
+        long moved = map(c, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+        memcpy((void *)moved, (void *)a, b);
+        munmap((void *)a, b);
+        return moved;
+    }
+    long result = arch_real_syscall(number, a, b, c, d, e, f);
+    if (number == SYS_tgkill && result == -ESRCH)
+        __tsan_acquire(&thread_ends);
+    return result;
+}
+
+static void note_end(void *round)
+{
+    __tsan_release(&thread_ends);
+    if (round == &last_key)
+        pthread_setspecific(last_key, &thread_ends);
+}
+
+static void sample(void)
+{
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack.ss_flags = 0;
+    siginfo_t info = {.si_code = SI_TIMER};
+    ((void (*)(int, siginfo_t *, void *))sys_get_action(SAMPLER_SIGNAL).handler)(SAMPLER_SIGNAL,
+                                                                                 &info, &context);
+}
+
+/* Room for many call sites and one callee.  */
+__attribute__((noinline)) void callers(void)
+{
+    __asm__ volatile(".skip 1024");
+}
+
+__attribute__((noinline)) void callee(void)
+{
+    __asm__ volatile(".skip 16");
+}
+
+static void *work(void *prepared)
+{
+    if (prepared)
+        threads_attach(prepared);
+    pthread_setspecific(last_key, &last_key);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (uintptr_t site = 1; site <= SITES; site++) {
+            hook_count((uintptr_t)callers + site, (uintptr_t)callee + 8, 0);
+            hook_count_early((uintptr_t)callers + site, (uintptr_t)callee + 8, 0);
+        }
+        sample();
+        if (strcmp(mode, "broken") == 0)
+            hook_view.thread->tree.handler_ns++;
+        usleep(200);
+    }
+    return NULL;
+}
+
+static void *lane(void *unused)
+{
+    for (int i = 0; i < THREADS_A_LANE; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, work, i % 2 ? threads_prepare((uintptr_t)work, NULL) : NULL);
+        pthread_join(thread, NULL);
+    }
+    lanes_left--;
+    return unused;
+}
+
+static void look(void *unused)
+{
+    (void)unused;
+    waits_sample();
+}
+
+int main(int argc, char **argv)
+{
+    mode = argv[argc - 1];
+    life_begin();
+    pthread_key_create(&last_key, note_end);
+    pthread_t lanes[LANES];
+    for (int i = 0; i < LANES; i++)
+        pthread_create(&lanes[i], NULL, lane, NULL);
+    while (lanes_left) {
+        control_dump("part.out", false);
+        lock_run(LOCK_WAIT, look, NULL);
+        if (strcmp(mode, "control") == 0) {
+            control_press(STOPWATCH_STOP);
+            control_press(STOPWATCH_RESET);
+            control_press(STOPWATCH_START);
+        }
+        usleep(1000);
+    }
+    for (int i = 0; i < LANES; i++)
+        pthread_join(lanes[i], NULL);
+    control_end(ENDING_EXIT, 0);
+    printf("%d\n", 2 * LANES * THREADS_A_LANE * SITES * ROUNDS);
+    return 0;
+}
