@@ -11,7 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { DWARF_MAX_FRAMES = 256 };
+enum {
+    DWARF_MAX_FRAMES = 256
+};
 
 struct dwarf;
 
@@ -35,7 +37,8 @@ void dwarf_free(struct dwarf *dwarf);
 /* Fill FRAMES with the functions active at ADDRESS and return how many, 0 if nothing is known.
    The innermost comes first; all but the last are inlined.  Code that has lines but no function,
    such as assembly, gives one frame without a name.
-   Unless WITH_PLACES, places are left empty and no line table is read, which is much cheaper.  */
+   Unless WITH_PLACES no line table is read, which is much cheaper: of the places, only the
+   declared line is then known, and code with no function gives no frame.  */
 size_t dwarf_frames(struct dwarf *dwarf, uint64_t address, bool with_places,
                     struct dwarf_frame frames[DWARF_MAX_FRAMES]);
 

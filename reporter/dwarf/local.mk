@@ -1,1 +1,17 @@
-dwarf_sources =
+dwarf_sources = \
+	reporter/dwarf/debug_file.c reporter/dwarf/debug_file.h \
+	reporter/dwarf/dwarf.c reporter/dwarf/dwarf.h \
+	reporter/dwarf/entry.c reporter/dwarf/entry.h \
+	reporter/dwarf/form.c reporter/dwarf/form.h \
+	reporter/dwarf/ledger.c reporter/dwarf/ledger.h \
+	reporter/dwarf/lines.c reporter/dwarf/lines.h \
+	reporter/dwarf/packed.c reporter/dwarf/packed.h \
+	reporter/dwarf/ranges.c reporter/dwarf/ranges.h \
+	reporter/dwarf/scopes.c reporter/dwarf/scopes.h \
+	reporter/dwarf/sections.c reporter/dwarf/sections.h \
+	reporter/dwarf/spans.c reporter/dwarf/spans.h \
+	reporter/dwarf/split.c reporter/dwarf/split.h \
+	reporter/dwarf/unit.c reporter/dwarf/unit.h \
+	reporter/dwarf/constants.h \
+	reporter/mapped.c reporter/mapped.h \
+	reporter/source.c reporter/source.h
