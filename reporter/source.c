@@ -2,7 +2,6 @@
 
 #include "reporter/alloc.h"
 #include "reporter/mapped.h"
-#include "reporter/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,38 +64,21 @@ static char *locate(const char *name, const struct source_search *search)
     return path;
 }
 
-/* Write the character at FROM as UTF-8, and return its size there.  A stray byte is Latin-1.  */
-static size_t copy_character(char **to, const char *from)
+/* Lines end as compilers have it: in LF, CRLF or CR.  A NUL follows the text's SIZE bytes.  */
+static void split_lines(struct source *source, size_t size)
 {
-    unsigned char byte = (unsigned char)*from;
-    if (byte < 0x80) {
-        *(*to)++ = (char)(byte ? byte : ' ');
-        return 1;
-    }
-    size_t size = text_character_size(from);
-    if (size) {
-        *to = mempcpy(*to, from, size);
-        return size;
-    }
-    *(*to)++ = (char)(0xc0 | byte >> 6);
-    *(*to)++ = (char)(0x80 | (byte & 0x3f));
-    return 1;
-}
-
-/* Lines end as compilers have it: in LF, CRLF or CR.  A NUL follows the bytes.  */
-static void split_lines(struct source *source, const char *bytes, size_t size)
-{
-    const char *end = bytes + size;
-    if (strncmp(bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        bytes += strlen(BYTE_ORDER_MARK);
-    char *to = source->text = xcalloc(size + 1, 2);
-    while (bytes < end) {
-        *APPEND(source->lines, source->line_count) = to;
-        while (bytes < end && *bytes != '\n' && *bytes != '\r')
-            bytes += copy_character(&to, bytes);
-        *to++ = '\0';
-        bytes += *bytes == '\r';
-        bytes += *bytes == '\n';
+    char *at = source->text;
+    const char *end = at + size;
+    if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        at += strlen(BYTE_ORDER_MARK);
+    while (at < end) {
+        *APPEND(source->lines, source->line_count) = at;
+        for (; at < end && *at != '\n' && *at != '\r'; at++)
+            if (!*at)
+                *at = ' ';
+        size_t ending = at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+        *at = '\0';
+        at += ending;
     }
 }
 
@@ -112,12 +94,11 @@ const char *source_init(struct source *source, const char *name, const struct so
     if (cause) {
         source_fini(source);
     } else {
-        char *bytes = xcalloc(file.size + 1, 1);
+        source->text = xcalloc(file.size + 1, 1);
         if (file.size)
-            memcpy(bytes, file.data, file.size);
-        split_lines(source, bytes, file.size);
+            memcpy(source->text, file.data, file.size);
+        split_lines(source, file.size);
         source->modified = file.modified;
-        free(bytes);
     }
     mapped_fini(&file);
     return cause;

@@ -16,7 +16,7 @@ struct source_search {
 
 struct source {
     char *path;   /* where it was found */
-    char **lines; /* line N is lines[N - 1]: UTF-8, with no line end, BOM or NUL */
+    char **lines; /* line N is lines[N - 1]: users' text, with no line end, BOM or NUL */
     size_t line_count;
     time_t modified;
     char *text; /* what LINES point into */

@@ -14,4 +14,6 @@ dwarf_sources = \
 	reporter/dwarf/unit.c reporter/dwarf/unit.h \
 	reporter/dwarf/constants.h \
 	reporter/mapped.c reporter/mapped.h \
-	reporter/source.c reporter/source.h
+	reporter/margin.c reporter/margin.h \
+	reporter/source.c reporter/source.h \
+	reporter/view_lines.c reporter/view_source.c
