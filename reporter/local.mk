@@ -5,6 +5,7 @@ include reporter/views.mk
 reporter_core_sources = \
 	reporter/alloc.c reporter/alloc.h \
 	reporter/diag.c reporter/diag.h \
+	reporter/inputs.c reporter/inputs.h \
 	reporter/map.c reporter/map.h \
 	reporter/text.c reporter/text.h
 
