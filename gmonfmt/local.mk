@@ -1,6 +1,13 @@
 # What the runtime links as well: no malloc, no stdio.
-gmonfmt_freestanding = gmonfmt/buffer.c gmonfmt/cursor.c
+gmonfmt_freestanding = gmonfmt/buffer.c gmonfmt/cursor.c \
+	gmonfmt/calls.c gmonfmt/companion_read.c gmonfmt/companion_wire.c \
+	gmonfmt/companion_write.c gmonfmt/gnu_map.c gmonfmt/project.c gmonfmt/sort.c gmonfmt/weigh.c
 
 noinst_LIBRARIES += gmonfmt/libgmonfmt.a
 gmonfmt_libgmonfmt_a_SOURCES = $(gmonfmt_freestanding) gmonfmt/pages.c \
-	gmonfmt/buffer.h gmonfmt/companion.h gmonfmt/pages.h gmonfmt/project.h
+	gmonfmt/buffer.h gmonfmt/calls.h gmonfmt/companion.h gmonfmt/companion_read.h \
+	gmonfmt/companion_wire.h gmonfmt/cursor.h gmonfmt/elf_file.h gmonfmt/fragment.h gmonfmt/gmon.h \
+	gmonfmt/gnu_map.h gmonfmt/pages.h gmonfmt/project.h gmonfmt/sort.h gmonfmt/symtab.h \
+	gmonfmt/weigh.h
+
+dist_man_MANS += gmonfmt/mtgmon.out.5

@@ -46,7 +46,7 @@ runtime/whole.o: $(runtime_sources) $(runtime_headers) $(gmonfmt_libgmonfmt_a_SO
 	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
 	    -DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags) \
 	    `for f in $(runtime_sources) $(gmonfmt_freestanding); do echo $(srcdir)/$$f; done` \
-	    $(port_directory)/*.[cS] -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
+	    $(port_directory)/*.S -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  No other name of ours can clash with
 # one of its own, in the linker, a debugger or a report.
