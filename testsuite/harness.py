@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from toolchain import (BUILD, DUKTAPE, EIGEN, LIBDIR, MTGPROF, PREFIX, PRELOAD, SOURCE, TESTSUITE,
-                       WORKLOADS, Target, duktape_objects, eigen_objects)
+                       WORKLOADS, Target, duktape_objects, eigen_objects, flat_profile)
 
 __all__ = ["BUILD", "LIBDIR", "MTGPROF", "PREFIX", "PRELOAD", "PROFILED", "SOURCE", "TESTSUITE",
            "WORKLOADS", "Case", "Report", "Target"]
@@ -112,9 +111,7 @@ class Case(unittest.TestCase):
     def gprof(self, *arguments, program="gprof"):
         """GNU gprof's flat profile: name -> (self seconds, calls)."""
         self.need(program)
-        row = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:(\d+)\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")
-        lines = self.sh(program, "-b", "-p", *arguments).stdout.splitlines()
-        return {m[3]: (float(m[1]), int(m[2] or 0)) for m in map(row.fullmatch, lines) if m}
+        return flat_profile(self.sh(program, "-b", "-p", *arguments).stdout)
 
     def assertSampled(self, seconds, expected, total=None, period=0.004):
         """SECONDS is EXPECTED, out of TOTAL, within five standard errors and three samples."""

@@ -1,8 +1,10 @@
 """Where things are, how to build for a target, and a cache for what is slow to build."""
 
 import fcntl
+import functools
 import hashlib
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,12 +60,13 @@ def compiled(source, *flags, compiler=None):
     source = WORKLOADS / source
     command = [*(compiler or Target().compiler(source)), "-D_GNU_SOURCE", f"-I{WORKLOADS}",
                *map(str, flags), "-c", str(source)]
-    headers = sorted(WORKLOADS.glob("*.h")) if source.parent == WORKLOADS else []
+    headers = sorted(WORKLOADS.glob("*.h")) if TESTSUITE in source.parents else []
     inputs = [path.read_bytes() for path in (source, *headers)]
     return cached(source.stem + ".o", (command, inputs),
                   lambda path: subprocess.run([*command, "-o", path], check=True))
 
 
+@functools.cache
 def tool(name):
     """A program for this machine, from workloads/NAME.c."""
     code = compiled(f"{name}.c", "-O1", "-fPIE")
@@ -76,10 +79,17 @@ def figures(text):
     return {name: float(number) for name, number in map(str.split, text.splitlines())}
 
 
+def flat_profile(text):
+    """The rows of a flat profile in gprof's layout: name -> (self seconds, calls)."""
+    row = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:(\d+)\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")
+    return {m[3]: (float(m[1]), int(m[2] or 0)) for m in map(row.fullmatch, text.splitlines()) if m}
+
+
 def measure(*command, cwd, env=None, **options):
-    """Run a command in CWD.  Gives its wait `status`, CPU `seconds` and `peak_kib`."""
-    subprocess.run([tool("measure"), *map(str, command)], cwd=cwd, check=True,
-                   env={**os.environ, **(env or {})}, stdin=subprocess.DEVNULL, **options)
+    """Run a command in CWD.  Gives its wait `status`, CPU `seconds`, `elapsed` and `peak_kib`."""
+    settings = [f"{name}={value}" for name, value in (env or {}).items()]
+    subprocess.run([tool("measure"), *settings, *map(str, command)], cwd=cwd, check=True,
+                   stdin=subprocess.DEVNULL, **options)
     return figures((cwd / "measured").read_text())
 
 
