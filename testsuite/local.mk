@@ -5,24 +5,29 @@ run_python = TEST_BUILD=$(abs_top_builddir) python3 -B
 check-local:
 	$(run_python) $(top_srcdir)/testsuite/run.py $(TESTFLAGS)
 
-demo: all
-	$(MAKE) $(AM_MAKEFLAGS) install prefix=$(abs_top_builddir)/stage >/dev/null
-	$(MKDIR_P) demo
-	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(abs_top_builddir)/stage
+# Every directory is named, so that none given to configure can lead outside the build tree.
+stage = $(abs_top_builddir)/stage
+staged:
+	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR= prefix=$(stage) bindir=$(stage)/bin \
+	    libdir=$(stage)/lib includedir=$(stage)/include mandir=$(stage)/share/man >/dev/null
 
-stress: all
+demo: staged
+	$(MKDIR_P) demo
+	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(stage)
+
+stress:
 	STRESS=full $(run_python) $(top_srcdir)/testsuite/run.py --jobs=1 test_stress
 
-bench: all
+bench:
 	$(run_python) $(top_srcdir)/testsuite/bench $(BENCHFLAGS)
 
-fuzz: all
+fuzz:
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
-.PHONY: demo stress bench fuzz
+.PHONY: staged demo stress bench fuzz
 
 clean-local:
-	rm -rf stage test-cache demo
+	rm -rf stage test-cache demo fuzz
 
 dist-hook:
 	find $(distdir)/testsuite -name __pycache__ -prune -exec rm -rf {} +

@@ -10,11 +10,18 @@ import unittest
 from pathlib import Path
 
 TESTS = []
+# Tests whose names hold these words start first, so that no CPU idles at the end of a run.
+LONGEST = ("test_distcheck", "test_demo_and_install", "test_install_from", "test_ports",
+           "test_fuzz", "duktape", "test_stress")
 
 
 def flatten(suite):
     for item in suite:
         yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def turn(test):
+    return min((n for n, word in enumerate(LONGEST) if word in test.id()), default=len(LONGEST))
 
 
 def run_one(index):
@@ -40,6 +47,9 @@ def main():
     importlib.import_module("toolchain").install()
     found = flatten(unittest.defaultTestLoader.discover(str(Path(__file__).parent)))
     TESTS.extend(t for t in found if any(word in t.id() for word in options.words or [""]))
+    if not TESTS:
+        parser.error("no test has such a name")
+    TESTS.sort(key=turn)
 
     counts = {"PASS": 0, "FAIL": 0, "SKIP": 0}
     with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
@@ -48,7 +58,7 @@ def main():
             print(verdict, text, flush=True)
     skipped = f", {counts['SKIP']} skipped" if counts["SKIP"] else ""
     print(f"{counts['PASS']} passed, {counts['FAIL']} failed{skipped}")
-    return 1 if counts["FAIL"] or not TESTS else 0
+    return 1 if counts["FAIL"] else 0
 
 
 if __name__ == "__main__":

@@ -38,9 +38,12 @@ class Target:
 
 
 def install():
-    """Bring the build up to date and install it under PREFIX."""
-    subprocess.run(["make", "-s", "-C", BUILD, "install", f"prefix={PREFIX}"], check=True,
-                   stdout=subprocess.DEVNULL)
+    """Bring the build up to date, install it under PREFIX, and clean the environment."""
+    subprocess.run(["make", "-s", "--no-print-directory", "-C", BUILD, "staged"], check=True)
+    # Neither the make that started us nor the user's settings may reach what is under test.
+    for name in list(os.environ):
+        if re.match(r"MAKE|MFLAGS|DESTDIR|MCOUNTMT_|GMON_OUT_|PMIX?_|OMPI_COMM_|SLURM_", name):
+            del os.environ[name]
 
 
 def cached(name, key, make):
