@@ -29,9 +29,9 @@ static void enter(struct walk *walk, uint32_t node)
 {
     walk->path[walk->path_count++] = node;
     walk->open[walk->open_count++] = node;
-    walk->visits[node] = (struct visit){.place = walk->open_count,
-                                        .reach = walk->open_count,
-                                        .arcs_left = graph_list_size(&walk->graph->callees, node)};
+    walk->visits[node] = (struct visit){.place = walk->open_count, .reach = walk->open_count};
+    if (!walk->graph->nodes[node].opaque)
+        walk->visits[node].arcs_left = graph_list_size(&walk->graph->callees, node);
 }
 
 static void finish_component(struct walk *walk, struct visit *head)

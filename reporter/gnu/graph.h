@@ -25,8 +25,10 @@ struct graph_node {
     const char *label; /* as printed, already safe for a terminal; NULL prints symbol.name */
     uint64_t address;  /* 0 for what is no symbol of the executable; -r and -R skip those */
     double self;
-    double children; /* given only in a measured graph: total time less self time */
+    double children; /* total less self time; given if measured, or if no call is counted */
     bool local;      /* the index adds the file's name */
+    bool opaque;     /* many functions under one name, such as a library: it closes no cycle */
+    bool unlisted;   /* left out of the flat profile, but not out of its percentages */
 
     /* From graph_select.  */
     struct symspec_marks marks;

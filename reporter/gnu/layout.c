@@ -2,6 +2,18 @@
 #include "reporter/gnu/tables.h"
 #include "reporter/text.h"
 
+struct layout layout_make(const struct options *options, FILE *out)
+{
+    return (struct layout){.out = out,
+                           .brief = options->brief,
+                           .traditional = options->traditional,
+                           .unused = options->unused,
+                           .full_paths = options->print_path,
+                           .width = (uint32_t)options->width,
+                           .gnu = options->gnu,
+                           .started = options->file_info};
+}
+
 void table_begin(struct layout *layout)
 {
     if (layout->started)

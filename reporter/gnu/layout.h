@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "reporter/gnu/graph.h"
+#include "reporter/options.h"
 
 struct layout {
     FILE *out;
@@ -19,12 +20,15 @@ struct layout {
 
     double units_per_second; /* of the graph's times */
     double units_per_sample;
-    uint32_t bytes_per_bin; /* for the "granularity" line */
+    uint64_t bytes_per_bin; /* for the "granularity" line */
     const char *dimension;  /* NULL for "seconds" */
     char abbreviation;      /* with a dimension */
 
     bool started; /* a table has been printed, so the next begins with a form feed */
 };
+
+/* What OPTIONS settle; the units are left to the caller.  */
+struct layout layout_make(const struct options *options, FILE *out);
 
 /* Print the flat profile, or the call graph with its index, or both, in gprof's order.  */
 void layout_tables(struct layout *layout, const struct graph *graph, bool flat, bool call_graph);

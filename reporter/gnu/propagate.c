@@ -19,7 +19,7 @@ static double *arc_shares(const struct graph *graph)
         const struct graph_node *callee = graph_unit(graph, arc->callee);
         if (graph_arc_is_inner(graph, arc))
             continue;
-        if (graph->measured && callee->self + callee->children > 0)
+        if ((graph->measured || !callee->calls) && callee->self + callee->children > 0)
             shares[i] = (arc->self + arc->children) / (callee->self + callee->children);
         else if (callee->calls)
             shares[i] = (double)arc->count / (double)callee->calls;

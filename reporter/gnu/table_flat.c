@@ -104,7 +104,8 @@ void table_flat(struct layout *layout, const struct graph *graph)
     double cumulative = 0;
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const struct graph_node *node = &graph->nodes[order[i]];
-        if (!graph_selects(graph, SYMSPEC_FLAT, node) || (table_is_idle(node) && !layout->unused))
+        if (node->unlisted || !graph_selects(graph, SYMSPEC_FLAT, node) ||
+            (table_is_idle(node) && !layout->unused))
             continue;
         cumulative += node->self;
         put_row(layout, node, total, cumulative, prefix->scale);
