@@ -1,5 +1,7 @@
 #include "reporter/gnu/assign.h"
 
+#include "reporter/alloc.h"
+
 #include <stdlib.h>
 
 /* Histograms are laid over the code in units of this many bytes.  */

@@ -1,4 +1,5 @@
 /* -i.  Scripts read these lines, so they are GNU gprof's.  */
+#include "reporter/alloc.h"
 #include "reporter/gnu/driver.h"
 #include "reporter/gnu/records.h"
 #include "reporter/text.h"

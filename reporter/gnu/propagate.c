@@ -9,15 +9,22 @@
 
 #define ROUNDING_ERROR 1e-9
 
+/* Only the arcs that lead from one unit to another, and that cycles_find followed, carry selection
+   and time.  */
+static bool carries(const struct graph *graph, const struct graph_arc *arc)
+{
+    return !graph_arc_is_inner(graph, arc) && !graph->nodes[arc->caller].opaque;
+}
+
 /* Each arc's share of its callee's unit: of the measured time where there is any, else of the
-   calls.  0 for an inner arc.  To be freed.  */
+   calls.  0 for an arc that carries nothing.  To be freed.  */
 static double *arc_shares(const struct graph *graph)
 {
     double *shares = xcalloc(graph->arc_count, sizeof *shares);
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const struct graph_arc *arc = &graph->arcs[i];
         const struct graph_node *callee = graph_unit(graph, arc->callee);
-        if (graph_arc_is_inner(graph, arc))
+        if (!carries(graph, arc))
             continue;
         if ((graph->measured || !callee->calls) && callee->self + callee->children > 0)
             shares[i] = (arc->self + arc->children) / (callee->self + callee->children);
@@ -53,7 +60,7 @@ static void inherit(struct graph *graph, const double *shares, uint32_t node)
         const uint32_t *arcs = graph_list(&graph->callers, members[i]);
         for (uint32_t j = graph_list_size(&graph->callers, members[i]); j--;) {
             const struct graph_arc *arc = &graph->arcs[arcs[j]];
-            if (graph_arc_is_inner(graph, arc))
+            if (!carries(graph, arc))
                 continue;
             unit->shown |= graph->nodes[arc->caller].shown;
             unit->fraction += graph->nodes[arc->caller].fraction * shares[arcs[j]];
