@@ -2,12 +2,12 @@
 #ifndef RUNTIME_HOOK_H
 #define RUNTIME_HOOK_H
 
+#include "arch.h"
+
 #define HOOK_WORD __SIZEOF_POINTER__
 
 /* An arc's home slot lies (from * HASH_FROM + site * HASH_SITE) & mask bytes into its table, in
-   32-bit arithmetic.  Two multipliers keep regularly spaced callers and callees from piling up. */
-#define HASH_FROM 0x2c1b3c6d
-#define HASH_SITE 0x297a2d39
+   32-bit arithmetic.  The port chooses multipliers that are cheap for it to load.  */
 
 /* struct arc_slot */
 #define SLOT_COUNT 0

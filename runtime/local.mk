@@ -8,7 +8,8 @@ runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.
 	runtime/threads.c runtime/tree.c runtime/waits.c runtime/wrap_process.c \
 	runtime/wrap_threads.c $(unwind_sources)
 
-runtime_headers = runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
+runtime_headers = runtime/arch/common.h \
+	runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
 	runtime/event.h runtime/files.h runtime/helper.h runtime/hook.h runtime/life.h \
 	runtime/lock.h runtime/next.h runtime/output.h runtime/results.h runtime/rows.h \
 	runtime/sampler.h runtime/settings.h runtime/signal_stack.h runtime/signals.h \

@@ -1,5 +1,10 @@
 /* For the partial link that makes the runtime one object: all of its code goes between two symbols,
    so that it, GNU gprof's input and mtgprof can tell its time from the program's.  */
+
+/* The final link would discard a group that the program has too, such as i386's pc thunks, though
+   by then our names for it are local.  */
+FORCE_GROUP_ALLOCATION
+
 SECTIONS
 {
     .text 0 : {

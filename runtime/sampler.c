@@ -4,6 +4,7 @@
 #include "runtime/settings.h"
 #include "runtime/state.h"
 #include "runtime/text.h"
+#include "runtime/unwind/peek.h"
 
 #include <errno.h>
 #include <time.h>
@@ -49,7 +50,7 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
         return skipped ? wanted_period_ns : gap_ns;
     }
     uint64_t debt_ns = sampler->debt_ns;
-    if (!skipped && !arch_left_system_call(sample->context) &&
+    if (!skipped && !arch_left_system_call(sample->context, peek_some) &&
         debt_ns < LONGEST_DEBT_TICKS * tick_ns)
         return 0;
     sampler->debt_ns = 0;

@@ -17,7 +17,7 @@ struct state {
     bool forked;
     /* Odd while recording.  Changes at each start, stop and reset, under the control lock.  */
     _Atomic unsigned epoch;
-    uint64_t losses[LOSS_KINDS];
+    _Alignas(8) uint64_t losses[LOSS_KINDS];
 };
 
 extern struct state state;

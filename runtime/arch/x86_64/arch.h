@@ -2,9 +2,13 @@
 #ifndef RUNTIME_ARCH_H
 #define RUNTIME_ARCH_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <ucontext.h>
+/* See hook.h.  Two multipliers keep regularly spaced callers and callees from piling up.  */
+#define HASH_FROM 0x2c1b3c6d
+#define HASH_SITE 0x297a2d39
+
+#ifndef __ASSEMBLER__
+
+#include "runtime/arch/common.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -27,18 +31,6 @@ static inline uintptr_t arch_thread_pointer(void)
     return pointer;
 }
 
-/* Add to a count that other threads and signal handlers add to as well.  */
-static inline void arch_count_add(uint64_t *count, uint64_t amount)
-{
-    __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
-}
-
-/* Read a count whole while a hook may be adding to it.  */
-static inline uint64_t arch_count_read(const uint64_t *count)
-{
-    return __atomic_load_n(count, __ATOMIC_RELAXED);
-}
-
 /* A return address or function pointer as the address of an instruction.  */
 static inline uintptr_t arch_code_address(uintptr_t pointer)
 {
@@ -46,8 +38,9 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
 }
 
 /* Whether a signal arrived at the end of a system call, which leaves its return address in rcx.  */
-static inline bool arch_left_system_call(const ucontext_t *context)
+static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
 {
+    (void)read;
     return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
 }
 
@@ -68,13 +61,7 @@ static inline void arch_set_restorer(struct arch_sigaction *action)
     action->restorer = arch_sigreturn;
 }
 
-/* Call FUNCTION(ARGUMENT) on the stack that ends at TOP.  */
-void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
-
-/* The same, saving on that stack the registers that a hook's slow path does not: FUNCTION may call
-   into libc.  */
-void arch_call_preserving(void *argument, void (*function)(void *), void *top);
-
 #pragma GCC visibility pop
 
+#endif
 #endif

@@ -1,0 +1,44 @@
+/* The part of arch.h that is the same for every port.  README lists the rest.  */
+#ifndef RUNTIME_ARCH_COMMON_H
+#define RUNTIME_ARCH_COMMON_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Add to a count, aligned to 8 bytes, that other threads and signal handlers add to as well.  */
+static inline void arch_count_add(uint64_t *count, uint64_t amount)
+{
+    atomic_fetch_add_explicit((_Atomic uint64_t *)count, amount, memory_order_relaxed);
+}
+
+/* Read a count whole while a hook may be adding to it.  */
+static inline uint64_t arch_count_read(const uint64_t *count)
+{
+    return atomic_load_explicit((const _Atomic uint64_t *)count, memory_order_relaxed);
+}
+
+/* Copies what it can of memory that may not be there, and returns how much that was.  */
+typedef size_t arch_reader(void *to, uintptr_t from, size_t size);
+
+/* Whether the SIZE bytes of code that end at PC, at most four, are INSTRUCTION.  */
+static inline bool arch_follows(arch_reader *read, uintptr_t pc, uint32_t instruction, size_t size)
+{
+    uint32_t found = 0;
+    return read(&found, pc - size, size) == size && found == instruction;
+}
+
+/* Call FUNCTION(ARGUMENT) on the stack that ends at TOP.  */
+void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
+
+/* The same, saving on that stack the registers that a hook's slow path does not: FUNCTION may call
+   into libc.  */
+void arch_call_preserving(void *argument, void (*function)(void *), void *top);
+
+#pragma GCC visibility pop
+
+#endif
