@@ -1,6 +1,7 @@
 #include "reporter/dwarf/lines.h"
 
 #include "reporter/dwarf/constants.h"
+#include "reporter/dwarf/path.h"
 #include "reporter/dwarf/spans.h"
 
 #include <stdlib.h>
@@ -144,38 +145,19 @@ static struct line_table *table_of(struct unit *unit)
     return unit->lines;
 }
 
-/* Put DIRECTORY in front of *PATH, unless that is absolute.  */
-static void prepend(char **path, const char *directory)
-{
-    if (**path == '/' || !directory || !*directory)
-        return;
-    const char *rest = *path;
-    while (rest[0] == '.' && rest[1] == '/')
-        rest += 2;
-    char *joined =
-        xformat("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/", rest);
-    free(*path);
-    *path = joined;
-}
-
 static const char *make_path(struct unit *unit, const struct line_file *file)
 {
     const struct file_list *directories = &unit->lines->directories;
     const char *directory =
         file->directory < directories->count ? directories->items[file->directory].name : NULL;
-    char *path = xstrdup(file->name);
-    prepend(&path, directory);
     /* In DWARF 5, directory 0 is the compiler's own, even where that is a relative path.  */
-    if (file->directory || !directory)
-        prepend(&path, unit_string(unit, entry_get(&unit->root, AT_COMP_DIR)));
-    /* Units reach one header by different ways up the tree.  Only the file system can tell that
-       they are the same, as the way may lead through a symbolic link.  */
-    char *real = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
-    struct ledger *ledger = unit->file->sections.ledger;
-    const char *kept = ledger_spend(ledger, strlen(path))
-                           ? string_set_keep(&ledger->file_names, real ? real : path)
+    const char *base = file->directory || !directory
+                           ? unit_string(unit, entry_get(&unit->root, AT_COMP_DIR))
                            : NULL;
-    free(real);
+    char *path = path_join(base, directory, file->name);
+    struct ledger *ledger = unit->file->sections.ledger;
+    const char *kept =
+        ledger_spend(ledger, strlen(path)) ? string_set_keep(&ledger->file_names, path) : NULL;
     free(path);
     return kept;
 }

@@ -6,6 +6,7 @@ dwarf_sources = \
 	reporter/dwarf/ledger.c reporter/dwarf/ledger.h \
 	reporter/dwarf/lines.c reporter/dwarf/lines.h \
 	reporter/dwarf/packed.c reporter/dwarf/packed.h \
+	reporter/dwarf/path.c reporter/dwarf/path.h \
 	reporter/dwarf/ranges.c reporter/dwarf/ranges.h \
 	reporter/dwarf/scopes.c reporter/dwarf/scopes.h \
 	reporter/dwarf/sections.c reporter/dwarf/sections.h \

@@ -155,8 +155,8 @@ static bool inflate_chunk(struct packed *packed, bool wanted)
 static bool reach_chunk(struct packed *packed, size_t chunk)
 {
     size_t bookmark = chunk / CHUNKS_PER_BOOKMARK;
-    if (bookmark >= packed->bookmark_count && packed->bookmark_count)
-        bookmark = packed->bookmark_count - 1;
+    if (bookmark >= packed->bookmark_count)
+        bookmark = packed->bookmark_count ? packed->bookmark_count - 1 : 0;
     if (packed->next_chunk > chunk || packed->next_chunk < bookmark * CHUNKS_PER_BOOKMARK) {
         zlib.end(&packed->stream);
         if (zlib.copy(&packed->stream, &packed->bookmarks[bookmark]))
