@@ -1,1 +1,34 @@
-views_sources =
+views_sources = \
+	reporter/balance.c reporter/balance.h \
+	reporter/changes.c reporter/changes.h \
+	reporter/excerpts.c reporter/excerpts.h \
+	reporter/export.c reporter/export.h \
+	reporter/roles.c reporter/roles.h \
+	reporter/sheet.c reporter/sheet.h \
+	reporter/view_callgrind.c \
+	reporter/view_csv.c \
+	reporter/view_diff.c \
+	reporter/view_dot.c \
+	reporter/view_folded.c \
+	reporter/view_html.c \
+	reporter/view_imbalance.c \
+	reporter/view_pprof.c \
+	reporter/view_speedscope.c \
+	reporter/view_svg.c
+
+# The page's files become array initializers for view_html.c.  The scripts are joined in this order.
+html_scripts = \
+	reporter/html/list.js \
+	reporter/html/flame.js
+html_includes = reporter/html/markup.inc reporter/html/style.inc reporter/html/script.inc
+
+reporter/html/markup.inc: reporter/html/page.html
+reporter/html/style.inc: reporter/html/page.css
+reporter/html/script.inc: $(html_scripts)
+$(html_includes):
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $^ >$@.tmp && \
+		sed 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm $@.tmp
+
+BUILT_SOURCES += $(html_includes)
+CLEANFILES += $(html_includes)
+EXTRA_DIST += reporter/html/page.html reporter/html/page.css $(html_scripts)

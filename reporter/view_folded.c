@@ -1,0 +1,39 @@
+/* --format=folded: a line for each stack, "outer;inner MICROSECONDS".  */
+#include "reporter/export.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void put_frame(FILE *out, const char *name, char after)
+{
+    export_put(out, name, ";", (const char *const[]){"\\x3b"});
+    putc(after, out);
+}
+
+static void put_stack(const struct report *report, const struct walk *walk)
+{
+    for (uint32_t depth = 1; depth <= walk->node->depth; depth++) {
+        char *label = view_label(report->profile, walk->tree->nodes[walk->path[depth]].function);
+        put_frame(report->out, label, depth < walk->node->depth ? ';' : ' ');
+        free(label);
+    }
+}
+
+int view_folded(const struct report *report)
+{
+    for (size_t i = 0; i < report->part_count; i++) {
+        struct tally tally;
+        tally_init(&tally, report->profile, &report->parts[i], TALLY_EXPORT);
+        for (struct walk walk = walk_start(&tally.tree); walk_next(&walk);) {
+            uint64_t time = export_microseconds(walk.node->self);
+            if (time == 0)
+                continue;
+            if (export_is_split(report))
+                put_frame(report->out, report->parts[i].label, ';');
+            put_stack(report, &walk);
+            fprintf(report->out, "%" PRIu64 "\n", time);
+        }
+        tally_fini(&tally);
+    }
+    return EXIT_SUCCESS;
+}
