@@ -19,7 +19,12 @@ views_sources = \
 # The page's files become array initializers for view_html.c.  The scripts are joined in this order.
 html_scripts = \
 	reporter/html/list.js \
-	reporter/html/flame.js
+	reporter/html/model.js \
+	reporter/html/flame.js \
+	reporter/html/table.js \
+	reporter/html/detail.js \
+	reporter/html/balance.js \
+	reporter/html/main.js
 html_includes = reporter/html/markup.inc reporter/html/style.inc reporter/html/script.inc
 
 reporter/html/markup.inc: reporter/html/page.html

@@ -22,7 +22,7 @@ function meter(text, share) {
 }
 
 class List {
-  // CELLS(item, row) gives a row's children.  A click or Enter calls CHOOSE(item); so do the
+  // CELLS(item) gives a row's children.  A click or Enter calls CHOOSE(item); so do the
   // arrow keys when FOLLOWS is set.
   constructor(id, { cells, choose = () => {}, follows = false }) {
     Object.assign(this, { box: byId(id), cells, choose, follows, items: [], cursor: -1 });
@@ -35,9 +35,9 @@ class List {
   }
 
   // EMPTY is the text that stands in for an empty list.
-  show(items, empty = "") {
+  show(items, empty = "", cursor = -1) {
     this.items = items;
-    this.cursor = -1;
+    this.cursor = cursor;
     this.box.dataset.empty = items.length ? "" : empty;
     this.sheet.style.height = `${items.length * ROW_HEIGHT}px`;
     this.box.scrollTop = 0;
@@ -76,7 +76,7 @@ class List {
     row.setAttribute("aria-posinset", index + 1);
     row.setAttribute("aria-setsize", this.items.length);
     row.setAttribute("aria-selected", index === this.cursor);
-    row.append(...this.cells(this.items[index], row));
+    row.append(...this.cells(this.items[index]));
     if (index === this.cursor) {
       this.box.setAttribute("aria-activedescendant", row.id);
     }

@@ -1,0 +1,87 @@
+// The page's header, and the start.
+
+function showSummary() {
+  const clock = profile.clock === "wall" ? "wall-clock time" : "CPU time";
+  const facts = [`${formatTime(profile.whole.time)} of ${clock}`, counted(profile.samples, "sample")];
+  facts.push(...profile.teams.map((team) => `${formatCount(team.scopes.length)} ${team.noun}`));
+  if (!profile.hasStacks) {
+    facts.push("no stacks: totals are estimated from call counts");
+  }
+  byId("title").textContent = document.title;
+  byId("summary").textContent = facts.join(" · ");
+
+  const notes = byId("notes");
+  notes.hidden = !profile.notes.length;
+  notes.querySelector("summary").textContent = `${counted(profile.notes.length, "note")} on this profile`;
+  notes.querySelector("ul").append(...profile.notes.map((note) => element("li", "", note)));
+}
+
+function startPicker() {
+  const picker = byId("picker");
+  const scopes = [profile.whole, ...profile.teams.flatMap((team) => team.scopes)];
+  for (const scope of scopes) {
+    picker.append(new Option(`${scope.name}: ${formatTime(scope.time)}`));
+  }
+  byId("picker-label").hidden = scopes.length < 2;
+  picker.addEventListener("change", () => state.set({ scope: scopes[picker.selectedIndex] }));
+  state.watch(["scope"], () => {
+    picker.selectedIndex = scopes.indexOf(state.scope);
+  });
+}
+
+function startSearch(table) {
+  const search = byId("search");
+  search.addEventListener("input", () => state.set({ query: search.value.toLowerCase() }));
+  search.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" || event.key === "ArrowDown") {
+      event.preventDefault();
+      table.enter();
+    }
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && event.target !== search) {
+      event.preventDefault();
+      search.focus();
+      search.select();
+    }
+  });
+}
+
+function startTheme() {
+  const choose = (dark) => {
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    byId("theme").setAttribute("aria-pressed", dark);
+    state.set({ dark });
+  };
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  system.addEventListener("change", () => choose(system.matches));
+  byId("theme").addEventListener("click", () => choose(!state.dark));
+  choose(system.matches);
+}
+
+// The costliest function whose source can be shown, or else the costliest of all.
+function firstSelection() {
+  profile.whole.unpack();
+  const functions = [...profile.whole.rows.keys()];
+  return functions.find((fn) => fn.file && fn.line in fn.file.lines) ?? functions[0];
+}
+
+function start() {
+  showSummary();
+  startPicker();
+  new Flame();
+  startSearch(new Table());
+  new Detail();
+  byId("balance-panel").hidden = !profile.teams.length;
+  if (profile.teams.length) {
+    new Balance();
+  }
+  // Counts are never cut short, so their columns are as wide as the largest.
+  const selected = firstSelection();
+  const widest = [...profile.whole.rows.values()].reduce((most, row) => Math.max(most, row.calls), 1000);
+  document.body.style.setProperty("--calls", `${formatCount(widest).length + 0.5}ch`);
+  state.set({ scope: profile.whole, selected });
+  startTheme();
+}
+
+start();
