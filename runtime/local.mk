@@ -42,11 +42,19 @@ runtime/libdir: Makefile runtime-always
 runtime-always:
 .PHONY: runtime-always
 
-runtime/whole.o: $(runtime_sources) $(runtime_headers) $(gmonfmt_libgmonfmt_a_SOURCES) \
-		$(port_directory)/* runtime/runtime.ld runtime/libdir
-	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
-	    -DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags) \
-	    `for f in $(runtime_sources) $(gmonfmt_freestanding); do echo $(srcdir)/$$f; done` \
+runtime_compile = $(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
+	-DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags)
+runtime_parts = $(runtime_sources:.c=.part) $(gmonfmt_freestanding:.c=.part)
+CLEANFILES += $(runtime_parts)
+
+.c.part:
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(runtime_compile) -c $< -o $@
+$(runtime_parts): $(runtime_headers) $(srcdir)/gmonfmt/*.h $(srcdir)/runtime/arch/*.h \
+		$(port_directory)/*.[ch]
+runtime/copies.part: runtime/libdir
+
+runtime/whole.o: $(runtime_parts) $(port_directory)/*.S runtime/runtime.ld
+	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
 	    $(port_directory)/*.S -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  No other name of ours can clash with

@@ -14,7 +14,7 @@
 #pragma GCC visibility push(hidden)
 
 /* SYS(name, up to six arguments) gives the kernel's result: -errno on failure.  */
-#define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__ __VA_OPT__(, ) 0, 0, 0, 0, 0, 0, 0)
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
