@@ -34,7 +34,8 @@ port_directory = $(srcdir)/runtime/arch/$(port)
 # These come after the user's CFLAGS because the runtime is wrong without them: it runs before TLS
 # and relocation, inside other functions' prologues, and must never call its own hooks.
 runtime_flags = -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto -fno-stack-protector \
-	-fno-sanitize=all -U_FORTIFY_SOURCE -fno-builtin -fasynchronous-unwind-tables $(port_flags)
+	-fno-sanitize=all -U_FORTIFY_SOURCE -fno-builtin -fasynchronous-unwind-tables \
+	-ftls-model=initial-exec $(port_flags)
 
 # The runtime knows where its preload library is installed, so a new libdir rebuilds it.
 runtime/libdir: Makefile runtime-always
@@ -57,11 +58,15 @@ runtime/whole.o: $(runtime_parts) $(port_directory)/*.S runtime/runtime.ld
 	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
 	    $(port_directory)/*.S -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
-# A program sees the public names and the bounds of the code.  No other name of ours can clash with
-# one of its own, in the linker, a debugger or a report.
+# A program sees the public names and the bounds of the code.  Other names that relocations need
+# get a prefix, so that none can be taken for one of its own; GNU gprof ignores them for the dot.
 runtime/libmcountmt.o: runtime/whole.o
-	$(AM_V_GEN)$(OBJCOPY) --localize-hidden --wildcard -L '*_text_start' -L '*_text_end' $< $@ && \
-	$(OBJCOPY) --strip-unneeded -K __mcountmt_text_start -K __mcountmt_text_end $@
+	$(AM_V_GEN)$(OBJCOPY) --localize-hidden --wildcard -L '*_text_start' -L '*_text_end' $< $@.tmp
+	$(AM_V_at)$(NM) $@.tmp | awk '$$2 ~ /^[bdrt]$$/ && $$3 ~ /^[a-z]/ && !seen[$$3]++ \
+	    { print $$3, "__mcountmt." $$3 }' >$@.names
+	$(AM_V_at)$(OBJCOPY) --strip-unneeded -K __mcountmt_text_start -K __mcountmt_text_end \
+	    --redefine-syms=$@.names $@.tmp $@
+	$(AM_V_at)rm $@.tmp $@.names
 
 # -lmcountmt finds a linker script that names the object.  Unlike a member of an archive or a shared
 # library, that is linked in whatever the order of flags, --as-needed or LTO.
