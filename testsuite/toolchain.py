@@ -88,11 +88,12 @@ def flat_profile(text):
     return {m[3]: (float(m[1]), int(m[2] or 0)) for m in map(row.fullmatch, text.splitlines()) if m}
 
 
-def measure(*command, cwd, env=None, **options):
-    """Run a command in CWD.  Gives its wait `status`, CPU `seconds`, `elapsed` and `peak_kib`."""
+def measure(*command, cwd, env=None, observer=(), **options):
+    """Run a command in CWD.  Gives its wait `status`, CPU `seconds`, `elapsed` and `peak_kib`.
+    OBSERVER is a command that starts it, and whose own cost is left out."""
     settings = [f"{name}={value}" for name, value in (env or {}).items()]
-    subprocess.run([tool("measure"), *settings, *map(str, command)], cwd=cwd, check=True,
-                   stdin=subprocess.DEVNULL, **options)
+    subprocess.run([*map(str, observer), tool("measure"), *settings, *map(str, command)], cwd=cwd,
+                   check=True, stdin=subprocess.DEVNULL, **options)
     return figures((cwd / "measured").read_text())
 
 

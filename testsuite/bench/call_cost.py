@@ -12,6 +12,8 @@ from tables import Target, cell, number, print_table
 from toolchain import cached
 from trials import combine, difference, output_of, ratio, series, spread
 
+OVERFLOWING = (("glibc", "pg"), ("glibc", "fentry"))  # with 100,000 arcs, they give up counting
+
 
 def variants(options, names):
     """Each (profiler, hook) among NAMES that was asked for, and the plain program."""
@@ -49,18 +51,16 @@ class CallCost:
 
     def add(self, program, name, threads, profiler, hook):
         key, workload = (name, threads, profiler, hook), WORKLOADS[name]
-        units = max(workload.units // workload.slow.get((profiler, hook), 1), 1)
-        if workload.arguments(threads, units)[-1] == 0:
-            units = threads
+        units = max(workload.units // workload.slow.get((profiler, hook), 1), threads)
         self.scales[key] = workload.units / units
-        calls = workload.calls(threads, units)
+        calls = workload.calls_per_unit * units + workload.calls_per_thread * threads
 
         def note_losses(directory):
             wrote("gmon.out")(directory)
             if key not in self.glibc_kept:
                 self.glibc_kept[key] = counted(program, directory, workload.witness) / calls
 
-        options = {"every": 1 if is_main(*key) else 8 if profiler == "uftrace" else 3}
+        options = {"every": 1 if is_main(*key) else 15 if profiler == "uftrace" else 3}
         if profiler == "ours":
             options["check"] = exactly(calls, program, workload.witness)
         elif profiler == "glibc" and hook != "instrument":
@@ -68,12 +68,12 @@ class CallCost:
         title = f"{name} on {threads}" + (f", {hook}" if hook else "")
         self.trials[key] = profiled(title, profiler, program, *workload.arguments(threads, units),
                                     **options)
-        if PROFILERS[profiler].launcher and (name, profiler) not in self.trials:
+        if PROFILERS[profiler].slow_to_start and (name, profiler) not in self.trials:
             self.trials[name, profiler] = profiled(f"{name} with no work", profiler, program,
                                                    *workload.arguments(1, 0), **options)
 
     def seconds(self, name, threads, profiler, hook=None):
-        """CPU time for the whole of the work, less what a recorder needs to start and stop."""
+        """CPU time for the whole of the work, less what a rival needs to start and stop."""
         key = (name, threads, profiler, hook)
         idle = spread(series(self.trials.get((name, profiler))))
         return combine(lambda seconds: (seconds - (idle.median if idle else 0)) * self.scales[key],
@@ -158,7 +158,7 @@ class Instructions:
     trials = {}
 
     def __init__(self, options):
-        self.names = [name for name in options.workloads if WORKLOADS[name].few]
+        self.names = [name for name in options.workloads if WORKLOADS[name].few_units]
         if not shutil.which("valgrind"):
             print("left out instructions: needs valgrind")
             self.names = []
@@ -167,15 +167,16 @@ class Instructions:
                           if name == "empty" or name in options.profilers]
         wanted = [("plain", None), *product(self.profilers, self.hooks)]
         programs = build_all((name, *each) for name, each in product(self.names, wanted)
-                             if (name, each[0]) != ("arcs", "glibc"))  # its table overflows
+                             if name != "arcs" or each not in OVERFLOWING)
         self.counts = dict(zip(programs, in_parallel(self.steady_state, programs.items())))
 
     @staticmethod
     def steady_state(item):
         """What a run of twice the work adds, which leaves out start-up, first calls and exit."""
         (name, _, _), program = item
-        *arguments, work = WORKLOADS[name].few
-        once, twice = (count_instructions(program, [*arguments, work * times]) for times in (1, 2))
+        workload = WORKLOADS[name]
+        once, twice = (count_instructions(program, workload.arguments(1, n * workload.few_units))
+                       for n in (1, 2))
         return [more - less for more, less in zip(twice, once)]
 
     def per_call(self, name, profiler, hook):

@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolchain import (LIBDIR, PRELOAD, cached, compiled, duktape_objects, eigen_objects,
-                       flat_profile)
+from toolchain import EIGEN, LIBDIR, PRELOAD, cached, compiled, duktape_objects, flat_profile
 from trials import Failed, Trial, output_of
 
 HERE = Path(__file__).resolve().parent
@@ -27,20 +26,22 @@ class Profiler:
     hooks: tuple = (None,)  # the kinds of instrumentation that it is measured with
     link: tuple = ()
     launcher: tuple = ()
+    observer: tuple = ()  # a launcher whose own process is not charged
     env: dict = field(default_factory=dict)
+    slow_to_start: bool = False  # a run with no work is subtracted
 
 
 PROFILERS = {
     "plain": Profiler(),
-    "empty": Profiler((*HOOKS,), link=("-O2", HERE / "empty_hooks.c")),
+    "empty": Profiler((*HOOKS,), link=("-O2", "-xc", HERE / "empty_hooks.c", "-xnone")),
     "glibc": Profiler((*HOOKS,), link=("-pg",)),
     "ours": Profiler((*HOOKS,), link=(f"-L{LIBDIR}", "-lmcountmt")),
-    "uftrace": Profiler(("pg",), link=("-pg",),
+    "uftrace": Profiler(("pg",), link=("-pg",), slow_to_start=True,
                         launcher=("uftrace", "record", "--no-libcall", "--no-event")),
     "preload": Profiler(env={"LD_PRELOAD": str(PRELOAD)}),
     "gperftools": Profiler(env={"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "cpu.prof",
-                                "CPUPROFILE_FREQUENCY": str(RATE)}),
-    "perf": Profiler(launcher=("perf", "record", "-g", "-F", RATE, "--no-buildid",
+                                "CPUPROFILE_FREQUENCY": str(RATE)}, slow_to_start=True),
+    "perf": Profiler(observer=("perf", "record", "-g", "-F", RATE, "--no-buildid",
                                "--no-buildid-cache", "--no-bpf-event", "--")),
 }
 
@@ -49,50 +50,43 @@ PROFILERS = {
 class Workload:
     """Work comes in units, which the threads share, so a run does the same at any thread count."""
 
-    objects: object  # flags -> object files
-    arguments: object  # threads, units -> words
+    objects: object  # hook flags -> object files
     units: int
+    few_units: int  # enough for an instruction count
     witness: str  # the start of the names of the functions whose calls are known
-    calls: object  # threads, units -> how many those are
-    few: tuple  # arguments for a run short enough for Valgrind; the last is the amount of work
+    calls_per_unit: int = 1
+    calls_per_thread: int = 0
+    shape: tuple = ()  # arguments between the number of threads and each one's units
     link: tuple = ("gcc",)
     slow: dict = field(default_factory=dict)  # (profiler, hook) -> what to divide the units by
 
+    def arguments(self, threads, units):
+        return [threads, *self.shape, units // threads]
 
-def objects_of(*sources):
-    return lambda *flags: [compiled(source, "-O2", *flags) for source in sources]
+
+def objects_of(*sources, flags=()):
+    return lambda *hooks: [compiled(source, "-O2", *flags, *hooks) for source in sources]
 
 
 GRID = objects_of("grid_sweep.c", "grid.c")
 WORKLOADS = {
     "loop": Workload(
-        objects_of("call_loop.c"), lambda threads, units: [threads, units // threads],
-        units=16_000_000, witness="leaf", calls=lambda threads, units: units, few=(1, 100_000),
-        slow={("glibc", "pg"): 4, ("glibc", "fentry"): 4, ("uftrace", "pg"): 20}),
+        objects_of("call_loop.c"), 32_000_000, 100_000, "leaf",
+        slow={("glibc", "pg"): 8, ("glibc", "fentry"): 8, ("uftrace", "pg"): 40}),
     "site": Workload(
-        GRID, lambda threads, units: [threads, 1, 1000, units // threads],
-        units=6400, witness="callee_", calls=lambda threads, units: 1000 * units,
-        few=(1, 1, 1000, 4),
+        GRID, 6400, 4, "callee_", calls_per_unit=1000, shape=(1, 1000),
         slow={("glibc", "pg"): 100, ("glibc", "fentry"): 100, ("uftrace", "pg"): 10}),
     "arcs": Workload(
-        GRID, lambda threads, units: [threads, 100, 1000, units // threads],
-        units=64, witness="callee_", calls=lambda threads, units: 100_000 * units,
-        few=(1, 100, 1000, 4),
+        GRID, 64, 4, "callee_", calls_per_unit=100_000, shape=(100, 1000),
         slow={("uftrace", "pg"): 4}),
     "duktape": Workload(
-        duktape_objects, lambda threads, units: [threads, units // threads],
-        units=16, witness="duk_js_execute_bytecode", few=(1, 1),
-        calls=lambda threads, units: 2000 * units + 2 * threads, link=("gcc", "-lm"),
-        slow={("uftrace", "pg"): 8}),
+        duktape_objects, 16, 1, "duk_js_execute_bytecode", calls_per_unit=2000, calls_per_thread=2,
+        link=("gcc", "-lm"), slow={("uftrace", "pg"): 8}),
     "eigen": Workload(
-        eigen_objects, lambda threads, units: [threads, 256, units],
-        units=32, witness="multiply(", calls=lambda threads, units: units, few=(1, 48, 1),
-        link=("g++", "-fopenmp"),
-        slow={(name, "instrument"): 32 for name in ("empty", "glibc", "ours")}),
-    "churn": Workload(
-        objects_of(HERE / "churn.c"), lambda threads, units: [threads, units // threads],
-        units=1600, witness="task", calls=lambda threads, units: units, few=(),
-        slow={("uftrace", "pg"): 10}),
+        objects_of(HERE / "products.cc", flags=("-DNDEBUG", "-fopenmp", f"-I{EIGEN}")), 512, 1,
+        "multiply(", link=("g++", "-fopenmp"),
+        slow={(name, "instrument"): 64 for name in ("empty", "glibc", "ours")}),
+    "churn": Workload(objects_of(HERE / "churn.c"), 1600, 0, "task"),
 }
 
 
@@ -111,7 +105,9 @@ def link(name, objects, profiler, driver=("gcc",)):
 
 def build(name, profiler, hook):
     workload = WORKLOADS[name]
-    return link(f"{name}-{hook}", workload.objects(*HOOKS.get(hook, ())), profiler, workload.link)
+    # Linking with -pg would add glibc's sampler to its idle -finstrument-functions hooks.
+    runtime = "plain" if (profiler, hook) == ("glibc", "instrument") else profiler
+    return link(f"{name}-{hook}", workload.objects(*HOOKS.get(hook, ())), runtime, workload.link)
 
 
 def build_all(variants):
@@ -172,4 +168,4 @@ def profiled(name, profiler, program, *arguments, **options):
     # Idle OpenMP threads would otherwise spin, for a time that has nothing to do with the profiler.
     env = {"OMP_WAIT_POLICY": "passive", **how.env}
     return Trial(f"{name}, {profiler}", [*how.launcher, program, *arguments], env=env,
-                 ours=profiler in ("ours", "preload"), **options)
+                 observer=how.observer, ours=profiler in ("ours", "preload"), **options)

@@ -25,6 +25,7 @@ class Trial:
     name: str
     command: list
     env: dict = field(default_factory=dict)
+    observer: tuple = ()  # see measure
     ours: bool = False  # a failure is then the product's fault
     every: int = 1  # take part in one pass out of this many
     repeats: int = 1  # runs in a pass, of which the median counts
@@ -40,8 +41,8 @@ class Trial:
         try:
             with open(directory / "stdout", "wb") as out:
                 with open(directory / "stderr", "wb") as err:
-                    cost = measure(*self.command, cwd=directory, env=self.env, stdout=out,
-                                   stderr=err)
+                    cost = measure(*self.command, cwd=directory, env=self.env,
+                                   observer=self.observer, stdout=out, stderr=err)
             if cost["status"]:
                 complaint = " ".join((directory / "stderr").read_text(errors="replace").split())
                 raise Failed(f"wait status {cost['status']:.0f} {complaint[:200]}")
@@ -59,7 +60,7 @@ class Trial:
             return
         try:
             costs = [self.run_once() for _ in range(self.repeats)]
-        except Failed as failure:
+        except (Failed, subprocess.CalledProcessError, FileNotFoundError) as failure:
             self.failure = str(failure)
             self.runs.clear()
             return
