@@ -175,7 +175,7 @@ size_t dwarf_frames(struct dwarf *dwarf, uint64_t address, bool with_places,
         return count;
     struct dwarf_place place = lines_find(code->unit, address);
     if (!count && place.file)
-        frames[count++] = (struct dwarf_frame){0};
+        frames[count++] = (struct dwarf_frame){.qualifier = ""};
     if (count)
         frames[0].place = place;
     return count;

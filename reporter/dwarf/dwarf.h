@@ -25,6 +25,7 @@ struct dwarf_place {
 struct dwarf_frame {
     const char *name;         /* as in the source, without its scope; NULL if unknown */
     const char *linkage_name; /* mangled; NULL where the compiler gave none, as in C */
+    const char *qualifier;    /* in C++ with no linkage name, like "space::Class::"; else "" */
     struct dwarf_place place; /* innermost frame: the address's line; others: the inlined call's */
     struct dwarf_place declared; /* where the function is defined */
 };

@@ -55,6 +55,8 @@ static enum attribute attribute_of(uint64_t name)
         return AT_CALL_LINE;
     case DW_AT_stmt_list:
         return AT_STMT_LIST;
+    case DW_AT_language:
+        return AT_LANGUAGE;
     case DW_AT_comp_dir:
         return AT_COMP_DIR;
     case DW_AT_str_offsets_base:

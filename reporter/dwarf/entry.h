@@ -18,6 +18,7 @@ enum attribute {
     AT_CALL_FILE,
     AT_CALL_LINE,
     AT_STMT_LIST,
+    AT_LANGUAGE,
     AT_COMP_DIR,
     AT_STR_OFFSETS_BASE,
     AT_ADDR_BASE,

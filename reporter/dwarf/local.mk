@@ -7,12 +7,14 @@ dwarf_sources = \
 	reporter/dwarf/lines.c reporter/dwarf/lines.h \
 	reporter/dwarf/packed.c reporter/dwarf/packed.h \
 	reporter/dwarf/path.c reporter/dwarf/path.h \
+	reporter/dwarf/qualifier.c reporter/dwarf/qualifier.h \
 	reporter/dwarf/ranges.c reporter/dwarf/ranges.h \
 	reporter/dwarf/scopes.c reporter/dwarf/scopes.h \
 	reporter/dwarf/sections.c reporter/dwarf/sections.h \
 	reporter/dwarf/spans.c reporter/dwarf/spans.h \
 	reporter/dwarf/split.c reporter/dwarf/split.h \
 	reporter/dwarf/unit.c reporter/dwarf/unit.h \
+	reporter/dwarf/walk.c reporter/dwarf/walk.h \
 	reporter/dwarf/constants.h \
 	reporter/mapped.c reporter/mapped.h \
 	reporter/margin.c reporter/margin.h \

@@ -2,13 +2,14 @@
 
 #include "reporter/dwarf/constants.h"
 #include "reporter/dwarf/lines.h"
+#include "reporter/dwarf/qualifier.h"
 #include "reporter/dwarf/ranges.h"
+#include "reporter/dwarf/walk.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_NESTING = 1024, /* of entries */
-    MAX_ORIGINS = 16    /* links from an entry to the one that it completes */
+    MAX_ORIGINS = 16 /* links from an entry to the one that it completes */
 };
 
 /* A file's number means something only in the unit of the entry that gave it.  */
@@ -18,7 +19,7 @@ struct numbered_place {
 };
 
 struct identity {
-    const char *name, *linkage_name;
+    const char *name, *linkage_name, *qualifier;
     struct numbered_place declared, called;
 };
 
@@ -67,23 +68,11 @@ static struct level visit(struct scopes *scopes, struct unit *unit, const struct
 static void collect(struct scopes *scopes, struct unit *unit, uint64_t offset, uint32_t wanted)
 {
     struct sections *sections = &unit->file->sections;
-    struct cursor c = unit->entries;
-    struct level levels[MAX_NESTING + 1];
-    struct entry entry;
-    cursor_seek(&c, offset);
-    size_t open = entry_read(&unit->reader, &c, &entry) && entry.has_children;
+    struct level levels[WALK_MAX_DEPTH + 1];
+    struct walk walk;
     levels[0] = (struct level){0};
-    while (open && cursor_left(&c) && entry_read(&unit->reader, &c, &entry)) {
-        levels[open] = visit(scopes, unit, &entry, wanted, levels[open - 1]);
-        if (!entry.tag) {
-            open--;
-        } else if (entry.has_children && open++ == MAX_NESTING) {
-            sections_fail(sections, SECTION_INFO, entry.offset, "entries nest over 1024 deep");
-            break;
-        }
-    }
-    if (!open && wanted == DW_TAG_subprogram && cursor_left(&c) && cursor_u8(&c))
-        sections_fail(sections, SECTION_INFO, entry.offset, "entries end before their unit");
+    for (walk_init(&walk, unit, offset); walk_next(&walk);)
+        levels[walk.depth] = visit(scopes, unit, &walk.entry, wanted, levels[walk.depth - 1]);
     spans_seal(&scopes->spans, sections->ledger);
     ledger_keep(sections->ledger, scopes->items);
 }
@@ -112,7 +101,9 @@ static const struct identity *identify(struct scope *scope, struct unit *unit)
         return scope->identity;
     struct identity *identity = scope->identity =
         ledger_keep(unit->file->sections.ledger, xcalloc(1, sizeof *identity));
-    struct value next = {.kind = VALUE_UNIT_REFERENCE, .number = scope->offset - unit->offset};
+    struct value next = unit_reference(unit, scope->offset);
+    bool is_qualified = false;
+    identity->qualifier = "";
     struct entry entry;
     for (int links = 0; (unit = unit_follow(unit, next, &entry)); links++) {
         if (links == MAX_ORIGINS) {
@@ -127,6 +118,9 @@ static const struct identity *identify(struct scope *scope, struct unit *unit)
         complete_place(&identity->declared, unit, &entry, AT_DECL_FILE, AT_DECL_LINE);
         complete_place(&identity->called, unit, &entry, AT_CALL_FILE, AT_CALL_LINE);
         next = entry_get(&entry, AT_ORIGIN);
+        is_qualified |= qualifier_applies(unit);
+        if (!next.kind && is_qualified && !identity->linkage_name)
+            identity->qualifier = qualifier_of(unit, entry.offset);
     }
     return identity;
 }
@@ -163,8 +157,9 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
         else
             ledger_warn(unit->file->sections.ledger, unit->file->sections.path,
                         "calls are inlined over %d deep", DWARF_MAX_FRAMES);
-        frames[count - 1] = (struct dwarf_frame){identity->name, identity->linkage_name, place,
-                                                 resolve(identity->declared, with_places)};
+        frames[count - 1] =
+            (struct dwarf_frame){identity->name, identity->linkage_name, identity->qualifier, place,
+                                 resolve(identity->declared, with_places)};
         if (!call)
             return count;
         if (with_places)

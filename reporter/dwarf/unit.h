@@ -34,6 +34,7 @@ struct unit {
        skeleton, else this very one.  */
     struct unit *linked;
     struct line_table *lines; /* lines.c makes it on first use */
+    struct spans *containers; /* and qualifier.c this */
 };
 
 /* Arguments and failure are as for sections_init.  */
@@ -49,6 +50,12 @@ struct unit *unit_split_at(struct unit_file *file, uint64_t offset, struct contr
 /* The string or address that VALUE stands for: NULL or false if there is none.  */
 const char *unit_string(struct unit *unit, struct value value);
 bool unit_address(struct unit *unit, struct value value, uint64_t *address);
+
+/* A reference to the entry at OFFSET of the section, which lies in UNIT.  */
+static inline struct value unit_reference(const struct unit *unit, uint64_t offset)
+{
+    return (struct value){.kind = VALUE_UNIT_REFERENCE, .number = offset - unit->offset};
+}
 
 /* Read the entry that REFERENCE names, and return the unit that holds it, or NULL.  */
 struct unit *unit_follow(struct unit *unit, struct value reference, struct entry *entry);

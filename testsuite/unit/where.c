@@ -1,6 +1,6 @@
 /* Usage: where OBJECT [SYSROOT] < ADDRESSES
    For each hexadecimal address, a line with the DWARF reader's frames, innermost first.  Each
-   frame is NAME|FILE|LINE|DECLARED LINE and a tab.  A warning goes to standard error.  */
+   frame is QUALIFIER|NAME|FILE|LINE and a tab.  A warning goes to standard error.  */
 #include "reporter/dwarf/dwarf.h"
 
 #include <inttypes.h>
@@ -10,8 +10,8 @@
 static void print_frame(const struct dwarf_frame *frame)
 {
     const char *name = frame->linkage_name ? frame->linkage_name : frame->name;
-    printf("%s|%s|%" PRIu32 "|%" PRIu32 "\t", name ? name : "",
-           frame->place.file ? frame->place.file : "", frame->place.line, frame->declared.line);
+    printf("%s|%s|%s|%" PRIu32 "\t", frame->qualifier, name ? name : "",
+           frame->place.file ? frame->place.file : "", frame->place.line);
 }
 
 int main(int argc, char **argv)

@@ -5,7 +5,8 @@
 #include <stdexcept>
 #include <vector>
 
-namespace {
+namespace
+{
 struct Counter {
     std::map<int, long> seen;
     void add(int key)
@@ -20,6 +21,9 @@ struct Counter {
 /* Nothing calls it, so a linker that drops it leaves debug info for code that is not there.  */
 void unused_sort(std::vector<double> &values)
 {
+#ifdef PADDED
+    __asm__ volatile(".zero 0x4000");
+#endif
     std::make_heap(values.begin(), values.end());
     std::sort_heap(values.begin(), values.end());
 }
@@ -29,7 +33,8 @@ try {
     std::vector<int> keys;
     for (int i = 0; i < 1000 * argc; i++)
         keys.push_back(i * 7919 % 1009);
-    std::sort(keys.begin(), keys.end(), [argc](int a, int b) { return a % 89 < b % 89 + argc - 1; });
+    std::sort(keys.begin(), keys.end(),
+              [argc](int a, int b) { return a % 89 < b % 89 + argc - 1; });
     Counter counter;
     std::for_each(keys.begin(), keys.end(), [&](int key) { counter.add(key); });
     std::printf("%zu\n", counter.seen.size());
