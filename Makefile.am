@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+ARFLAGS = cr
 
 bin_PROGRAMS =
 noinst_LIBRARIES =

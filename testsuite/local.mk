@@ -21,7 +21,7 @@ stress:
 bench:
 	$(run_python) $(top_srcdir)/testsuite/bench $(BENCHFLAGS)
 
-fuzz:
+fuzz: staged
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
 .PHONY: staged demo stress bench fuzz

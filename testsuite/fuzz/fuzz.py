@@ -1,0 +1,116 @@
+"""Fuzz the parsers with libFuzzer, under ASan and UBSan.  Each target's corpus, log and findings
+are kept.  To repeat a finding, give its file to the program whose path begins the log."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+
+import seeds
+from toolchain import BUILD, SOURCE, TESTSUITE, cached
+
+SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+PORT = f"runtime/arch/{os.uname().machine}"
+COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE / PORT}",
+           *SANITIZE]
+# No input is larger than max_len, so going past these is out of proportion to it.
+LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-timeout=20"]
+
+GMONFMT = "gmonfmt/*.c"
+UTILITIES = "reporter/alloc.c reporter/diag.c reporter/map.c reporter/text.c"
+
+
+@dataclass(frozen=True)
+class Target:
+    sources: str  # patterns, beside NAME.c of this directory
+    seeds: object  # scratch directory -> inputs
+
+
+TARGETS = {
+    "dwarf": Target(f"{GMONFMT} {UTILITIES} reporter/dwarf/*.c reporter/mapped.c",
+                    seeds.debug_info),
+    "symspec": Target(f"{UTILITIES} reporter/gnu/symspec.c reporter/gnu/listing.c "
+                      "reporter/gnu/graph.c reporter/gnu/cycles.c reporter/gnu/propagate.c "
+                      "reporter/gnu/layout.c reporter/gnu/link_order.c reporter/gnu/table_*.c",
+                      seeds.symspecs),
+}
+
+
+def instrumented(source):
+    command = [*COMPILE, source]
+    text = subprocess.run([*command, "-E"], capture_output=True, check=True).stdout
+    return cached(source.stem + ".o", (command, text),
+                  lambda path: subprocess.run([*command, "-c", "-o", path], check=True))
+
+
+def build(name):
+    sources = [path for pattern in TARGETS[name].sources.split()
+               for path in sorted(SOURCE.glob(pattern))]
+    objects = [instrumented(path) for path in (TESTSUITE / "fuzz" / f"{name}.c", *sources)]
+    return cached(name, objects,
+                  lambda path: subprocess.run(["clang", *SANITIZE, *objects, "-o", path], check=True))
+
+
+@dataclass
+class Outcome:
+    clean: bool
+    runs: int
+    edges: int  # the coverage reached
+    log: str
+
+
+def fuzz(name, directory, *flags):
+    """Run one target with libFuzzer's FLAGS, adding to the corpus under DIRECTORY."""
+    program, corpus = build(name), directory / "corpus"
+    corpus.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, data in enumerate(TARGETS[name].seeds(Path(scratch))):
+            (corpus / f"seed-{number}").write_bytes(data)
+    with open(directory / "log", "w", encoding="utf-8") as log:
+        print(program, file=log, flush=True)
+        status = subprocess.run([program, *LIMITS, "-close_fd_mask=3", *flags, corpus],
+                                cwd=directory, stdout=log, stderr=log, check=False).returncode
+    log = (directory / "log").read_text(errors="replace")
+    runs, edges = [(0, 0), *re.findall(r"(?m)^#(\d+)\s.* cov: (\d+)", log)][-1]
+    return Outcome(status == 0, int(runs), int(edges), log)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", default=600, type=int, help="for each target (default 600)")
+    parser.add_argument("--runs", type=int, help="stop after so many inputs, from a fixed seed")
+    parser.add_argument("--into", default=BUILD / "fuzz", type=Path, help="default BUILD/fuzz")
+    parser.add_argument("--jobs", default=os.cpu_count(), type=int, help="targets at once")
+    parser.add_argument("targets", nargs="*", help=f"any of {', '.join(TARGETS)} (default all)")
+    options = parser.parse_intermixed_args()
+    if set(options.targets) - set(TARGETS):
+        parser.error(f"the targets are {', '.join(TARGETS)}")
+    if options.seconds < 1:
+        parser.error("--seconds must be at least 1")
+    if not shutil.which("clang"):
+        parser.error("needs clang and its runtime (Debian: clang libclang-rt-dev)")
+    flags = ([f"-runs={options.runs}", "-seed=1"] if options.runs else
+             [f"-max_total_time={options.seconds}"])
+
+    def run(name):
+        directory = options.into.resolve() / name
+        outcome = fuzz(name, directory, *flags)
+        print(f"PASS {name}: {outcome.runs:,} inputs, {outcome.edges:,} edges" if outcome.clean else
+              f"FAIL {name}: see {directory}\n{outcome.log[-1900:]}", flush=True)
+        return outcome.clean
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        return not all(list(pool.map(run, options.targets or TARGETS)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
