@@ -36,3 +36,17 @@
     end \name
     .endr
 .endm
+
+/* Define hook_entries, from labels that no other object can take the place of.  */
+.macro entries labels:vararg
+    .section .data.rel.ro, "aw"
+    .balign __SIZEOF_POINTER__
+    .globl hook_entries
+    .hidden hook_entries
+hook_entries:
+    .dc.a \labels
+.endm
+
+/* No file needs an executable stack.  */
+    .pushsection .note.GNU-stack, "", %progbits
+    .popsection

@@ -8,7 +8,7 @@ runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.
 	runtime/threads.c runtime/tree.c runtime/waits.c runtime/wrap_process.c \
 	runtime/wrap_threads.c $(unwind_sources)
 
-runtime_headers = runtime/arch/common.h \
+runtime_headers = runtime/arch/common.h runtime/arch/prologue.h runtime/arch/vdso_action.h \
 	runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
 	runtime/event.h runtime/files.h runtime/helper.h runtime/hook.h runtime/life.h \
 	runtime/lock.h runtime/next.h runtime/output.h runtime/results.h runtime/rows.h \
@@ -55,7 +55,7 @@ $(runtime_parts): $(runtime_headers) $(srcdir)/gmonfmt/*.h $(srcdir)/runtime/arc
 runtime/copies.part: runtime/libdir
 
 runtime/whole.o: $(runtime_parts) $(port_directory)/*.S runtime/runtime.ld
-	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
+	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) $(port_sources) \
 	    $(port_directory)/*.S -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  Other names that relocations need

@@ -78,5 +78,3 @@ private arch_sigreturn
 end arch_sigreturn
 
     .lcomm features, 4
-
-    .section .note.GNU-stack, "", %progbits

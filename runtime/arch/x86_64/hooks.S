@@ -197,12 +197,4 @@ public __cyg_profile_func_exit
 end __cyg_profile_func_exit
 
     buckets
-
-    .section .data.rel.ro, "aw"
-    .p2align 3
-    .globl hook_entries
-    .hidden hook_entries
-hook_entries:
-    .quad .Lmcount, .Lfentry, .Lenter, .Lexit
-
-    .section .note.GNU-stack, "", %progbits
+    entries .Lmcount, .Lfentry, .Lenter, .Lexit

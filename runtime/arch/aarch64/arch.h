@@ -1,0 +1,52 @@
+/* What shared code needs to know about AArch64.  */
+#ifndef RUNTIME_ARCH_H
+#define RUNTIME_ARCH_H
+
+/* Sixteen bits load in one instruction.  */
+#define HASH_FROM 0x9e3b
+#define HASH_SITE 0x6d39
+
+#ifndef __ASSEMBLER__
+
+#include "runtime/arch/common.h"
+
+#pragma GCC visibility push(hidden)
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+    register long x5 __asm__("x5") = f;
+    __asm__ volatile("svc #0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}
+
+/* The low bit marks a site; see prologue.h.  */
+static inline uintptr_t arch_code_address(uintptr_t pointer)
+{
+    return pointer & ~(uintptr_t)1;
+}
+
+static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
+{
+    return arch_follows(read, context->uc_mcontext.pc, 0xd4000001 /* svc #0 */, 4);
+}
+
+#include "runtime/arch/vdso_action.h"
+
+#pragma GCC visibility pop
+
+#endif
+#endif

@@ -1,0 +1,50 @@
+/* What shared code needs to know about 32-bit ARM, from ARMv6K on.  */
+#ifndef RUNTIME_ARCH_H
+#define RUNTIME_ARCH_H
+
+#define HASH_FROM 0x2c1b3c6d
+#define HASH_SITE 0x297a2d39
+
+#ifndef __ASSEMBLER__
+
+#include "runtime/arch/common.h"
+#include "runtime/arch/vdso_action.h"
+
+/* The runtime is ARM code, in which r7 is no frame pointer.  */
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r7 __asm__("r7") = number;
+    register long r0 __asm__("r0") = a;
+    register long r1 __asm__("r1") = b;
+    register long r2 __asm__("r2") = c;
+    register long r3 __asm__("r3") = d;
+    register long r4 __asm__("r4") = e;
+    register long r5 __asm__("r5") = f;
+    __asm__ volatile("svc #0"
+                     : "+r"(r0)
+                     : "r"(r7), "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5)
+                     : "memory");
+    return r0;
+}
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}
+
+/* The low bit says that the code is Thumb.  */
+static inline uintptr_t arch_code_address(uintptr_t pointer)
+{
+    return pointer & ~(uintptr_t)1;
+}
+
+/* Whether the interrupted code has just run svc #0.  */
+static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
+{
+    uintptr_t pc = context->uc_mcontext.arm_pc;
+    bool thumb = context->uc_mcontext.arm_cpsr & 0x20;
+    return thumb ? arch_follows(read, pc, 0xdf00, 2) : arch_follows(read, pc, 0xef000000, 4);
+}
+
+#endif
+#endif

@@ -1,0 +1,36 @@
+/* What shared code needs to know about 32-bit x86, from the Pentium on.  */
+#ifndef RUNTIME_ARCH_H
+#define RUNTIME_ARCH_H
+
+#define HASH_FROM 0x2c1b3c6d
+#define HASH_SITE 0x297a2d39
+
+#ifndef __ASSEMBLER__
+
+#include "runtime/arch/common.h"
+#include "runtime/arch/vdso_action.h"
+
+/* In calls.S, as seven operands leave the compiler no register.  */
+__attribute__((visibility("hidden"))) long arch_syscall(long number, long a, long b, long c, long d,
+                                                        long e, long f);
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mov %%gs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+static inline uintptr_t arch_code_address(uintptr_t pointer)
+{
+    return pointer;
+}
+
+/* The vDSO's faster ways into the kernel return to just after an int $0x80 as well.  */
+static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
+{
+    return arch_follows(read, (uintptr_t)context->uc_mcontext.gregs[REG_EIP], 0x80cd, 2);
+}
+
+#endif
+#endif

@@ -1,0 +1,62 @@
+/* What shared code needs to know about 64-bit RISC-V.  */
+#ifndef RUNTIME_ARCH_H
+#define RUNTIME_ARCH_H
+
+/* Eleven bits load in one instruction.  */
+#define HASH_FROM 0x6a7
+#define HASH_SITE 0x4f1
+
+/* The first thread-local variable lies right at tp, and a gate of zero would be a closed one.  So
+   offsets are reckoned from this far below it.  */
+#define THREAD_POINTER_BIAS 8
+
+#ifndef __ASSEMBLER__
+
+#include "runtime/arch/common.h"
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long a7 __asm__("a7") = number;
+    register long a0 __asm__("a0") = a;
+    register long a1 __asm__("a1") = b;
+    register long a2 __asm__("a2") = c;
+    register long a3 __asm__("a3") = d;
+    register long a4 __asm__("a4") = e;
+    register long a5 __asm__("a5") = f;
+    __asm__ volatile("ecall"
+                     : "+r"(a0)
+                     : "r"(a7), "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5)
+                     : "memory");
+    return a0;
+}
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer() - THREAD_POINTER_BIAS;
+}
+
+/* The low bit marks a site; see prologue.h.  */
+static inline uintptr_t arch_code_address(uintptr_t pointer)
+{
+    return pointer & ~(uintptr_t)1;
+}
+
+static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
+{
+    return arch_follows(read, context->uc_mcontext.__gregs[REG_PC], 0x73 /* ecall */, 4);
+}
+
+/* The kernel's own struct sigaction.  Handlers always return through the vDSO.  */
+struct arch_sigaction {
+    uintptr_t handler;
+    unsigned long flags;
+    uint64_t mask;
+};
+
+static inline void arch_set_restorer(struct arch_sigaction *action)
+{
+    (void)action;
+}
+
+#endif
+#endif

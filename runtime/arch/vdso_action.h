@@ -1,0 +1,20 @@
+/* For arch.h: the kernel's struct sigaction where it has room for a restorer, but brings one of its
+   own that unwinders know.  */
+#ifndef RUNTIME_ARCH_VDSO_ACTION_H
+#define RUNTIME_ARCH_VDSO_ACTION_H
+
+#include <stdint.h>
+
+struct __attribute__((packed, aligned(sizeof(long)))) arch_sigaction {
+    uintptr_t handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+static inline void arch_set_restorer(struct arch_sigaction *action)
+{
+    (void)action;
+}
+
+#endif
