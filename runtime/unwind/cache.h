@@ -4,11 +4,25 @@
 
 #include "runtime/unwind/frame.h"
 
-/* TAG is not zero, and tells apart all that is ever at PC: so unloading needs no flush.  */
+/* What an entry is about.  After each of the first two comes its form for an interrupted pc.  */
+enum cache_subject {
+    CACHE_TABLE = 0,
+    CACHE_TRACED = 2,
+    CACHE_PLAIN_BLOCK = 4, /* a stretch of code with no prologue; the recipe means nothing */
+    CACHE_SUBJECTS
+};
+
 struct cache_key {
     uintptr_t pc;
-    uintptr_t tag;
+    uint32_t tag;
 };
+
+/* An object's SERIAL is not zero, and tells apart all that is ever at PC: so unloading needs no
+   flush.  */
+static inline struct cache_key cache_key(uint32_t serial, unsigned subject, uintptr_t pc)
+{
+    return (struct cache_key){pc, serial * CACHE_SUBJECTS + subject};
+}
 
 bool cache_get(struct cache_key key, struct recipe *recipe);
 

@@ -202,9 +202,10 @@ static bool make_recipe(const struct row *row, const struct fde *fde, struct rec
     if (fde->return_register >= PORT_REGISTERS)
         return false;
     if (row->cfa_expression)
-        recipe_begin(recipe, CFA_BY_EXPRESSION, (intptr_t)(row->cfa_expression - fde->program.low));
+        recipe_begin(recipe, RECIPE_CALL, CFA_BY_EXPRESSION,
+                     (intptr_t)(row->cfa_expression - fde->program.low));
     else if (row->cfa_register < PORT_REGISTERS)
-        recipe_begin(recipe, (unsigned)row->cfa_register, (intptr_t)row->cfa_offset);
+        recipe_begin(recipe, RECIPE_CALL, (unsigned)row->cfa_register, (intptr_t)row->cfa_offset);
     else
         return false;
     recipe->expressions = fde->program.low;

@@ -12,13 +12,13 @@ bool frame_get(const struct frame *frame, struct memory *memory, uintptr_t numbe
     return true;
 }
 
-void recipe_begin(struct recipe *recipe, unsigned number, intptr_t offset)
+void recipe_begin(struct recipe *recipe, enum recipe_kind kind, unsigned number, intptr_t offset)
 {
     recipe->expressions = 0;
     recipe->cfa_offset = (int32_t)offset;
     recipe->cfa_register = (uint8_t)number;
     recipe->return_register = PORT_RETURN;
-    recipe->kind = recipe->cfa_offset == offset ? RECIPE_CALL : RECIPE_NONE;
+    recipe->kind = (uint8_t)(recipe->cfa_offset == offset ? kind : RECIPE_NONE);
     recipe->rule_count = 0;
 }
 
@@ -34,19 +34,33 @@ void recipe_add(struct recipe *recipe, unsigned number, enum rule_kind kind, int
 #pragma GCC diagnostic pop
 }
 
-bool frame_from_context(struct frame *frame, struct memory *memory, uintptr_t context)
+void recipe_at_entry(struct recipe *recipe)
 {
-    uintptr_t pc;
-    uintptr_t sp;
-    if (!window_word(&memory->stack, context + port_context_offset(PORT_SP), &sp) ||
-        !window_word(&memory->stack, context + port_context_offset(PORT_PC), &pc))
+    recipe_begin(recipe, RECIPE_CALL, PORT_SP, PORT_CALL_PUSHES);
+    if (PORT_CALL_PUSHES)
+        recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -PORT_CALL_PUSHES);
+}
+
+void recipe_by_frame_pointer(struct recipe *recipe)
+{
+    intptr_t word = sizeof(uintptr_t);
+    recipe_begin(recipe, RECIPE_TRACED, PORT_FP, PORT_FRAME_RECORD + 2 * word);
+    recipe_add(recipe, PORT_FP, RULE_AT_OFFSET, -2 * word);
+    recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -word);
+}
+
+bool frame_from_context(struct frame *frame, struct window *window, uintptr_t context)
+{
+    struct frame loaded = {.interrupted = true};
+    for (unsigned number = 0; number < PORT_REGISTERS; number++) {
+        uintptr_t value;
+        if (!window_word(window, context + port_context_offset(number), &value))
+            return false;
+        frame_set(&loaded, number, value);
+    }
+    if (!port_context_pc(window, context, &loaded.pc))
         return false;
-    for (unsigned number = 0; number < PORT_REGISTERS; number++)
-        frame->registers[number] = context + port_context_offset(number);
-    frame->known = frame->spilled = UINT32_MAX;
-    frame_set(frame, PORT_SP, sp);
-    frame->pc = port_resume_address(pc, &memory->stack, context);
-    frame->interrupted = true;
+    *frame = loaded;
     return true;
 }
 
@@ -65,10 +79,10 @@ static bool find_cfa(const struct frame *frame, struct memory *memory, const str
 bool frame_step(struct frame *frame, struct memory *memory, const struct recipe *recipe)
 {
     uintptr_t cfa;
-    if (recipe->kind == RECIPE_NONE || !find_cfa(frame, memory, recipe, &cfa))
+    if (recipe->kind >= RECIPE_NONE || !find_cfa(frame, memory, recipe, &cfa))
         return false;
     if (recipe->kind == RECIPE_CONTEXT)
-        return frame_from_context(frame, memory, cfa);
+        return frame_from_context(frame, &memory->stack, cfa);
 
     struct frame caller = *frame;
     frame_set(&caller, PORT_SP, cfa);
@@ -93,11 +107,13 @@ bool frame_step(struct frame *frame, struct memory *memory, const struct recipe 
         !frame_get(&caller, memory, recipe->return_register, &caller.pc))
         return false;
     frame_set(&caller, PORT_SP, sp);
-    caller.pc = port_code_address(caller.pc);
+    caller.pc = port_strip_signature(caller.pc);
     caller.interrupted = recipe->kind == RECIPE_SIGNAL;
     /* The call overwrote the caller's own return address, if that was in this register.  */
     if (!caller.interrupted && recipe->return_register != PORT_SP)
         caller.known &= ~(UINT32_C(1) << recipe->return_register);
+    if (recipe->kind == RECIPE_TRACED)
+        caller.known &= PORT_FRAME_POINTERS | UINT32_C(1) << PORT_SP;
     *frame = caller;
     return true;
 }

@@ -7,7 +7,7 @@
 
 /* Registers go by their DWARF numbers.  */
 struct frame {
-    uintptr_t pc;
+    uintptr_t pc;     /* with its mode bits */
     bool interrupted; /* PC is the next instruction to run, not a return address */
     uint32_t known;   /* a bit for each register */
     uint32_t spilled; /* for these, `registers` has the address of the value, read only if needed */
@@ -17,12 +17,19 @@ struct frame {
 /* An address within the instruction that the frame is at.  */
 static inline uintptr_t frame_site(const struct frame *frame)
 {
-    return frame->pc - !frame->interrupted;
+    return (frame->pc & ~(uintptr_t)PORT_MODE_BITS) - !frame->interrupted;
 }
 
 static inline bool frame_knows(const struct frame *frame, uintptr_t number)
 {
     return number < PORT_REGISTERS && (frame->known >> number & 1);
+}
+
+/* Whether the frame must have put its return address on the stack.  One that is in a profiling hook
+   may still have it in a register.  */
+static inline bool frame_has_called(const struct frame *frame)
+{
+    return !frame->interrupted && !frame_knows(frame, PORT_RETURN);
 }
 
 static inline void frame_set(struct frame *frame, unsigned number, uintptr_t value)
@@ -63,11 +70,15 @@ struct rule {
 };
 
 enum recipe_kind {
-    RECIPE_NONE,
     RECIPE_CALL,
-    RECIPE_SIGNAL,    /* the same, but the caller was interrupted */
-    RECIPE_CONTEXT,   /* the CFA is the address of a ucontext_t, which holds the caller */
+    RECIPE_SIGNAL,  /* the same, but the caller was interrupted */
+    RECIPE_TRACED,  /* a call, of whose registers only the frame pointers are known */
+    RECIPE_CONTEXT, /* the CFA is the address of a ucontext_t, which holds the caller */
+    /* The rest lead nowhere.  */
+    RECIPE_NONE,
     RECIPE_OUTERMOST, /* there is no caller */
+    RECIPE_PLANTED,   /* the same, at a return address that no call has left */
+    RECIPE_NO_CALL    /* this is not a return address */
 };
 
 enum {
@@ -84,17 +95,21 @@ struct recipe {
     struct rule rules[PORT_REGISTERS]; /* registers without one keep their value */
 };
 
-/* An empty recipe for a call, whose CFA is register NUMBER plus OFFSET.  */
-void recipe_begin(struct recipe *recipe, unsigned number, intptr_t offset);
+/* A recipe with no rules, whose CFA is register NUMBER plus OFFSET.  */
+void recipe_begin(struct recipe *recipe, enum recipe_kind kind, unsigned number, intptr_t offset);
 
 /* Add the one rule for register NUMBER.  An operand out of range makes the recipe RECIPE_NONE.  */
 void recipe_add(struct recipe *recipe, unsigned number, enum rule_kind kind, intptr_t operand);
+
+/* The recipe at a function's first instruction, and that of one with a frame pointer.  */
+void recipe_at_entry(struct recipe *recipe);
+void recipe_by_frame_pointer(struct recipe *recipe);
 
 /* Turn FRAME into its caller.  On failure it stays as it was.  */
 bool frame_step(struct frame *frame, struct memory *memory, const struct recipe *recipe);
 
 /* Load FRAME from the ucontext_t at CONTEXT.  */
-bool frame_from_context(struct frame *frame, struct memory *memory, uintptr_t context);
+bool frame_from_context(struct frame *frame, struct window *window, uintptr_t context);
 
 /* Run the DWARF expression, led by its length, at ADDRESS, with *CFA on its stack unless NULL.  */
 bool expression_evaluate(const struct frame *frame, struct memory *memory, uintptr_t address,

@@ -49,6 +49,7 @@ struct object {
     uint32_t numbers_used;
     bool permanent; /* cannot be unloaded */
     bool fileless;
+    bool starts_process; /* at its entry point */
     struct image image;
     _Atomic uint32_t name_hash; /* of the loader's name for it */
     _Atomic uint32_t last_census;

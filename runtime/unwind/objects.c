@@ -94,6 +94,7 @@ static bool name_holds(const char *name, uintptr_t address)
 struct walk {
     uint32_t census; /* to stamp on the objects met, or 0 */
     uint32_t unrecorded;
+    uintptr_t loader_bias;
     bool permanent;
     bool learned;
 };
@@ -124,7 +125,9 @@ static void visit_link(struct walk *walk, uintptr_t address, const struct link_m
     if (!object || object->image.bias != link->l_addr ||
         atomic_load(&object->name_hash) != name_hash ||
         image_presence(&object->image) != IMAGE_PRESENT) {
-        struct object model = {.permanent = walk->permanent, .name_hash = name_hash};
+        struct object model = {.permanent = walk->permanent,
+                               .starts_process = link->l_addr == walk->loader_bias,
+                               .name_hash = name_hash};
         if (!image_find(&model.image, link->l_addr, (uintptr_t)link->l_ld) ||
             !link_holds(address, link) || !name_holds(name, (uintptr_t)link->l_name) ||
             image_presence(&model.image) != IMAGE_PRESENT)
@@ -135,12 +138,12 @@ static void visit_link(struct walk *walk, uintptr_t address, const struct link_m
         atomic_store(&object->last_census, walk->census);
 }
 
-static void walk_links(struct walk *walk, uintptr_t address, uintptr_t loader_bias)
+static void walk_links(struct walk *walk, uintptr_t address)
 {
     struct link_map link;
     for (int i = 0; i < MAX_LINKS && address && peek(&link, address, sizeof link); i++) {
         visit_link(walk, address, &link);
-        if (walk->permanent && link.l_addr == loader_bias) {
+        if (walk->permanent && link.l_addr == walk->loader_bias) {
             walk->permanent = false;
             if (!walk->unrecorded)
                 atomic_store(&loader_link, address);
@@ -158,7 +161,8 @@ static bool walk_namespaces(uint32_t stamp)
     for (int i = 0; i < MAX_NAMESPACES && address && peek(&space, address, sizeof space); i++) {
         uintptr_t start = i == 0 ? atomic_load(&loader_link) : 0;
         walk.permanent = i == 0 && !start && executable->image.has_interpreter;
-        walk_links(&walk, start ? start : (uintptr_t)space.debug.r_map, space.debug.r_ldbase);
+        walk.loader_bias = space.debug.r_ldbase;
+        walk_links(&walk, start ? start : (uintptr_t)space.debug.r_map);
         address = space.debug.r_version >= 2 ? space.next : 0;
     }
     if (walk.unrecorded > atomic_load(&unrecorded_objects))
@@ -328,15 +332,15 @@ static uintptr_t header_address(const struct dl_phdr_info *info)
 static void load_executable(void)
 {
     struct dl_phdr_info info = {0};
-    struct object model = {.permanent = true};
+    struct object model = {.permanent = true, .starts_process = true};
     dl_iterate_phdr(keep_first, &info);
     image_read(&model.image, header_address(&info));
 
     char path[PATH_MAX];
     bool run_by_hand = model.image.has_interpreter && !getauxval(AT_BASE);
     if (run_by_hand || !object_path_from_link(path, "/proc/self/exe")) {
-        if (!read_name(path, run_by_hand ? (uintptr_t)program_invocation_name
-                                         : getauxval(AT_EXECFN)))
+        if (!read_name(path,
+                       run_by_hand ? (uintptr_t)program_invocation_name : getauxval(AT_EXECFN)))
             path[0] = '\0';
         object_path_resolve(path, &model.image);
     }

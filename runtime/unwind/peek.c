@@ -3,6 +3,7 @@
 #include "runtime/sys.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/uio.h>
@@ -34,7 +35,28 @@ static size_t probe_and_copy(uint8_t *to, const struct iovec parts[2])
     return done;
 }
 
-size_t peek_some(void *to, uintptr_t from, size_t size)
+/* The pipe is not kept, since the program may close or count its descriptors.  */
+static size_t copy_through_pipe(uint8_t *to, const struct iovec parts[2])
+{
+    int ends[2] = {-1, -1};
+    if (!granule_readable((uintptr_t)parts[0].iov_base))
+        return 0;
+    if (SYS(pipe2, ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return probe_and_copy(to, parts);
+    size_t done = 0;
+    for (int i = 0; i < 2 && parts[i].iov_len; i++) {
+        long size = (long)parts[i].iov_len;
+        if (SYS(write, ends[1], parts[i].iov_base, size) != size ||
+            SYS(read, ends[0], to + done, size) != size)
+            break;
+        done += parts[i].iov_len;
+    }
+    SYS(close, ends[0]);
+    SYS(close, ends[1]);
+    return done;
+}
+
+static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
 {
     /* A partial transfer is only promised to end between two parts.  */
     size_t first = PEEK_GRANULE - from % PEEK_GRANULE;
@@ -51,7 +73,12 @@ size_t peek_some(void *to, uintptr_t from, size_t size)
             return 0;
         atomic_store_explicit(&kernel_refuses, true, memory_order_relaxed);
     }
-    return probe_and_copy(to, parts);
+    return lasting ? probe_and_copy(to, parts) : copy_through_pipe(to, parts);
+}
+
+size_t peek_some(void *to, uintptr_t from, size_t size)
+{
+    return copy(to, from, size, false);
 }
 
 bool window_move(struct window *window, uintptr_t address, size_t size)
@@ -60,7 +87,7 @@ bool window_move(struct window *window, uintptr_t address, size_t size)
     if (back > WINDOW_LOOK_BACK)
         back = WINDOW_LOOK_BACK;
     window->start = address - back;
-    window->size = peek_some(window->bytes, window->start, window->capacity);
+    window->size = copy(window->bytes, window->start, window->capacity, window->lasting);
     return window->size >= back + size;
 }
 

@@ -24,6 +24,7 @@ struct window {
     size_t capacity;
     uintptr_t start;
     size_t size;
+    bool lasting; /* no other thread unmaps what it is moved over */
 };
 
 #define WINDOW_OVER(array) ((struct window){.bytes = (array), .capacity = sizeof(array)})

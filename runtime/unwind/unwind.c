@@ -1,69 +1,77 @@
 #include "runtime/unwind/unwind.h"
 
-#include "runtime/unwind/cache.h"
-#include "runtime/unwind/eh_frame.h"
-#include "runtime/unwind/port.h"
+#include "runtime/unwind/code.h"
+#include "runtime/unwind/recover.h"
 
+/* musl has none, and a static program only if it uses it.  */
+extern void make_context(ucontext_t *, void (*)(void), int, ...) __asm__("makecontext")
+    __attribute__((weak, visibility("default")));
+
+static void load_context(struct frame *frame, const ucontext_t *context)
+{
+    struct window window = {(uint8_t *)context, 0, (uintptr_t)context, sizeof *context, true};
+    frame_from_context(frame, &window, (uintptr_t)context);
+}
+
+/* Find out what a coroutine returns to, by making one that never runs.  */
 void unwind_init(void)
 {
-}
-
-static void find_recipe(struct memory *memory, const struct object *object,
-                        const struct frame *frame, struct recipe *recipe)
-{
-    struct cache_key key = {frame->pc, object->serial * 2 + frame->interrupted};
-    if (cache_get(key, recipe))
+    if (!make_context)
         return;
-    struct fde fde;
-    if (!port_signal_return(&memory->text, frame->pc, recipe) &&
-        !(eh_frame_find(&memory->text, object, frame_site(frame), &fde) &&
-          cfi_recipe(&memory->text, &fde, frame_site(frame), recipe)))
-        port_frame_pointer_recipe(recipe);
-    cache_put(key, recipe);
+    _Alignas(16) uint8_t stack[256];
+    ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    make_context(&context, unwind_init, 0);
+    struct memory memory = {.stack = {stack, 0, (uintptr_t)stack, sizeof stack, true}};
+    struct frame frame;
+    struct recipe recipe;
+    load_context(&frame, &context);
+    recipe_at_entry(&recipe);
+    if (frame_step(&frame, &memory, &recipe))
+        walk_set_coroutine_start(frame.pc);
 }
 
-static void walk(struct stack *stack, struct frame *frame, struct memory *memory)
+static void walk(struct stack *stack, struct position *at, bool own_stack)
 {
-    const struct object *checked = NULL;
+    struct walker walker;
+    walker_init(&walker, own_stack);
+    walk_arrive(&walker, at, true);
     stack->depth = 0;
-    stack->whole = false;
-    while (stack->depth < UNWIND_MAX_DEPTH) {
-        const struct object *object = objects_find_code(frame_site(frame), &checked);
-        if (!object && stack->depth)
-            return;
-        stack->pcs[stack->depth++] = frame_site(frame);
-        struct recipe recipe;
-        if (object)
-            find_recipe(memory, object, frame, &recipe);
-        else
-            port_frame_pointer_recipe(&recipe);
-        stack->whole = recipe.kind == RECIPE_OUTERMOST;
-        uintptr_t sp = frame->registers[PORT_SP];
-        if (stack->whole || !frame_step(frame, memory, &recipe) ||
-            (!frame->interrupted && frame->registers[PORT_SP] < sp))
-            return;
+    enum step step = STEP_MADE;
+    while (step == STEP_MADE && stack->depth < UNWIND_MAX_DEPTH) {
+        stack->pcs[stack->depth++] = position_address(at);
+        step = walk_step(&walker, at);
+        uintptr_t between;
+        if (step == STEP_FAILED && !own_stack && recover_step(&walker, at, &between)) {
+            step = STEP_MADE;
+            if (between && stack->depth < UNWIND_MAX_DEPTH)
+                stack->pcs[stack->depth++] = between;
+        }
     }
+    stack->whole = step == STEP_OUTERMOST;
 }
 
 void unwind_interrupted(struct stack *stack, const ucontext_t *context)
 {
-    uint8_t stack_bytes[PEEK_GRANULE];
-    uint8_t text_bytes[1024];
-    struct memory memory = {WINDOW_OVER(stack_bytes), WINDOW_OVER(text_bytes)};
-    struct frame frame = {.interrupted = true};
-    for (unsigned number = 0; number < PORT_REGISTERS; number++)
-        frame_set(&frame, number,
-                  *(const uintptr_t *)((uintptr_t)context + port_context_offset(number)));
-    frame.pc = frame.registers[PORT_PC];
-    walk(stack, &frame, &memory);
+    struct position at;
+    load_context(&at.frame, context);
+    walk(stack, &at, true);
+}
+
+static bool follows_short_system_call(uintptr_t pc)
+{
+    uint8_t bytes[256];
+    struct window text = WINDOW_OVER(bytes);
+    struct instruction instruction;
+    code_decode(&text, pc - PORT_CODE_ALIGNMENT, &instruction);
+    return instruction.flow == FLOW_SYSTEM_CALL;
 }
 
 void unwind_blocked(struct stack *stack, uintptr_t sp, uintptr_t pc)
 {
-    uint8_t stack_bytes[PEEK_GRANULE];
-    uint8_t text_bytes[1024];
-    struct memory memory = {WINDOW_OVER(stack_bytes), WINDOW_OVER(text_bytes)};
-    struct frame frame = {.pc = pc, .interrupted = true};
-    frame_set(&frame, PORT_SP, sp);
-    walk(stack, &frame, &memory);
+    struct position at = {.frame = {.pc = pc, .interrupted = true}};
+    frame_set(&at.frame, PORT_SP, sp);
+    /* The kernel does not tell the instruction set either, but the system call's form does.  */
+    if (PORT_MODE_BITS && follows_short_system_call(pc | PORT_MODE_BITS))
+        at.frame.pc |= PORT_MODE_BITS;
+    walk(stack, &at, false);
 }

@@ -1,5 +1,5 @@
-/* Call stacks, from unwind tables and frame pointers.  Whatever the stack holds, the unwinder does
-   not fault, wait or call into libc.  It needs under 16 KiB of stack.  */
+/* Call stacks, from unwind tables or the code itself.  Whatever the stack holds, the unwinder does
+   not fault, wait or call into libc.  It needs under 32 KiB of stack.  */
 #ifndef RUNTIME_UNWIND_UNWIND_H
 #define RUNTIME_UNWIND_UNWIND_H
 

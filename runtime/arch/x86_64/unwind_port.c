@@ -1,6 +1,7 @@
 #include "runtime/unwind/port.h"
 
-#include <string.h>
+#include <signal.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 size_t port_context_offset(unsigned number)
@@ -11,27 +12,13 @@ size_t port_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
 }
 
-bool port_signal_return(struct window *text, uintptr_t pc, struct recipe *recipe)
+bool port_context_pc(struct window *window, uintptr_t context, uintptr_t *pc)
 {
-    /* mov $SYS_rt_sigreturn, %rax; syscall */
-    static const uint8_t code[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
-    uint8_t found[sizeof code];
-    if (!window_read(text, pc, found, sizeof found) || memcmp(found, code, sizeof code) != 0)
-        return false;
-    recipe_begin(recipe, PORT_SP, 0);
-    recipe->kind = RECIPE_CONTEXT;
-    return true;
+    return window_word(window, context + port_context_offset(PORT_PC), pc);
 }
 
-void port_entry_recipe(struct recipe *recipe)
+bool port_signal_return(long number, intptr_t *offset)
 {
-    recipe_begin(recipe, PORT_SP, 8);
-    recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -8);
-}
-
-void port_frame_pointer_recipe(struct recipe *recipe)
-{
-    recipe_begin(recipe, PORT_FP, 16);
-    recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -8);
-    recipe_add(recipe, PORT_FP, RULE_AT_OFFSET, -16);
+    *offset = 0;
+    return number == SYS_rt_sigreturn;
 }

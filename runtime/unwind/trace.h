@@ -1,0 +1,24 @@
+/* Recipes worked out from the machine code itself, for functions that no table describes.  */
+#ifndef RUNTIME_UNWIND_TRACE_H
+#define RUNTIME_UNWIND_TRACE_H
+
+#include "runtime/unwind/frame.h"
+#include "runtime/unwind/object.h"
+
+struct trace {
+    struct memory *memory;
+    const struct frame *frame;
+    const struct object *object; /* that holds the frame's code; NULL for generated code */
+    uintptr_t entry;             /* where its function may begin, or 0 */
+    /* Whether RECIPE leads to a place that the frame can return to.  */
+    bool (*fits)(const struct trace *trace, const struct recipe *recipe);
+    void *data;
+};
+
+/* Find a recipe that fits.  */
+bool trace_recipe(const struct trace *trace, struct recipe *recipe);
+
+/* The recipe that holds at the first call made by the function at ENTRY.  */
+bool trace_first_call(struct window *text, uintptr_t entry, struct recipe *recipe);
+
+#endif

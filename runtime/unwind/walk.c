@@ -1,0 +1,204 @@
+#include "runtime/unwind/walk.h"
+
+#include "runtime/unwind/cache.h"
+#include "runtime/unwind/code.h"
+#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/port.h"
+#include "runtime/unwind/trace.h"
+
+#include <sys/syscall.h>
+
+enum {
+    /* A trace may fail because of one odd stack, so a failure is tried again, but only so often. */
+    RETRY_PERIOD = 16
+};
+
+static uintptr_t coroutine_start;
+static atomic_uint failures;
+
+void walk_set_coroutine_start(uintptr_t pc)
+{
+    coroutine_start = pc;
+}
+
+void walker_init(struct walker *walker, bool own_stack)
+{
+    walker->memory =
+        (struct memory){WINDOW_OVER(walker->stack_bytes), WINDOW_OVER(walker->text_bytes)};
+    walker->memory.stack.lasting = own_stack;
+    walker->checked = NULL;
+}
+
+static struct window *text_of(struct walker *walker, const struct object *object)
+{
+    walker->memory.text.lasting = object && object->permanent;
+    return &walker->memory.text;
+}
+
+static bool port_recipe(struct window *text, const struct position *at, struct recipe *recipe)
+{
+    return PORT_TABLE_SEGMENT != 0 && at->object &&
+           port_table_recipe(text, at->object->image.port_table, frame_site(&at->frame), recipe);
+}
+
+/* Where the tables are silent, the start of a process shows by the entry point, and that of a
+   thread by the exit that follows the call of its routine.  */
+static bool is_outermost(struct window *text, const struct position *at, long system_call)
+{
+    return (system_call == SYS_exit && !at->frame.interrupted) ||
+           (at->object->starts_process &&
+            code_runs_into(text, at->object->image.entry, at->frame.pc));
+}
+
+static void describe(struct window *text, struct position *at)
+{
+    const struct frame *frame = &at->frame;
+    struct recipe *recipe = &at->recipe;
+    long system_call = code_system_call(text, frame->pc);
+    intptr_t offset;
+    uintptr_t callee;
+    struct fde fde;
+    if (port_signal_return(system_call, &offset))
+        recipe_begin(recipe, RECIPE_CONTEXT, PORT_SP, offset);
+    else if (frame->pc == coroutine_start && coroutine_start)
+        recipe_begin(recipe, RECIPE_PLANTED, PORT_SP, 0);
+    else if (!frame->interrupted && !code_follows_call(text, frame->pc, &callee))
+        recipe_begin(recipe, RECIPE_NO_CALL, PORT_SP, 0);
+    else if (!at->object)
+        recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
+    else if (!(eh_frame_find(text, at->object, frame_site(frame), &fde) &&
+               cfi_recipe(text, &fde, frame_site(frame), recipe)) &&
+             !(!frame->interrupted && port_recipe(text, at, recipe)))
+        recipe_begin(recipe, is_outermost(text, at, system_call) ? RECIPE_OUTERMOST : RECIPE_NONE,
+                     PORT_SP, 0);
+}
+
+static struct cache_key key_of(const struct position *at, enum cache_subject subject)
+{
+    return cache_key(at->object->serial, subject + at->frame.interrupted, at->frame.pc);
+}
+
+bool walk_arrive(struct walker *walker, struct position *at, bool anywhere)
+{
+    at->object = objects_find_code(frame_site(&at->frame), &walker->checked);
+    if (!at->object) {
+        describe(text_of(walker, NULL), at);
+        if (!anywhere && !at->frame.interrupted)
+            return at->recipe.kind == RECIPE_CONTEXT;
+    } else if (!cache_get(key_of(at, CACHE_TABLE), &at->recipe)) {
+        describe(text_of(walker, at->object), at);
+        cache_put(key_of(at, CACHE_TABLE), &at->recipe);
+    }
+    return at->recipe.kind != RECIPE_NO_CALL;
+}
+
+/* Every frame that has made a call takes up stack.  A signal may have come from another stack.  */
+static bool is_outward(const struct frame *frame, const struct frame *caller)
+{
+    uintptr_t sp = frame->registers[PORT_SP];
+    return caller->interrupted || caller->registers[PORT_SP] >= sp + frame_has_called(frame);
+}
+
+/* Data can pass for code that follows a call, so a guess may lead only to known objects, except
+   from generated code to more of it.  */
+static bool follow(struct walker *walker, const struct position *at, const struct recipe *recipe,
+                   struct position *caller)
+{
+    text_of(walker, at->object);
+    caller->frame = at->frame;
+    bool followed = frame_step(&caller->frame, &walker->memory, recipe) &&
+                    is_outward(&at->frame, &caller->frame) &&
+                    walk_arrive(walker, caller, recipe->kind != RECIPE_TRACED || !at->object);
+    text_of(walker, at->object);
+    return followed;
+}
+
+struct attempt {
+    struct walker *walker;
+    const struct position *at;
+};
+
+static bool fits(const struct trace *trace, const struct recipe *recipe)
+{
+    const struct attempt *attempt = trace->data;
+    struct position caller;
+    return follow(attempt->walker, attempt->at, recipe, &caller);
+}
+
+uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
+{
+    struct fde fde;
+    if (!at->object ||
+        !eh_frame_find(text_of(walker, at->object), at->object, frame_site(&at->frame), &fde))
+        return 0;
+    return fde.code.low | (at->frame.pc & PORT_MODE_BITS);
+}
+
+/* The port's own table is exact only at calls, so elsewhere it comes after the code's evidence.  */
+static void guess(struct walker *walker, const struct position *at, struct recipe *recipe)
+{
+    struct attempt attempt = {walker, at};
+    struct trace trace = {.memory = &walker->memory,
+                          .frame = &at->frame,
+                          .object = at->object,
+                          .entry = walk_function_entry(walker, at),
+                          .fits = fits,
+                          .data = &attempt};
+    struct window *text = text_of(walker, at->object);
+    if (trace_recipe(&trace, recipe) || (port_recipe(text, at, recipe) && fits(&trace, recipe)))
+        return;
+    if (at->object)
+        recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
+    else
+        recipe_by_frame_pointer(recipe);
+}
+
+static bool follow_code(struct walker *walker, const struct position *at, struct position *caller)
+{
+    struct recipe recipe;
+    if (at->object && cache_get(key_of(at, CACHE_TRACED), &recipe)) {
+        if (follow(walker, at, &recipe, caller))
+            return true;
+        if (recipe.kind == RECIPE_NONE && ++failures % RETRY_PERIOD)
+            return false;
+    }
+    guess(walker, at, &recipe);
+    if (at->object)
+        cache_put(key_of(at, CACHE_TRACED), &recipe);
+    return follow(walker, at, &recipe, caller);
+}
+
+bool walk_step_by_table(struct walker *walker, struct position *at)
+{
+    struct position caller;
+    if (!follow(walker, at, &at->recipe, &caller))
+        return false;
+    *at = caller;
+    return true;
+}
+
+enum step walk_step(struct walker *walker, struct position *at)
+{
+    if (at->recipe.kind == RECIPE_OUTERMOST || at->recipe.kind == RECIPE_PLANTED)
+        return STEP_OUTERMOST;
+    if (walk_step_by_table(walker, at))
+        return STEP_MADE;
+    struct position caller;
+    if (follow_code(walker, at, &caller)) {
+        *at = caller;
+        return STEP_MADE;
+    }
+    /* Coroutine libraries end their stacks with a return address of zero.  */
+    caller.frame = at->frame;
+    return frame_step(&caller.frame, &walker->memory, &at->recipe) && !caller.frame.pc
+               ? STEP_OUTERMOST
+               : STEP_FAILED;
+}
+
+uintptr_t position_address(const struct position *at)
+{
+    /* No call comes before these return addresses, and what does may be another function.  */
+    if (at->recipe.kind == RECIPE_CONTEXT || at->recipe.kind == RECIPE_PLANTED)
+        return at->frame.pc & ~(uintptr_t)PORT_MODE_BITS;
+    return frame_site(&at->frame);
+}

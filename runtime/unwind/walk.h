@@ -1,0 +1,51 @@
+/* Steps from frame to frame, by whatever means the code at each one allows.  */
+#ifndef RUNTIME_UNWIND_WALK_H
+#define RUNTIME_UNWIND_WALK_H
+
+#include "runtime/unwind/frame.h"
+#include "runtime/unwind/object.h"
+
+/* What the steps of one walk share.  */
+struct walker {
+    struct memory memory;
+    const struct object *checked; /* for objects_find_code */
+    uint8_t stack_bytes[PEEK_GRANULE];
+    uint8_t text_bytes[1024];
+};
+
+/* A frame, and what the tables say about its code.  */
+struct position {
+    struct frame frame;
+    const struct object *object; /* NULL in generated code */
+    struct recipe recipe;
+};
+
+enum step {
+    STEP_MADE,
+    STEP_OUTERMOST,
+    STEP_FAILED
+};
+
+/* Take PC for the return address that makecontext plants.  Context: start-up.  */
+void walk_set_coroutine_start(uintptr_t pc);
+
+/* OWN_STACK says that the stack is the calling thread's, and so cannot vanish.  */
+void walker_init(struct walker *walker, bool own_stack);
+
+/* Complete AT, whose frame is set.  False if its pc is a return address that no call can have left,
+   or one in generated code and not ANYWHERE.  */
+bool walk_arrive(struct walker *walker, struct position *at, bool anywhere);
+
+/* Move AT to its caller.  Otherwise it stays as it was.  */
+enum step walk_step(struct walker *walker, struct position *at);
+
+/* The same, by the recipe from the tables alone.  */
+bool walk_step_by_table(struct walker *walker, struct position *at);
+
+/* Where the tables say that AT's function begins, or 0.  */
+uintptr_t walk_function_entry(struct walker *walker, const struct position *at);
+
+/* An address within the instruction that AT is at.  */
+uintptr_t position_address(const struct position *at);
+
+#endif
