@@ -55,7 +55,7 @@ struct elf_symbol {
     uint64_t address; /* without ARM's Thumb bit */
     uint64_t size;
     uint32_t section; /* an index, or SHN_UNDEF, SHN_ABS... */
-    uint8_t type, binding;
+    uint8_t type, binding, visibility;
 };
 
 struct elf_symbols {

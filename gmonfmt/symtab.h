@@ -21,7 +21,9 @@ struct symbol {
     /* Set by fragments_link, else NULL: the symbol that this one was derived from, if it exists.
        Following PARENT always comes to an end.  */
     const struct symbol *parent;
-    uint32_t file;     /* the index of a local symbol's STT_FILE entry, else 0 */
+    /* The index of a local symbol's STT_FILE entry, else 0.  From symtab_init, also 0 for a global
+       symbol that the linker made local.  */
+    uint32_t file;
     uint8_t fragment;  /* enum fragment_kind; set by fragments_link */
     bool global : 1;   /* or weak */
     bool function : 1; /* typed as one, unlike a mere label */
@@ -29,6 +31,7 @@ struct symbol {
     /* Under GNU gprof's rule: the name passes, but releases up to 2.46 at least lose the symbol,
        as they run on into the next name of the string table.  */
     bool unreliable : 1;
+    uint16_t merit; /* private: of the names at one address, that with the most stands for all */
 };
 
 enum symtab_source {
@@ -43,17 +46,19 @@ struct symtab {
     size_t count;
     enum symtab_source source;
     /* The rest is private.  */
-    struct buffer store, aliases, stub_names;
+    struct buffer store, aliases, made_names, holders;
 };
 
 /* Every function and PLT stub of ELF, each with its true size; a symbol with no size reaches to the
-   next one or the end of its section.  The names come from the .symtab of DEBUG (a separate debug
-   file, or NULL), else of ELF, else from .dynsym.  False if memory ran out.  */
+   next one or the end of its section, unless the file is stripped.  The names come from the .symtab
+   of DEBUG (a separate debug file, or NULL), else of ELF, else from .dynsym.  False if memory ran
+   out.  */
 bool symtab_init(struct symtab *table, const struct elf_file *elf, const struct elf_file *debug);
 
 enum {
-    SYMTAB_GNU_NO_STATIC = 1,    /* as gprof -a */
-    SYMTAB_GNU_NO_UNRELIABLE = 2 /* leave out what is marked unreliable */
+    SYMTAB_GNU_NO_STATIC = 1,     /* as gprof -a */
+    SYMTAB_GNU_NO_UNRELIABLE = 2, /* leave out what is marked unreliable */
+    SYMTAB_GNU_NO_LABELS = 4      /* as gprof -D */
 };
 
 /* The symbols that GNU gprof takes from ELF, with its choice among aliases.  Each reaches to the
