@@ -54,9 +54,9 @@ $(runtime_parts): $(runtime_headers) $(srcdir)/gmonfmt/*.h $(srcdir)/runtime/arc
 		$(port_directory)/*.[ch]
 runtime/copies.part: runtime/libdir
 
-runtime/whole.o: $(runtime_parts) $(port_directory)/*.S runtime/runtime.ld
+runtime/whole.o: $(runtime_parts) $(port_directory)/*.[cS] runtime/runtime.ld
 	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) $(port_sources) \
-	    $(port_directory)/*.S -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
+	    $(port_directory)/*.[cS] -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  Other names that relocations need
 # get a prefix, so that none can be taken for one of its own; GNU gprof ignores them for the dot.
