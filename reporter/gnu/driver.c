@@ -45,7 +45,7 @@ static bool choose_tables(struct choice *choice, const struct options *options,
                                   !timed && !counted && !options->counts.refused};
     if (choice->graph && !timed)
         diag("%s: no histogram, so the call graph's times mean nothing", path);
-    if (records->block_count)
+    if (records->blocks.size)
         diag("%s: basic-block counts are ignored", path);
     return true;
 }

@@ -16,6 +16,7 @@ enum {
 struct reading {
     struct records *records;
     enum rate_rule rule;
+    enum gmon_layout layout;
     struct record_counts counts;
     struct parse_error error;
     uint32_t ignored_rate; /* 0, or one that RATE_OF_FIRST did not heed */
@@ -85,7 +86,9 @@ static bool add_histogram(struct reading *reading, const struct gmon_record *rec
     if (!shape->bin_count)
         return true;
     /* The old BSD layout gives no rate, and means the clock tick.  */
-    uint32_t rate = shape->rate ? shape->rate : (uint32_t)sysconf(_SC_CLK_TCK);
+    uint32_t rate = reading->layout == GMON_LAYOUT_BSD ? (uint32_t)sysconf(_SC_CLK_TCK) : shape->rate;
+    if (!rate)
+        return parse_fail(&reading->error, record->offset, "histogram has a sampling rate of 0");
     if (!records->histogram_count)
         records->rate = rate;
 
@@ -124,16 +127,6 @@ static bool add_arc(struct reading *reading, const struct gmon_record *record)
            parse_fail(&reading->error, record->offset, "call count exceeds 64 bits");
 }
 
-static void add_blocks(struct records *records, const struct gmon_record *record)
-{
-    struct cursor items = record->items;
-    for (uint32_t i = 0; i < record->block_count; i++) {
-        struct gmon_arc *block = APPEND(records->blocks, records->block_count);
-        block->self = cursor_addr(&items);
-        block->count = cursor_addr(&items);
-    }
-}
-
 static int by_low(const void *left, const void *right)
 {
     const struct gmon_histogram *a = left, *b = right;
@@ -160,7 +153,8 @@ static bool add_records(struct reading *reading, struct gmon_reader *reader)
     while (gmon_next(reader, &record, &reading->error)) {
         reading->counts.of_kind[record.kind]++;
         if (record.kind == GMON_BLOCKS)
-            add_blocks(reading->records, &record);
+            buffer_append(&reading->records->blocks, reader->cursor.data + record.offset,
+ reader->cursor.offset - record.offset);
         else if (!(record.kind == GMON_ARC ? add_arc : add_histogram)(reading, &record))
             return false;
     }
@@ -184,7 +178,8 @@ static bool add_file(struct reading *reading, const struct input *input, char fo
         return input_fail(input->path, &reading->error, NULL);
     if (format != 'a' && (format == 'm') != (reader.layout == GMON_LAYOUT_GNU))
         return diag_fail("%s: not in the layout that -O names", input->path);
-    reading->counts.version = reader.layout == GMON_LAYOUT_GNU ? reader.version : 0;
+    reading->layout = reader.layout;
+    reading->counts.version = reader.version;
     if (!add_records(reading, &reader))
         return input_fail(input->path, &reading->error, NULL);
     if (reading->ignored_rate)
@@ -224,6 +219,6 @@ void records_fini(struct records *records)
         free(records->histograms[i].bins);
     free(records->histograms);
     free(records->arcs);
-    free(records->blocks);
+    buffer_fini(&records->blocks);
     mapped_elf_fini(&records->executable);
 }

@@ -27,8 +27,7 @@ struct records {
     uint32_t rate;
     struct gmon_arc *arcs;
     uint32_t arc_count;
-    struct gmon_arc *blocks; /* basic blocks: SELF is the address */
-    size_t block_count;
+    struct buffer blocks; /* basic-block records, as they stand in the files */
     /* The rest is private.  */
     struct map histogram_index, arc_index;
 };

@@ -68,6 +68,8 @@ static void put_records(const struct gmon_writer *writer, const struct records *
     }
     for (uint32_t i = 0; i < records->arc_count; i++)
         gmon_put_arc(writer, &records->arcs[i]);
+    buffer_append(writer->out, records->blocks.data, records->blocks.size);
+    writer->out->failed |= records->blocks.failed;
 }
 
 /* The images, each now tied to GMON.  */
@@ -129,8 +131,6 @@ static bool write_sum(const struct records *records, const struct companions *co
                          companions->lacking);
     if (size_of_repeats(records) > LARGEST_SUM)
         return diag_fail(SUM_NAME ": the counts are so large that it would exceed 1 GiB");
-    if (records->block_count)
-        diag(SUM_NAME ": basic-block counts are left out");
 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

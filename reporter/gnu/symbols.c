@@ -2,20 +2,17 @@
 
 #include "reporter/diag.h"
 
-#include <elf.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool take_from_elf(struct gnu_symbols *symbols, const struct elf_file *elf,
                           const struct options *options)
 {
     struct symtab table;
-    bool ok = symtab_init_gnu(&table, elf, options->no_static ? SYMTAB_GNU_NO_STATIC : 0);
-    for (size_t i = 0; i < table.count; i++) {
-        const struct symbol *symbol = &table.symbols[i];
-        if (symbol->global || symbol->function || !options->functions_only)
-            *APPEND(symbols->items, symbols->count) = *symbol;
-    }
+    unsigned flags = (options->no_static ? SYMTAB_GNU_NO_STATIC : 0U) |
+                     (options->functions_only ? SYMTAB_GNU_NO_LABELS : 0U);
+    bool ok = symtab_init_gnu(&table, elf, flags);
+    for (size_t i = 0; i < table.count; i++)
+        *APPEND(symbols->items, symbols->count) = table.symbols[i];
     symtab_fini(&table);
     return ok || diag_fail("%s: out of memory", options->executable);
 }
