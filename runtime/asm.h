@@ -27,7 +27,7 @@
 
 /* Never run: gmon.out gives these what belongs to no function of the executable.  */
 .macro buckets
-    .irp name, __mcountmt_outside, __mcountmt_unnamed
+    .irp name, __mcountmt_outside, __mcountmt_unnamed, __mcountmt_overhead
     .p2align 4
     .weak \name
     .type \name, %function

@@ -15,7 +15,7 @@ class Attribution(Scenario):
     def assertOnlyRows(self, flat, *names):
         """GNU gprof names nothing but these, main and the runtime's buckets."""
         strays = {name: row for name, row in flat.items()
-                  if name not in (*names, "main", "__mcountmt_outside")}
+                  if name not in (*names, "main", "__mcountmt_outside", "__mcountmt_overhead")}
         self.assertEqual(strays, {})
 
     def check_regions(self, suffix=""):

@@ -45,6 +45,8 @@ class Seconds(Scenario):
         self.assertWithin(0.03, own + overhead, report.seconds)
         flat = self.gprof("app")
         self.assertWithin(0.1, flat["leaf"][0] + flat["worker"][0], own)
+        self.assertWithin(0.03, flat["__mcountmt_overhead"][0], overhead)
+        self.assertWithin(0.03, sum(seconds for seconds, _ in flat.values()), cost["seconds"])
 
 
 class Resources(Scenario):
