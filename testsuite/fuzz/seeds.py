@@ -26,7 +26,7 @@ def debug_info(directory):
     for flags in (["-gdwarf-2"], ["-gdwarf-3"], ["-gdwarf-4"], ["-gdwarf-5"], ["-g", "-gdwarf64"],
                   ["-g", "-gz"], ["-g", "-gz=zlib-gnu"], ["-g", "-flto"]):
         yield build(directory, "gcc", source, *BARE, *flags)
-    yield build(directory, "g++", "exceptions.cc", *BARE, "-g1")
+    yield build(directory, "g++", "exceptions.cc", *BARE, "-g1", "-fno-use-cxa-atexit")
     for version in ("-gdwarf-4", "-gdwarf-5"):
         yield build(directory, "clang", source, *BARE, version, "-ffunction-sections")
         # The target takes its input for its own package of split units too.
