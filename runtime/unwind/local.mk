@@ -10,6 +10,7 @@ unwind_sources = \
 	runtime/unwind/object_path.c \
 	runtime/unwind/object_table.c \
 	runtime/unwind/objects.c \
+	runtime/unwind/objects_write.c \
 	runtime/unwind/path.c \
 	runtime/unwind/peek.c \
 	runtime/unwind/recover.c \

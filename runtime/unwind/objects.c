@@ -274,33 +274,6 @@ place_t objects_place(uintptr_t address)
     return place_make(object->number, address - object->image.bias);
 }
 
-static void write_object(struct buffer *out, const struct object *object)
-{
-    const struct image *image = &object->image;
-    struct companion_object record = {.number = object->number,
-                                      .path = object->path,
-                                      .build_id = image->build_id,
-                                      .build_id_size = image->build_id_size,
-                                      .load_bias = image->bias};
-    if (image->code.high) {
-        record.low = image->code.low - image->bias;
-        record.high = image->code.high - image->bias;
-    }
-    uint8_t last;
-    if (atomic_load(&object->placed) && peek(&last, image->header + image->file_size - 1, 1)) {
-        record.image = (const uint8_t *)image->header;
-        record.image_size = image->file_size;
-    }
-    companion_put_object(out, &record);
-}
-
-void objects_write(struct buffer *out)
-{
-    for (const struct object *object = object_table_newest(); object; object = object->older)
-        if (object->first == object)
-            write_object(out, object);
-}
-
 void objects_add_losses(uint64_t losses[LOSS_KINDS])
 {
     losses[LOSS_OBJECTS] += atomic_load(&unrecorded_objects);
