@@ -1,23 +1,21 @@
 /* gcc's -static links have no .eh_frame_hdr, and section headers are not loaded.  So .eh_frame is
    recognised among the constants: a chain of records that describe the executable's own code.  */
 #include "gmonfmt/pages.h"
+#include "gmonfmt/sort.h"
 #include "runtime/unwind/eh_frame.h"
+
+#include <string.h>
 
 enum {
     RECORD_ALIGNMENT = 4
 };
 
-struct index {
-    size_t count;
-    struct fde_entry entries[];
-};
+static const struct buffer *_Atomic shared_index; /* struct fde_entry */
 
-static struct index *_Atomic shared_index;
-static struct index empty_index;
-
-/* Count the entries in the chain that starts at AT, and store the first ROOM of them.  */
+/* Count the entries in the chain that starts at AT, and add a sort key for each to KEYS unless
+   that is NULL.  */
 static size_t walk_chain(struct window *window, const struct image *image, uintptr_t *at,
-                         struct fde_entry *entries, size_t room)
+                         struct buffer *keys)
 {
     struct fde fde = {0};
     size_t count = 0;
@@ -28,9 +26,10 @@ static size_t walk_chain(struct window *window, const struct image *image, uintp
             if (!eh_frame_read_fde(window, *at, &fde))
                 break;
             if (range_holds(image->code, fde.code.low) && fde.code.low < fde.code.high) {
-                if (count < room)
-                    entries[count] = (struct fde_entry){(int32_t)(fde.code.low - image->header),
-                                                        (int32_t)(*at - image->header)};
+                uint64_t key =
+                    (uint64_t)(fde.code.low - image->header) << 32 | (*at - image->header);
+                if (keys)
+                    buffer_append(keys, &key, sizeof key);
                 count++;
             }
         }
@@ -54,7 +53,7 @@ static size_t find_chain(struct window *window, const struct image *image, uintp
         if (cie.id != 0 || (cie.version != 1 && cie.version != 3) || cie.letter != 'z')
             continue;
         uintptr_t end = at;
-        size_t count = walk_chain(window, image, &end, NULL, 0);
+        size_t count = walk_chain(window, image, &end, NULL);
         if (count > longest) {
             longest = count;
             *start = at;
@@ -65,55 +64,41 @@ static size_t find_chain(struct window *window, const struct image *image, uintp
     return longest;
 }
 
-static void sift_down(struct fde_entry *heap, size_t size, size_t at)
-{
-    struct fde_entry sinking = heap[at];
-    for (size_t child = 2 * at + 1; child < size; at = child, child = 2 * at + 1) {
-        if (child + 1 < size && heap[child + 1].code > heap[child].code)
-            child++;
-        if (heap[child].code <= sinking.code)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = sinking;
-}
-
-static void sort_entries(struct fde_entry *entries, size_t count)
-{
-    for (size_t at = count / 2; at-- > 0;)
-        sift_down(entries, count, at);
-    while (count-- > 1) {
-        struct fde_entry largest = entries[0];
-        entries[0] = entries[count];
-        entries[count] = largest;
-        sift_down(entries, count, 0);
-    }
-}
-
 /* Threads that get here together each build an index, since none may wait.  The first one stays. */
-static struct index *build_index(struct window *window, const struct image *image)
+static const struct buffer *build_index(struct window *window, const struct image *image)
 {
+    static const struct buffer empty;
+    struct buffer entries = {0};
     uintptr_t start = 0;
-    size_t count = find_chain(window, image, &start);
-    size_t size = sizeof(struct index) + count * sizeof(struct fde_entry);
-    struct index *index = count ? pages_new(size) : NULL;
+    if (find_chain(window, image, &start))
+        walk_chain(window, image, &start, &entries);
+    struct buffer *index = NULL;
+    if (entries.size && sort_by_key(&entries, sizeof(uint64_t)))
+        index = pages_new(sizeof *index);
     if (index) {
-        index->count = count;
-        walk_chain(window, image, &start, index->entries, count);
-        sort_entries(index->entries, count);
+        for (size_t at = 0; at < entries.size; at += sizeof(uint64_t)) {
+            uint64_t key;
+            memcpy(&key, entries.data + at, sizeof key);
+            struct fde_entry entry = {(int32_t)(key >> 32), (int32_t)key};
+            memcpy(entries.data + at, &entry, sizeof entry);
+        }
+        *index = entries;
     }
-    struct index *winner = NULL;
-    if (!atomic_compare_exchange_strong(&shared_index, &winner, index ? index : &empty_index) &&
-        index)
-        pages_free(index, size);
+    const struct buffer *winner = NULL;
+    if (!atomic_compare_exchange_strong(&shared_index, &winner, index ? index : &empty) || !index) {
+        buffer_fini(&entries);
+        if (index)
+            pages_free(index, sizeof *index);
+    }
     return atomic_load(&shared_index);
 }
 
 bool eh_index_get(struct window *window, const struct image *executable, struct fde_table *table)
 {
-    struct index *index = atomic_load(&shared_index);
+    const struct buffer *index = atomic_load(&shared_index);
     if (!index)
         index = build_index(window, executable);
-    *table = (struct fde_table){executable->header, (uintptr_t)index->entries, index->count};
-    return index->count != 0;
+    *table = (struct fde_table){executable->header, (uintptr_t)index->data,
+                                index->size / sizeof(struct fde_entry)};
+    return table->count != 0;
 }
