@@ -35,5 +35,3 @@ unwind_headers = \
 	runtime/unwind/walk.h
 
 EXTRA_DIST += runtime/unwind/README
-
-port_sources += $(port_directory)/unwind_*.c
