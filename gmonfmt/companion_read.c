@@ -140,7 +140,7 @@ bool companion_reader_init(struct companion_reader *reader, struct companion_ima
     read_process(&record, &reader->process);
     if (record.failed)
         return parse_fail(error, record.offset, "process record is damaged");
-    reader->objects = reader->threads = records;
+    reader->records = reader->objects = reader->threads = records;
     return true;
 }
 
@@ -225,4 +225,9 @@ bool companion_next_thread(struct companion_reader *reader, struct companion_thr
     if (reader->nodes.failed || reader->arcs.failed)
         return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
     return !record.failed || parse_fail(error, record.offset, "thread record is damaged");
+}
+
+void companion_rewind_threads(struct companion_reader *reader)
+{
+    reader->threads = reader->records;
 }

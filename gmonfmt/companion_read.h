@@ -28,7 +28,7 @@ enum companion_match companion_select(struct companion_image *image, const uint8
 struct companion_reader {
     struct companion_process process;
     /* The rest is private.  */
-    struct cursor objects, threads;
+    struct cursor records, objects, threads;
     struct buffer arcs, nodes;
 };
 
@@ -46,5 +46,8 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
                            struct parse_error *error);
 bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
                            struct parse_error *error);
+
+/* Let the next thread be the first again.  */
+void companion_rewind_threads(struct companion_reader *reader);
 
 #endif

@@ -32,7 +32,7 @@ static uint64_t pair_of(const struct symtab *table, const struct symbol *functio
     return (uint64_t)(function - table->symbols) << 32 | (uint64_t)(region - table->symbols);
 }
 
-static struct symbol *region_of(const struct symtab *table, struct holder holder)
+static const struct symbol *region_of(const struct symtab *table, struct holder holder)
 {
     return &table->symbols[(uint32_t)holder.pair];
 }
@@ -40,6 +40,14 @@ static struct symbol *region_of(const struct symtab *table, struct holder holder
 static const struct symbol *function_of(const struct symtab *table, struct holder holder)
 {
     return &table->symbols[holder.pair >> 32];
+}
+
+static void adopt(struct symtab *table, const struct symbol *region, const struct symbol *function)
+{
+    if (!is_orphan(region))
+        return;
+    fragment_adopt(&table->symbols[region - table->symbols], function);
+    table->orphans -= !is_orphan(region);
 }
 
 static void note_reference(void *context, uint64_t address)
@@ -59,11 +67,12 @@ static bool find_holders(struct symtab *table, const struct elf_file *elf)
     struct machine_search search = {UINT64_MAX, 0, note_reference, &scan};
     for (size_t i = 0; i < table->count; i++) {
         if (is_orphan(&table->symbols[i])) {
+            table->orphans++;
             search.high = table->symbols[i].address;
             search.low = search.low < search.high ? search.low : search.high;
         }
     }
-    if (search.low > search.high)
+    if (!table->orphans)
         return true;
     struct machine_code code = {.elf = elf, .got = machine_got(elf)};
     for (size_t i = 0; i < table->count; i++) {
@@ -92,13 +101,14 @@ static bool adopt_by_sole_holders(struct symtab *table)
             functions[region_of(table, holders[i]) - table->symbols]++;
     for (size_t i = 0; i < count; i++)
         if (functions[region_of(table, holders[i]) - table->symbols] == 1)
-            fragment_adopt(region_of(table, holders[i]), function_of(table, holders[i]));
+            adopt(table, region_of(table, holders[i]), function_of(table, holders[i]));
     buffer_fini(&tally);
     return true;
 }
 
 bool fragments_link(struct symtab *table, const struct elf_file *elf)
 {
+    table->orphans = 0;
     buffer_truncate(&table->holders, 0);
     if (fragments_link_by_name(table) && find_holders(table, elf) && adopt_by_sole_holders(table))
         return true;
@@ -128,7 +138,7 @@ static void learn_from_stack(struct symtab *table, uint32_t object,
         node = &nodes[node->parent - 1];
         const struct symbol *outer = symbol_at(table, object, node->place);
         if (may_hold(outer)) {
-            fragment_adopt(&table->symbols[region - table->symbols], outer);
+            adopt(table, region, outer);
             return;
         }
     }
@@ -140,16 +150,15 @@ static void adopt_regions_of(struct symtab *table, const struct symbol *function
     uint64_t last_pair = pair_of(table, function, table->symbols) | UINT32_MAX;
     size_t i = sort_rank(&table->holders, sizeof *holders, last_pair);
     for (; i > 0 && function_of(table, holders[i - 1]) == function; i--)
-        if (is_orphan(region_of(table, holders[i - 1])))
-            fragment_adopt(region_of(table, holders[i - 1]), function);
+        adopt(table, region_of(table, holders[i - 1]), function);
 }
 
 void fragments_learn(struct symtab *table, uint32_t object, const struct companion_thread *thread)
 {
-    for (size_t i = 0; i < thread->node_count; i++)
+    for (size_t i = 0; table->orphans && i < thread->node_count; i++)
         learn_from_stack(table, object, thread->nodes, &thread->nodes[i]);
     /* A region too short for a sample goes to a holder that is known to have run.  */
-    for (size_t i = 0; table->holders.size && i < thread->arc_count; i++) {
+    for (size_t i = 0; table->orphans && i < thread->arc_count; i++) {
         const struct symbol *function = symbol_at(table, object, thread->arcs[i].self);
         if (function)
             adopt_regions_of(table, function);

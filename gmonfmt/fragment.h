@@ -10,11 +10,13 @@
 enum fragment_kind fragment_classify(const char *name, size_t *stem_length);
 
 /* Set FRAGMENT and PARENT throughout a TABLE from symtab_init.  A nameless region goes to the
-   function whose code, in ELF, takes its address.  False if memory ran out.  */
+   function whose code, in ELF, takes its address, if there is just one.  False if memory ran out.
+ */
 bool fragments_link(struct symtab *table, const struct elf_file *elf);
 
 /* Give each nameless region that is still without a parent to the nearest function outside it on
-   one of THREAD's stacks.  TABLE is that of object number OBJECT.  */
+   one of THREAD's stacks, or else to one that takes its address and that THREAD called.  TABLE is
+   that of object number OBJECT.  */
 void fragments_learn(struct symtab *table, uint32_t object, const struct companion_thread *thread);
 
 /* The last of SYMBOL's line of parents, or SYMBOL itself; NULL for NULL.  If that is still a

@@ -7,7 +7,12 @@
 #include "gmonfmt/cursor.h"
 
 enum {
-    GMON_DIMENSION_SIZE = 15
+    GMON_DIMENSION_SIZE = 15,
+    /* The most that is spent on repeating a histogram whole.  */
+    GMON_WHOLE_REPEAT_BYTES = 1 << 25,
+    /* A count whose repeated records would take a file past this size makes the writing fail.  It
+       is room for 10^16 calls or 10^10 samples.  */
+    GMON_MOST_BYTES = 1 << 28
 };
 
 enum gmon_layout {
@@ -77,7 +82,9 @@ struct gmon_bin {
 /* NONCE is NULL for a file that will have no companion.  */
 void gmon_put_header(const struct gmon_writer *writer, const uint64_t *nonce);
 
-/* Write HISTOGRAM as often as its largest bin needs.  BINS name each index at most once.  */
+/* Write HISTOGRAM as often as its largest bin needs.  BINS name each index at most once.  Past
+   GMON_WHOLE_REPEAT_BYTES, only the small ranges that have samples are written, each as often as it
+   needs.  GNU gprof reads that as well, but will not sum it with a whole histogram.  */
 void gmon_put_histogram(const struct gmon_writer *writer, const struct gmon_histogram *histogram,
                         const struct gmon_bin *bins, size_t count);
 

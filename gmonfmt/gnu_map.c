@@ -11,7 +11,8 @@ static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *s
     if (!seen || seen->address != symbol->address)
         return (struct gnu_spot){0};
     /* Newer releases may see an unreliable symbol that follows, so keep within the true size.  */
-    uint64_t high = symbol->end > seen->address && symbol->end < seen->end ? symbol->end : seen->end;
+    uint64_t high =
+        symbol->end > seen->address && symbol->end < seen->end ? symbol->end : seen->end;
     return (struct gnu_spot){seen->address, seen->address, high};
 }
 

@@ -112,7 +112,9 @@ static bool find_bin(const struct projector *projector, struct gnu_spot spot, ui
     uint64_t wanted = spot.address / size;
     if (first >= end)
         return false;
-    *bin = (wanted < first ? first : wanted >= end ? end - 1 : wanted) -
+    *bin = (wanted < first  ? first
+            : wanted >= end ? end - 1
+                            : wanted) -
            projector->histogram.low / size;
     return *bin < projector->histogram.bin_count;
 }
@@ -166,15 +168,33 @@ static bool project_threads(struct projector *projector, struct companion_reader
 {
     struct companion_thread thread;
     struct parse_error error;
-    while (companion_next_thread(reader, &thread, &error)) {
-        fragments_learn(&projector->map.symbols, PLACE_EXECUTABLE, &thread);
+    /* Workers may come before the thread whose stacks show what holds their region.  */
+    struct symtab *symbols = &projector->map.symbols;
+    while (symbols->orphans && companion_next_thread(reader, &thread, &error))
+        fragments_learn(symbols, PLACE_EXECUTABLE, &thread);
+    companion_rewind_threads(reader);
+    while (companion_next_thread(reader, &thread, &error))
         if (!project_time(projector, &thread) || !project_calls(projector, &thread))
             return false;
-    }
     charge(projector, projector->map.outside, projector->weigher.unseen_ns);
     merge(&projector->time);
     merge(&projector->arcs);
     return !error.cause && !projector->time.items.failed && !projector->arcs.items.failed;
+}
+
+/* GNU gprof sums a bin in 32 bits, so months of CPU time are written at a lower rate.  */
+static void fit_rate(struct projector *projector)
+{
+    const struct sum *sums = (const struct sum *)projector->time.items.data;
+    uint64_t seconds = 1;
+    uint64_t rest_ns = 0;
+    for (size_t i = 0; i < projector->time.items.size / sizeof *sums; i++) {
+        seconds += sums[i].amount / NS_PER_SECOND;
+        rest_ns += sums[i].amount % NS_PER_SECOND;
+    }
+    uint64_t most = UINT32_MAX / (seconds + rest_ns / NS_PER_SECOND + 1);
+    if (projector->histogram.rate > most)
+        projector->histogram.rate = most ? (uint32_t)most : 1;
 }
 
 /* Each bin passes on what rounding left, so neither a function nor the whole is a sample out.  */
@@ -224,6 +244,7 @@ bool project_gmon(struct buffer *gmon, const struct projection *projection)
     if (done) {
         struct gmon_writer writer = {gmon, projection->pointer_size, projection->big_endian};
         gmon_put_header(&writer, &projection->nonce);
+        fit_rate(&projector);
         put_histogram(&writer, &projector);
         put_arcs(&writer, &projector.arcs.items);
     }

@@ -18,7 +18,8 @@ struct projection {
     uint64_t nonce; /* tells this gmon.out from any other with the same contents */
 };
 
-/* Append the gmon.out for PROJECTION to GMON.  False if memory ran out.  */
+/* Append the gmon.out for PROJECTION to GMON.  False if memory ran out, or the image is damaged or
+   claims more than GMON_MOST_BYTES can hold.  */
 bool project_gmon(struct buffer *gmon, const struct projection *projection);
 
 #endif

@@ -45,6 +45,7 @@ struct symtab {
     struct symbol *symbols;
     size_t count;
     enum symtab_source source;
+    size_t orphans; /* nameless regions with no parent yet, as fragment.h counts them */
     /* The rest is private.  */
     struct buffer store, aliases, made_names, holders;
 };
