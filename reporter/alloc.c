@@ -6,12 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void out_of_memory(void)
+{
+    fputs(PROGRAM_NAME ": out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
 static void *checked(void *memory)
 {
-    if (!memory) {
-        fputs(PROGRAM_NAME ": out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        out_of_memory();
     return memory;
 }
 

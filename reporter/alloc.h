@@ -10,6 +10,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* For code that has found memory lacking by other means.  */
+_Noreturn void out_of_memory(void);
+
 /* COUNT zeroed items of SIZE bytes.  */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));

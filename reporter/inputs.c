@@ -5,6 +5,7 @@
 #include "reporter/text.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -29,10 +30,15 @@ static bool has_gmon_magic(const uint8_t *data, size_t size)
 static bool is_profile(const char *path)
 {
     struct mapped file;
-    if (mapped_init(&file, path) && errno != EACCES)
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    bool result = has_gmon_magic(file.data, file.size) ||
-                  strncmp(text_base_name(path), "gmon.out", strlen("gmon.out")) == 0;
+    const char *name = text_base_name(path);
+    bool result = !mapped_init(&file, path) && has_gmon_magic(file.data, file.size);
+    if (strncmp(name, "gmon.out", strlen("gmon.out")) == 0) {
+        const char *suffix = name + strlen("gmon.out");
+        result |= !suffix[strspn(suffix, ".r0123456789")];
+    }
     mapped_fini(&file);
     return result;
 }
@@ -113,8 +119,12 @@ static size_t count_matches(const char *pattern)
     return count;
 }
 
-static bool explain_absence(const char *path)
+bool input_exists(const char *path, const char *executable)
 {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) == 0 || errno != ENOENT)
+        return true;
+
     static const struct {
         const char *suffix, *writers;
     } kinds[] = {{".r[0-9]*", "ranks"}, {".[0-9]*", "processes"}};
@@ -124,8 +134,8 @@ static bool explain_absence(const char *path)
         free(pattern);
         if (count)
             return diag_fail("%s: no such file, but %s left %zu beside it; to merge those, type: "
-                             "mtgprof EXECUTABLE %s.%s*",
-                             path, kinds[i].writers, count, path, i == 0 ? "r" : "");
+                             "mtgprof %s %s.%s*",
+                             path, kinds[i].writers, count, executable, path, i == 0 ? "r" : "");
     }
     return diag_fail("%s: %s; build with -pg -lmcountmt and run the program, or use mtgprof --run",
                      path, strerror(ENOENT));
@@ -192,8 +202,8 @@ bool input_init(struct input *input, const char *path)
     *input = (struct input){.path = path};
     struct stat status = {0};
     bool is_stdin = strcmp(path, "-") == 0;
-    if (!is_stdin && stat(path, &status) != 0 && errno == ENOENT)
-        return explain_absence(path);
+    if (!is_stdin && stat(path, &status) != 0)
+        return diag_fail("%s: %s", path, strerror(errno));
     if (!(is_stdin || S_ISFIFO(status.st_mode) ? read_stream(input) : read_file(input)))
         return false;
     if (!input->size)
@@ -228,10 +238,9 @@ static bool open_companion(struct input *input)
         return false;
     input->companion_path = companion_path(input->path);
     struct stat status;
-    if (stat(input->companion_path, &status) == 0)
-        input->objection = mapped_init(&input->companion, input->companion_path);
-    else
+    if (stat(input->companion_path, &status) != 0)
         return false;
+    input->objection = mapped_init(&input->companion, input->companion_path);
     if (!input->objection && !input->companion.size)
         input->objection = objections[COMPANION_DAMAGED];
     return !input->objection;
@@ -256,6 +265,21 @@ bool input_next_image(struct input *input, struct companion_image *image)
     else if (!offset || match != COMPANION_STALE)
         input->objection = objections[match];
     return match == COMPANION_MATCHES;
+}
+
+bool input_is_precious(const char *path)
+{
+    struct mapped file;
+    struct companion_image image;
+    struct parse_error error;
+    if (mapped_init(&file, path) || !file.size)
+        return false;
+    bool result =
+        has_gmon_magic(file.data, file.size) ||
+        (file.size >= SELFMAG && memcmp(file.data, ELFMAG, SELFMAG) == 0) ||
+        companion_select(&image, file.data, file.size, NULL, 0, &error) != COMPANION_FOREIGN;
+    mapped_fini(&file);
+    return result;
 }
 
 bool input_fail(const char *path, const struct parse_error *error, const char *remedy)

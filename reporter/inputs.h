@@ -21,6 +21,13 @@ struct input_list {
 bool input_list_init(struct input_list *list, const struct words *paths);
 void input_list_fini(struct input_list *list);
 
+/* False after a message if there is no PATH.  Where ranks or children left profiles in its place,
+   the message gives the command that reads those.  */
+bool input_exists(const char *path, const char *executable);
+
+/* Is PATH a profile, a companion or a program, which no report should overwrite?  */
+bool input_is_precious(const char *path);
+
 struct input {
     const char *path;
     const uint8_t *data;

@@ -2,6 +2,7 @@
 #ifndef REPORTER_OPTIONS_H
 #define REPORTER_OPTIONS_H
 
+#include "reporter/arguments.h"
 #include "reporter/gnu/symspec.h"
 #include "reporter/source.h"
 
@@ -99,7 +100,7 @@ struct options {
     /* Derived from the above.  */
     struct source_search search;
 
-    struct words owned; /* the words of @files */
+    struct arguments arguments; /* what the strings above point into */
 };
 
 enum options_result {
@@ -110,5 +111,8 @@ enum options_result {
 
 enum options_result options_init(struct options *options, int argc, char **argv);
 void options_fini(struct options *options);
+
+/* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
+bool options_select_output(const struct options *options);
 
 #endif

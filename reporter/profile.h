@@ -36,6 +36,11 @@ struct object {
     size_t build_id_size;
 };
 
+enum {
+    OBJECT_NONE,
+    OBJECT_EXECUTABLE
+};
+
 /* The first entries of a profile's FUNCTIONS stand for what is no function.  */
 enum {
     FUNCTION_ROOT,      /* above the outermost frame of every stack; an unknown caller */
@@ -53,8 +58,10 @@ struct function {
     const char *file;   /* where it is defined; NULL if unknown, or without LOAD_LINES */
     uint64_t address;   /* link-time; 0 unless it is a symbol */
     uint32_t line;
-    uint32_t object; /* index into OBJECTS; object 0, named "", stands for none */
+    uint32_t object; /* index into OBJECTS; OBJECT_NONE is named "" */
     bool is_inline;
+    bool is_local;              /* a static function */
+    bool is_unnamed;            /* an object's code that has no symbol */
     struct symspec_marks marks; /* for symspecs_select with the options' specs */
 };
 
@@ -98,6 +105,7 @@ struct profile {
     const char *executable;
     bool has_stacks; /* from companions; else from plain gmon.out files, with no threads */
     bool has_calls;  /* any call was counted */
+    bool by_lines;   /* it was loaded with LOAD_LINES */
     bool has_lines;  /* any location has a file */
     enum companion_clock clock;
     double period_seconds; /* between samples, nominally */
@@ -131,6 +139,9 @@ void profile_init(struct profile *profile, const char *executable);
 void profile_fini(struct profile *profile);
 
 void profile_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* FUNCTION as symspecs see it.  */
+struct symspec_subject profile_subject(const struct profile *profile, uint32_t function);
 
 /* The standard error, in seconds, of a COST that was measured by sampling.  */
 double profile_error(const struct profile *profile, struct cost cost);

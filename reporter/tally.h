@@ -3,7 +3,7 @@
 
    Total time is that of the samples with the function, arc or line anywhere on the stack, counted
    once however often it is there.  Without stacks, totals of rows and arcs are gprof's estimates
-   from call counts, a line's total is its self time, and trees are one frame deep.  */
+   from call counts, a line's total is its self time, and trees show only inlining.  */
 #ifndef REPORTER_TALLY_H
 #define REPORTER_TALLY_H
 
@@ -63,9 +63,9 @@ struct tree {
 /* Which filters apply.  In a tree, a hidden function's frames and self time are left out and its
    callees move up, so a tree's self times are always the rows'.  */
 enum tally_use {
-    TALLY_EXPORT, /* all of them; --top ranks by self time */
+    TALLY_EXPORT, /* all of them; --top goes by self time, --threshold by total time */
     TALLY_FLAT,   /* -p and -P; --top and --threshold go by self time */
-    TALLY_GRAPH,  /* -q, -Q, -n and -N; --top and --threshold go by total time.  Hidden rows and
+    TALLY_GRAPH,  /* -q and -Q; --top and --threshold go by total time.  Hidden rows and
                      their arcs stay, flagged */
     TALLY_WHOLE   /* none */
 };
@@ -79,6 +79,7 @@ struct tally {
     size_t row_count;
     struct arc *arcs; /* by caller's row, then by time and calls, descending */
     size_t arc_count;
+    /* Lines, sites and the line tree are empty unless the profile is by_lines.  */
     struct line *lines; /* by self time, then total time, descending */
     size_t line_count;
     struct call_site *sites; /* by location, then callee */
@@ -97,6 +98,9 @@ void tally_init_sum(struct tally *tally, const struct profile *profile,
                     const struct part *const *parts, size_t count, enum tally_use use);
 
 void tally_fini(struct tally *tally);
+
+/* Do --top and --threshold let a list go on to an item of SECONDS, with SHOWN before it?  */
+bool tally_has_room(const struct tally *tally, size_t shown, double seconds);
 
 /* NULL where there is none.  */
 const struct row *tally_row(const struct tally *tally, uint32_t function);

@@ -36,13 +36,19 @@ int view_imbalance(const struct report *report);  /* LOAD_PEERS; sees to --forma
 int view_diff(const struct report *report);       /* loads the old profile; sees to --format */
 
 /* Sections of the text report, for the whole profile or for one part of it.  */
-void view_flat(const struct report *report, const struct tally *tally);    /* TALLY_FLAT */
 void view_lines(const struct report *report, const struct tally *tally);   /* -l; TALLY_FLAT */
+void view_waiting(const struct report *report, const struct tally *tally); /* TALLY_FLAT */
 void view_by(const struct report *report, const struct tally *tally);      /* TALLY_WHOLE */
-void view_graph(const struct report *report, const struct tally *tally);   /* TALLY_GRAPH */
-void view_tree(const struct report *report, const struct tally *tally);    /* TALLY_GRAPH */
+void view_tree(const struct report *report, const struct tally *tally);    /* TALLY_WHOLE */
 bool view_callers(const struct report *report, const struct tally *tally); /* TALLY_WHOLE */
 bool view_source(const struct report *report, const struct tally *tally);  /* -A; TALLY_WHOLE */
+
+/* The sections in gprof's layout: the flat profile and call graph if asked for here, and what -C,
+   -r and -R ask for.  TALLY_GRAPH.  */
+bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph);
+
+/* What heads the text report: what was measured, and how well.  */
+void view_summary(const struct report *report);
 
 /* FUNCTION's name with " (inline)" where due, to be freed.  It is still the user's text.  */
 char *view_label(const struct profile *profile, uint32_t function);
@@ -64,6 +70,12 @@ enum style {
 
 /* What to print to switch to STYLE; "" without colour.  */
 const char *view_style(const struct report *report, enum style style);
+
+/* TITLE as a section's heading, and a blank line.  */
+void view_heading(const struct report *report, const char *title);
+
+/* PROSE after a blank line, unless -b.  */
+void view_explain(const struct report *report, const char *prose);
 
 /* PART as a percentage of WHOLE, or 0 if that is 0.  */
 double view_percent(double part, double whole);

@@ -1,0 +1,214 @@
+#include "reporter/load_thread.h"
+
+#include "gmonfmt/fragment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* How many frames above an OpenMP region its function is sought.  To miss it costs nothing but a
+       second frame of that function.  */
+    HOLDER_REACH = 64
+};
+
+struct module *run_module(struct run *run, place_t place)
+{
+    struct modules *modules = &run->loader->modules;
+    return module_open(modules, modules->items[map_get(&run->objects, place_object(place), 0)]);
+}
+
+static const struct function *frame_function(const struct loader *loader,
+                                             const struct record *record, uint32_t frame)
+{
+    return &loader->profile->functions[loader_function(loader, record->frames[frame - 1].location)];
+}
+
+/* Is FUNCTION the one whose symbol is STEM, or a copy of it?  */
+static bool is_copy_of(const struct function *function, const char *stem, size_t stem_length)
+{
+    size_t length;
+    return strncmp(function->symbol, stem, stem_length) == 0 &&
+           fragment_classify(function->symbol, &length) != FRAGMENT_REGION && length == stem_length;
+}
+
+/* The nearest frame, from FRAME outwards, of the function that holds REGION; or 0.  */
+static uint32_t find_holder(const struct loader *loader, const struct record *record,
+                            uint32_t frame, const struct symbol *region)
+{
+    const char *stem = fragment_root(region)->name;
+    size_t length;
+    fragment_classify(stem, &length);
+    for (int i = 0; length && frame && i < HOLDER_REACH; i++) {
+        if (is_copy_of(frame_function(loader, record, frame), stem, length))
+            return frame;
+        frame = record->frames[frame - 1].parent;
+    }
+    return 0;
+}
+
+/* A worker's stack begins in the OpenMP library, so the function that holds REGION is put above it,
+   at the line where another thread's stack had it.  Returns the frame that REGION goes below.  */
+static uint32_t hold_region(struct loader *loader, struct record *record, uint32_t parent,
+                            struct module *module, const struct symbol *region)
+{
+    uint32_t key = resolve_symbol(&loader->resolver, module, region);
+    uint32_t holder = find_holder(loader, record, parent, region);
+    if (holder) {
+        *map_at(&loader->holders, key, 0) = record->frames[holder - 1].location;
+        return parent;
+    }
+    uint32_t location = map_get(&loader->holders, key, 0);
+    if (!location)
+        location = resolve_origin(&loader->resolver, module, region);
+    return location ? record_frame(record, parent, location) : parent;
+}
+
+/* Under --fold-clones, a function that has entered its own FRAGMENT is on the stack once.  Returns
+   the frame that FRAGMENT goes below.  */
+static uint32_t fold_frames(struct loader *loader, const struct record *record, uint32_t parent,
+                            struct module *module, const struct symbol *fragment)
+{
+    uint32_t frame = parent;
+    int reach = fragment->fragment == FRAGMENT_REGION ? HOLDER_REACH : 0;
+    while (frame && reach-- > 0 && frame_function(loader, record, frame)->object != module->object)
+        frame = record->frames[frame - 1].parent;
+    uint32_t own = loader_function(loader, resolve_symbol(&loader->resolver, module, fragment));
+    if (frame && loader_function(loader, record->frames[frame - 1].location) == own)
+        return record->frames[frame - 1].parent;
+    return parent;
+}
+
+/* Add the frames for PLACE below PARENT and return the innermost, or 0 for the runtime's code.  */
+static uint32_t add_frames(struct run *run, struct record *record, uint32_t parent, place_t place)
+{
+    struct loader *loader = run->loader;
+    struct module *module = run_module(run, place);
+    struct spot spot = resolve_spot(&loader->resolver, module, place_address(place));
+    if (!spot.count)
+        return 0;
+    enum fragment_kind kind = spot.symbol ? spot.symbol->fragment : FRAGMENT_NONE;
+    if (loader->profile->options->fold_clones) {
+        if (kind >= FRAGMENT_PART)
+            parent = fold_frames(loader, record, parent, module, spot.symbol);
+    } else if (kind == FRAGMENT_REGION) {
+        parent = hold_region(loader, record, parent, module, spot.symbol);
+    }
+    return loader_descend(record, parent, spot);
+}
+
+static void learn_regions(struct run *run, const struct companion_thread *thread)
+{
+    struct map done = {0};
+    for (size_t i = 0; i < thread->node_count; i++) {
+        place_t place = thread->nodes[i].place;
+        struct module *module = run_module(run, place);
+        if (module->has_orphans && (*map_at(&done, place_object(place), 0))++ == 0)
+            fragments_learn(&module->symtab, place_object(place), thread);
+    }
+    map_fini(&done);
+}
+
+struct cost load_stacks(struct run *run, struct record *record,
+                        const struct companion_thread *thread, const uint64_t *node_ns)
+{
+    /* By node number, where 0 is above the roots.  */
+    struct {
+        uint32_t frame;
+        bool cut;
+    } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
+    struct cost sum = {0};
+    learn_regions(run, thread);
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct companion_node *node = &thread->nodes[i];
+        uint32_t parent = seen[node->parent].frame, frame = 0;
+        if (node->kind == NODE_CUT)
+            frame = record_frame(record, parent, FUNCTION_CUT);
+        else if (node->kind != NODE_OVERHEAD)
+            frame = add_frames(run, record, parent, node->place);
+        /* The runtime's wrappers are left out of stacks.  */
+        seen[i + 1].frame = frame ? frame : parent;
+        seen[i + 1].cut = seen[node->parent].cut || node->kind == NODE_CUT;
+
+        struct cost cost = {.samples = node->samples};
+        *(node->kind == NODE_WAITING ? &cost.waiting : &cost.running) = seconds_of(node_ns[i]);
+        if (cost_is_zero(cost))
+            continue;
+        if (!frame)
+            frame = node->kind == NODE_WAITING && parent
+                        ? parent
+                        : record_frame(record, parent, FUNCTION_OVERHEAD);
+        record_charge(record, frame, cost);
+        cost_add(&sum, cost);
+        if (seen[i + 1].cut)
+            run->loader->profile->cut_samples += node->samples;
+    }
+    free(seen);
+    return sum;
+}
+
+static const struct symbol *find_symbol(void *run, place_t place)
+{
+    return symtab_find(&run_module(run, place)->symtab, place_address(place));
+}
+
+/* The function at PLACE, as a location with no line.  If it was inlined, HOST is where.  */
+static uint32_t locate_function(struct run *run, place_t place, struct module *host)
+{
+    struct resolver *resolver = &run->loader->resolver;
+    struct module *module = run_module(run, place);
+    uint32_t location = host ? resolve_inlined(resolver, host, module, place_address(place)) : 0;
+    return location ? location : resolve_symbol(resolver, module, find_symbol(run, place));
+}
+
+/* How many of SPOT's frames lie outside the innermost one of LOCATION's function; 0 if it has none
+   but the outermost.  */
+static size_t depth_of(const struct loader *loader, struct spot spot, uint32_t location)
+{
+    size_t depth = spot.count - 1;
+    while (depth &&
+           loader_function(loader, spot.locations[depth]) != loader_function(loader, location))
+        depth--;
+    return depth;
+}
+
+/* The location from which CALL went to the function at the location CALLEE.  */
+static uint32_t locate_site(struct run *run, const struct call *call, uint32_t callee)
+{
+    struct loader *loader = run->loader;
+    if (!call->site)
+        return FUNCTION_ROOT;
+    struct module *module = run_module(run, call->site);
+    uint32_t caller = call->caller == call->site ? 0 : locate_function(run, call->caller, module);
+    struct spot spot = resolve_spot(&loader->resolver, module, place_address(call->site));
+    if (!spot.count)
+        return FUNCTION_ROOT;
+    /* An inlined callee's site lies within the callee itself.  */
+    if (call->inlined) {
+        size_t depth = depth_of(loader, spot, callee);
+        spot.count = depth ? depth : 1;
+    }
+    uint32_t innermost = spot.locations[spot.count - 1];
+    if (!caller)
+        return innermost;
+    size_t depth = depth_of(loader, spot, caller);
+    return depth ? spot.locations[depth] : resolve_moved(&loader->resolver, caller, innermost);
+}
+
+void load_calls(struct run *run, struct record *record, const struct companion_thread *thread)
+{
+    if (!calls_resolve(&run->calls, thread, find_symbol, run))
+        out_of_memory();
+    for (size_t i = 0; i < run->calls.count; i++) {
+        const struct call *call = &run->calls.calls[i];
+        if (run->loader->profile->options->fold_clones) {
+            const struct symbol *symbol = find_symbol(run, call->callee);
+            if (call->internal || (symbol && symbol->fragment == FRAGMENT_REGION))
+                continue;
+        }
+        uint32_t callee =
+            locate_function(run, call->callee, call->inlined ? run_module(run, call->site) : NULL);
+        uint32_t site = locate_site(run, call, callee);
+        record_add_call(record, (struct record_call){site, loader_function(run->loader, callee),
+                                                     call->count});
+    }
+}

@@ -1,0 +1,178 @@
+#include "reporter/diag.h"
+#include "reporter/gnu/driver.h"
+#include "reporter/inputs.h"
+#include "reporter/load.h"
+#include "reporter/run.h"
+#include "reporter/view.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct output {
+    int (*view)(const struct report *report);
+    unsigned flags; /* load_flags */
+};
+
+static const struct output outputs[] = {
+    [FORMAT_TEXT] = {view_text, 0},
+    [FORMAT_JSON] = {view_json, 0},
+};
+
+static struct output choose_output(const struct options *options)
+{
+    struct output output = outputs[options->format];
+    if (options->lines || options->annotated.asked || options->counts.asked ||
+        options->inline_file_names || options->by > BY_OBJECT)
+        output.flags |= LOAD_LINES;
+    if (options->per_thread)
+        output.flags |= LOAD_THREADS;
+    if (options->per_process)
+        output.flags |= LOAD_PROCESSES;
+    return output;
+}
+
+static bool has_output_file(const struct options *options)
+{
+    return options->output && strcmp(options->output, "-") != 0;
+}
+
+static FILE *open_output(const struct options *options)
+{
+    FILE *out = has_output_file(options) ? fopen(options->output, "w") : stdout;
+    if (!out)
+        diag("%s: %s", options->output, strerror(errno));
+    return out;
+}
+
+static bool close_output(const struct options *options, FILE *out)
+{
+    bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return true;
+    return diag_fail("%s: %s; the report is not whole",
+                     out == stdout ? "standard output" : options->output, strerror(errno));
+}
+
+/* What the profile lacks that the user may have counted on.  */
+static void mention_gaps(const struct options *options, const struct profile *profile)
+{
+    const char *path = options->profiles.items[0];
+    if (!profile->has_calls && !options->threads.count)
+        diag("%s: no calls were counted; for counts, compile with -pg or -finstrument-functions",
+             path);
+    if (!profile->whole.cost.samples)
+        diag("%s: no samples, so no function has time; give the program more work, or set "
+             "MCOUNTMT_CLOCK=wall if it mostly waits",
+             path);
+    if (!profile->has_lines && (options->lines || options->annotated.asked || options->by == BY_FILE ||
+                                options->by == BY_LINE))
+        diag("%s: no line numbers; compile with -g", profile->executable);
+    if (!profile->has_stacks && (options->tree || (options->per_thread && !profile->thread_count)))
+        diag("%s: a profile without its companion has no %s; link with -lmcountmt", path,
+             options->tree ? "stacks" : "threads");
+    size_t position = 0;
+    for (const char *spec; (spec = symspecs_next_unmatched(options->specs, &position));)
+        diag("%s: matches no function, and is ignored", spec);
+}
+
+static struct report make_report(const struct options *options, const struct profile *profile,
+                                 FILE *out)
+{
+    struct report report = {options, profile, out, .parts = &profile->whole, .part_count = 1};
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    report.terminal = isatty(fileno(out));
+    report.colour = report.terminal && !(no_colour && *no_colour) &&
+                    !(terminal && strcmp(terminal, "dumb") == 0);
+    if (options->per_thread && profile->thread_count) {
+        report.parts = profile->threads;
+        report.part_count = profile->thread_count;
+    } else if (options->per_process) {
+        report.parts = profile->processes;
+        report.part_count = profile->process_count;
+    }
+    return report;
+}
+
+/* As in gprof, -i and -s stand in for the report unless one is asked for too.  */
+static bool wants_report(const struct options *options)
+{
+    return !(options->file_info || options->sum) || options_select_output(options) ||
+           options->format != FORMAT_TEXT || options->per_thread || options->per_process ||
+           options->imbalance || options->diff.count;
+}
+
+/* Print all that was asked for.  PROFILE is NULL if none of it needs the model.  */
+static int print(const struct options *options, const struct profile *profile)
+{
+    FILE *out = open_output(options);
+    if (!out)
+        return EXIT_FAILURE;
+    int status = options->file_info && !gnu_file_info(options, out) ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (!status && profile) {
+        struct report report = make_report(options, profile, out);
+        status = choose_output(options).view(&report);
+    } else if (!status && wants_report(options) && !gnu_report(options, out)) {
+        status = EXIT_FAILURE;
+    }
+    return close_output(options, out) ? status : EXIT_FAILURE;
+}
+
+static int load_and_print(const struct options *options)
+{
+    struct profile profile;
+    int status = EXIT_FAILURE;
+    if (profile_load(&profile, options->executable, &options->profiles, options,
+                     choose_output(options).flags)) {
+        status = print(options, &profile);
+        /* Last, where a long report cannot scroll them away.  */
+        for (size_t i = 0; i < profile.notes.count; i++)
+            diag("%s", profile.notes.items[i]);
+        mention_gaps(options, &profile);
+    }
+    profile_fini(&profile);
+    return status;
+}
+
+static int report(const struct options *options)
+{
+    /* A missing executable is the likelier mistake, and has a message of its own.  */
+    for (size_t i = 0; i < options->profiles.count && access(options->executable, F_OK) == 0; i++)
+        if (!input_exists(options->profiles.items[i], options->executable))
+            return EXIT_FAILURE;
+    int status =
+        !options->gnu && wants_report(options) ? load_and_print(options) : print(options, NULL);
+    return status || !options->sum || gnu_write_sum(options) ? status : EXIT_FAILURE;
+}
+
+static int run_and_report(struct options *options)
+{
+    struct run_result run;
+    int status = EXIT_FAILURE;
+    if (run_program(&run, options->command)) {
+        options->executable = run.executable;
+        options->profiles.items[0] = run.profile;
+        status = report(options);
+    }
+    free(run.executable);
+    free(run.profile);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    enum options_result parsed = options_init(&options, argc, argv);
+    int status = EXIT_FAILURE;
+    if (parsed == OPTIONS_DONE && close_output(&options, stdout))
+        status = EXIT_SUCCESS;
+    else if (parsed == OPTIONS_READY && has_output_file(&options) &&
+             input_is_precious(options.output))
+        diag("%s: a program or profile, which the report would destroy; choose another --output",
+             options.output);
+    else if (parsed == OPTIONS_READY)
+        status = options.command ? run_and_report(&options) : report(&options);
+    options_fini(&options);
+    return status;
+}
