@@ -18,11 +18,23 @@ struct output {
 static const struct output outputs[] = {
     [FORMAT_TEXT] = {view_text, 0},
     [FORMAT_JSON] = {view_json, 0},
+    [FORMAT_CSV] = {view_csv, LOAD_LINES},
+    [FORMAT_FOLDED] = {view_folded, 0},
+    [FORMAT_SVG] = {view_svg, 0},
+    [FORMAT_HTML] = {view_html, LOAD_LINES | LOAD_PEERS},
+    [FORMAT_DOT] = {view_dot, 0},
+    [FORMAT_CALLGRIND] = {view_callgrind, LOAD_LINES},
+    [FORMAT_PPROF] = {view_pprof, LOAD_LINES},
+    [FORMAT_SPEEDSCOPE] = {view_speedscope, LOAD_LINES},
 };
 
 static struct output choose_output(const struct options *options)
 {
     struct output output = outputs[options->format];
+    if (options->imbalance)
+        output = (struct output){view_imbalance, LOAD_PEERS};
+    if (options->diff.count)
+        output = (struct output){view_diff, 0};
     if (options->lines || options->annotated.asked || options->counts.asked ||
         options->inline_file_names || options->by > BY_OBJECT)
         output.flags |= LOAD_LINES;
@@ -110,7 +122,7 @@ static int print(const struct options *options, const struct profile *profile)
     if (!out)
         return EXIT_FAILURE;
     int status = options->file_info && !gnu_file_info(options, out) ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (!status && profile) {
+    if (!status && wants_report(options) && profile) {
         struct report report = make_report(options, profile, out);
         status = choose_output(options).view(&report);
     } else if (!status && wants_report(options) && !gnu_report(options, out)) {
@@ -141,8 +153,9 @@ static int report(const struct options *options)
     for (size_t i = 0; i < options->profiles.count && access(options->executable, F_OK) == 0; i++)
         if (!input_exists(options->profiles.items[i], options->executable))
             return EXIT_FAILURE;
-    int status =
-        !options->gnu && wants_report(options) ? load_and_print(options) : print(options, NULL);
+    /* Loading keeps the profile of another build, or of another clock, out of a sum.  */
+    bool loads = !options->gnu && (wants_report(options) || options->sum);
+    int status = loads ? load_and_print(options) : print(options, NULL);
     return status || !options->sum || gnu_write_sum(options) ? status : EXIT_FAILURE;
 }
 

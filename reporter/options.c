@@ -270,7 +270,9 @@ static bool check_combinations(const struct parser *parser)
         return diag_fail("%s needs --diff=OLD_PROFILE",
                          options->diff_exe ? "--diff-exe" : "--diff-threshold");
     if (text_section(options) && (options->format || options->imbalance || options->diff.count))
-        diag("%s is ignored: it is a section of the plain text report", text_section(options));
+        return diag_fail("%s is a section of the plain text report, and cannot be used with "
+                         "--format, --imbalance or --diff",
+                         text_section(options));
     return true;
 }
 

@@ -142,9 +142,18 @@ uint32_t resolve_moved(struct resolver *resolver, uint32_t location, uint32_t mo
                       : location;
 }
 
-static const char *frame_symbol(const struct dwarf_frame *frame)
+/* The inlined copies of FRAME's function, as a location with no line; 0 if it has no name.  */
+static uint32_t inlined_function(struct resolver *resolver, const struct module *module,
+                                 const struct dwarf_frame *frame)
 {
-    return frame->linkage_name ? frame->linkage_name : frame->name;
+    if (frame->linkage_name)
+        return named_function(resolver, module, frame->linkage_name, true, frame->declared);
+    if (!frame->name)
+        return 0;
+    char *name = xformat("%s%s", frame->qualifier, frame->name);
+    uint32_t location = named_function(resolver, module, name, true, frame->declared);
+    free(name);
+    return location;
 }
 
 static void add_to_chain(struct resolver *resolver, uint32_t location, struct dwarf_place place)
@@ -168,12 +177,9 @@ static uint32_t add_chain(struct resolver *resolver, struct module *module, uint
     size_t start = resolver->chain_size;
     add_to_chain(resolver, outer, frames[--count].place);
     while (count-- && !resolver->profile->options->no_inline) {
-        const struct dwarf_frame *frame = &frames[count];
-        if (frame_symbol(frame))
-            add_to_chain(
-                resolver,
-                named_function(resolver, module, frame_symbol(frame), true, frame->declared),
-                frame->place);
+        uint32_t location = inlined_function(resolver, module, &frames[count]);
+        if (location)
+            add_to_chain(resolver, location, frames[count].place);
     }
     resolver->chains[start - 1] = (uint32_t)(resolver->chain_size - start);
     return (uint32_t)start;
@@ -204,15 +210,12 @@ uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct 
     /* Debug info may call a function by another name than the symbol table does.  */
     struct dwarf_frame frames[DWARF_MAX_FRAMES];
     size_t count = dwarf_frames(module->dwarf, address, resolver->profile->by_lines, frames);
-    const struct dwarf_frame *own = count ? &frames[count - 1] : NULL;
-    if (own && frame_symbol(own))
-        return named_function(resolver, host, frame_symbol(own), true, own->declared);
-
+    uint32_t location = count ? inlined_function(resolver, host, &frames[count - 1]) : 0;
     const struct symbol *symbol = symtab_find(&module->symtab, address);
-    if (!symbol)
-        return 0;
+    if (location || !symbol)
+        return location;
     char *name = xformat("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);
-    uint32_t location = named_function(resolver, host, name, true, (struct dwarf_place){0});
+    location = named_function(resolver, host, name, true, (struct dwarf_place){0});
     free(name);
     return location;
 }

@@ -90,7 +90,7 @@ static void index_rows(struct tally *tally)
 static void hide_rows(struct tally *tally, enum tally_use use)
 {
     const struct options *options = tally->profile->options;
-    if (use != TALLY_FLAT && symspecs_have(options->specs, SYMSPEC_GRAPH))
+    if ((use == TALLY_GRAPH || use == TALLY_EXPORT) && symspecs_have(options->specs, SYMSPEC_GRAPH))
         tally_graph_select(tally, options->specs);
 
     struct row **ranked = xcalloc(tally->row_count, sizeof *ranked);
@@ -102,7 +102,7 @@ static void hide_rows(struct tally *tally, enum tally_use use)
         struct row *row = ranked[i];
         struct symspec_marks marks = tally->profile->functions[row->function].marks;
         row->hidden |= use != TALLY_GRAPH && !symspecs_select(options->specs, SYMSPEC_FLAT, marks);
-        row->hidden |=
+        row->hidden |= use != TALLY_UNCUT &&
             !tally_has_room(tally, shown, cost_seconds(use == TALLY_FLAT ? row->self : row->total));
         shown += !row->hidden;
     }
@@ -211,7 +211,7 @@ static void tally_record(struct tally *tally, const struct record *record, enum 
     index_rows(tally);
     if (use != TALLY_WHOLE)
         hide_rows(tally, use);
-    if (use == TALLY_FLAT || use == TALLY_EXPORT)
+    if (use != TALLY_GRAPH)
         drop_hidden(tally);
     sort_the_rest(tally);
     grow_tree(&tally->tree, tally, record, false);

@@ -67,6 +67,7 @@ enum tally_use {
     TALLY_FLAT,   /* -p and -P; --top and --threshold go by self time */
     TALLY_GRAPH,  /* -q and -Q; --top and --threshold go by total time.  Hidden rows and
                      their arcs stay, flagged */
+    TALLY_UNCUT,  /* -p and -P alone, for a view that applies --top and --threshold itself */
     TALLY_WHOLE   /* none */
 };
 

@@ -25,15 +25,21 @@ static void append(char **text, char *addition)
     *text = longer;
 }
 
+char *view_short_label(const struct report *report, uint32_t function)
+{
+    const struct function *it = &report->profile->functions[function];
+    if (!report->terminal || report->options->full_names || it->is_unnamed)
+        return view_label(report->profile, function);
+    char *name = demangle_shorten(it->name, TERMINAL_NAME_WIDTH);
+    if (it->is_inline)
+        append(&name, xstrdup("inline"));
+    return name;
+}
+
 char *view_name(const struct report *report, uint32_t function)
 {
     const struct function *it = &report->profile->functions[function];
-    char *name = view_label(report->profile, function);
-    if (report->terminal && !report->options->full_names && it->name != it->symbol) {
-        char *whole = name;
-        name = demangle_shorten(whole, TERMINAL_NAME_WIDTH);
-        free(whole);
-    }
+    char *name = view_short_label(report, function);
     if (it->object > OBJECT_EXECUTABLE && !it->is_unnamed)
         append(&name, xstrdup(report->profile->objects[it->object].name));
     if (report->options->inline_file_names && it->file)

@@ -36,9 +36,9 @@ int view_imbalance(const struct report *report);  /* LOAD_PEERS; sees to --forma
 int view_diff(const struct report *report);       /* loads the old profile; sees to --format */
 
 /* Sections of the text report, for the whole profile or for one part of it.  */
-void view_lines(const struct report *report, const struct tally *tally);   /* -l; TALLY_FLAT */
-void view_waiting(const struct report *report, const struct tally *tally); /* TALLY_FLAT */
-void view_by(const struct report *report, const struct tally *tally);      /* TALLY_WHOLE */
+void view_lines(const struct report *report, const struct tally *tally);   /* -l; TALLY_UNCUT */
+void view_waiting(const struct report *report, const struct tally *tally); /* TALLY_UNCUT */
+void view_by(const struct report *report, const struct tally *tally);      /* TALLY_UNCUT */
 void view_tree(const struct report *report, const struct tally *tally);    /* TALLY_WHOLE */
 bool view_callers(const struct report *report, const struct tally *tally); /* TALLY_WHOLE */
 bool view_source(const struct report *report, const struct tally *tally);  /* -A; TALLY_WHOLE */
@@ -53,8 +53,11 @@ void view_summary(const struct report *report);
 /* FUNCTION's name with " (inline)" where due, to be freed.  It is still the user's text.  */
 char *view_label(const struct profile *profile, uint32_t function);
 
-/* The same as the text report shows it, to be freed: safe to print, shortened on a terminal, with
-   its object if that is a library, and its file and line under --inline-file-names.  */
+/* The same, shortened on a terminal.  */
+char *view_short_label(const struct report *report, uint32_t function);
+
+/* The same as the text report shows it: safe to print, with its object if that is a library, and
+   its file and line under --inline-file-names.  */
 char *view_name(const struct report *report, uint32_t function);
 
 /* FILE as the text report shows it: without its directory, unless -L.  Still the user's text.  */
