@@ -152,7 +152,7 @@ static void put_callers(const struct printer *printer, const struct row *row)
     for (size_t i = 0; i < tally->arc_count; i++) {
         const struct arc *arc = &tally->arcs[i];
         if (arc->callee == row->function && !map_get(&seen, arc->caller, 0))
-            put_line(printer, (struct tree_line){arc->caller, 2, {0}, arc->total, arc->calls});
+            put_line(printer, (struct tree_line){arc->caller, 2, .total = arc->total, .calls = arc->calls});
     }
     map_fini(&seen);
 }
