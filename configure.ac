@@ -67,8 +67,6 @@ AS_CASE([$port],
                       [port_flags="-marm -march=armv6k"])])
         # Otherwise clang calls libc's __aeabi_memcpy, and not the runtime's memcpy.
         IF_TARGET([__clang__], [port_flags="$port_flags -meabi gnu"])])
-AS_IF([test -f "$srcdir/runtime/arch/$port/prologue.c"],
-      [AC_SUBST([port_sources], ['$(port_directory)/prologue.c'])])
 AC_SUBST([port])
 AC_SUBST([port_flags])
 AM_CONDITIONAL([HAVE_PORT], [test "$port" != none])

@@ -55,7 +55,7 @@ $(runtime_parts): $(runtime_headers) $(srcdir)/gmonfmt/*.h $(srcdir)/runtime/arc
 runtime/copies.part: runtime/libdir
 
 runtime/whole.o: $(runtime_parts) $(port_directory)/*.[cS] runtime/runtime.ld
-	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) $(port_sources) \
+	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
 	    $(port_directory)/*.[cS] -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  Other names that relocations need

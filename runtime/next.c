@@ -20,7 +20,18 @@ INTERNAL(clone, "__clone");
 INTERNAL(sigaction, "__sigaction");
 INTERNAL(execvpe, "__execvpe");
 INTERNAL(dlclose, "__dlclose");
+
+#ifdef __GLIBC__
 extern plain_handler_t libc_signal(int, plain_handler_t) __asm__("bsd_signal");
+#else
+/* musl's bsd_signal would bring along a definition of signal that overrides ours.  */
+static plain_handler_t libc_signal(int signal, plain_handler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    struct sigaction old;
+    return libc_sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+#endif
 
 /* A weak reference takes nothing out of libc.a.  These bring in the members that are needed.  */
 __attribute__((used)) static void (*const anchors[])(void) = {

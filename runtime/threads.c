@@ -125,6 +125,8 @@ static void reap(void *unused)
 static void finish(struct thread *thread)
 {
     sampler_stop(thread);
+    /* musl takes the signal at the first pthread_cancel, which is how this thread may be ending. */
+    sampler_claim_signal();
     SYS(prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
