@@ -99,7 +99,6 @@ static void name_nodes(struct namer *namer, struct graph *graph, struct choice c
 static void select_nodes(struct namer *namer, struct graph *graph)
 {
     struct symspecs *specs = namer->options->specs;
-    specs->strict = true;
     for (size_t i = 0; i < COUNT_OF(hidden_names); i++) {
         symspecs_add_option(specs, 'E', hidden_names[i]);
         symspecs_add_option(specs, 'P', hidden_names[i]);
@@ -107,6 +106,9 @@ static void select_nodes(struct namer *namer, struct graph *graph)
     for (uint32_t i = 0; specs->need_lines && i < graph->node_count; i++)
         find_source(namer, &graph->nodes[i]);
     graph_select(graph, specs);
+    if (specs->cancelled)
+        diag("%s: by GNU gprof's rules, another symspec cancels this one, wholly or in part",
+             specs->cancelled);
 }
 
 static bool print(const struct options *options, FILE *out, const struct records *records,

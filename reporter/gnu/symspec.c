@@ -20,6 +20,8 @@ struct symspec {
     bool include;
     bool is_arc; /* the text has a slash, and TO is what follows it */
     bool from_matched, to_matched;
+    uint32_t run;  /* how many subjects in a row it has matched, up to the latest */
+    bool run_dropped;
     struct pattern whole, from, to;
 };
 
@@ -130,12 +132,29 @@ void symspecs_fini(struct symspecs *specs)
         pattern_fini(&specs->items[i].to);
     }
     free(specs->items);
+    map_fini(&specs->dropped_callers);
     *specs = (struct symspecs){0};
 }
 
-struct symspec_marks symspecs_match(struct symspecs *specs, const struct symspec_subject *subject)
+/* GNU gprof keeps each list of symspecs as a table of runs of neighbouring symbols.  Of the runs
+   that begin together, only that of the last option stays in the table.  And a symbol is sought
+   only in the last run that began at or before it, except as the caller of an arc.  */
+static bool survives_in_gnu(struct symspecs *specs, size_t number,
+                            const struct symspec_subject *subject)
 {
-    struct symspec_marks marks = {0};
+    struct symspec *spec = &specs->items[number];
+    size_t leader = specs->leaders[spec->kind][spec->include];
+    if (spec->kind != SYMSPEC_ARCS)
+        return specs->items[leader].run > 0;
+    if (spec->run == 1)
+        spec->run_dropped = leader != number;
+    if (spec->run_dropped)
+        *map_at(&specs->dropped_callers, number, (uintptr_t)subject) = 1;
+    return !spec->run_dropped;
+}
+
+static void extend_runs(struct symspecs *specs, const struct symspec_subject *subject)
+{
     for (size_t i = 0; i < specs->count; i++) {
         struct symspec *spec = &specs->items[i];
         bool for_arcs = spec->kind == SYMSPEC_ARCS;
@@ -143,10 +162,25 @@ struct symspec_marks symspecs_match(struct symspecs *specs, const struct symspec
             spec->to_matched = true;
         /* GNU gprof drops what follows a slash even where no arc can be meant.  */
         const struct pattern *pattern = for_arcs || specs->strict ? &spec->from : &spec->whole;
-        if (!pattern_matches(pattern, subject, specs->strict))
+        spec->run = pattern_matches(pattern, subject, specs->strict) ? spec->run + 1 : 0;
+        if (spec->run == 1)
+            specs->leaders[spec->kind][spec->include] = i;
+    }
+}
+
+struct symspec_marks symspecs_match(struct symspecs *specs, const struct symspec_subject *subject)
+{
+    struct symspec_marks marks = {0};
+    extend_runs(specs, subject);
+    for (size_t i = 0; i < specs->count; i++) {
+        struct symspec *spec = &specs->items[i];
+        if (!spec->run)
             continue;
         spec->from_matched = true;
-        *(spec->include ? &marks.included : &marks.excluded) |= (uint8_t)(1U << spec->kind);
+        if (specs->strict && !survives_in_gnu(specs, i, subject))
+            specs->cancelled = spec->whole.text;
+        else
+            *(spec->include ? &marks.included : &marks.excluded) |= (uint8_t)(1U << spec->kind);
     }
     specs->narrowed |= marks.included;
     return marks;
@@ -168,7 +202,8 @@ bool symspecs_select_arc(const struct symspecs *specs, const struct symspec_subj
         const struct symspec *spec = &specs->items[i];
         if (spec->kind == SYMSPEC_ARCS && spec->is_arc && spec->include == narrowed &&
             pattern_matches(&spec->from, caller, specs->strict) &&
-            pattern_matches(&spec->to, callee, specs->strict))
+            pattern_matches(&spec->to, callee, specs->strict) &&
+            !map_get(&specs->dropped_callers, i, (uintptr_t)caller))
             return narrowed;
     }
     return !narrowed;

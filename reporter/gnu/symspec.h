@@ -5,6 +5,8 @@
 #ifndef REPORTER_GNU_SYMSPEC_H
 #define REPORTER_GNU_SYMSPEC_H
 
+#include "reporter/map.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -40,8 +42,13 @@ struct symspecs {
     bool need_lines;  /* some symspec names a file or a line */
     /* Set before matching, to read symspecs just as GNU gprof does.  Otherwise a function's whole
        name always matches, dots and colons notwithstanding, and a file may come with directories.
+       When strict, subjects must be matched in order of address and must then stay where they are.
      */
     bool strict;
+    const char *cancelled; /* when strict: NULL, or a symspec that lost a match to another one */
+    /* The rest is private.  */
+    size_t leaders[SYMSPEC_COUNTS + 1][2]; /* by kind and inclusion: whose run began last */
+    struct map dropped_callers;
 };
 
 /* TEXT is copied.  Any text is a symspec, so this cannot fail.  */
