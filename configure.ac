@@ -48,9 +48,12 @@ IF_TARGET([__linux__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__], [
 AC_MSG_RESULT([$port])
 
 AS_CASE([$port],
-    [x86_64 | i386], [
+    [x86_64], [
         # The hooks leave the vector registers to the C code that they call.
         port_flags=-mgeneral-regs-only],
+    [i386], [
+        # The same, but without the x87 gcc would call libatomic.
+        port_flags="-mno-sse -mno-mmx"],
     [aarch64], [
         # A program has branch protection only if all of its objects do.  libgcc's atomics have
         # none, and need a constructor.

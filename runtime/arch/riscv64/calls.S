@@ -27,3 +27,24 @@ private arch_call_on_stack
     ret
     .cfi_endproc
 end arch_call_preserving, arch_call_on_stack
+
+/* gcc 12 leaves this to libatomic, as only whole words have atomic instructions.  It exchanges the
+   byte at a0 for a1, in the strongest order whichever is asked for.  */
+private __atomic_exchange_1
+    .cfi_startproc
+    andi a2, a0, -4
+    slli a3, a0, 3
+    li a4, 0xff
+    sllw a4, a4, a3
+    sllw a1, a1, a3
+1:  lr.w.aqrl a0, (a2)
+    xor a5, a0, a1
+    and a5, a5, a4
+    xor a5, a5, a0
+    sc.w.rl a5, a5, (a2)
+    bnez a5, 1b
+    srlw a0, a0, a3
+    andi a0, a0, 0xff
+    ret
+    .cfi_endproc
+end __atomic_exchange_1
