@@ -16,12 +16,22 @@ static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *s
     return (struct gnu_spot){seen->address, seen->address, high};
 }
 
-static struct gnu_spot spot_named(const struct gnu_map *map, const char *name)
+static void find_buckets(struct gnu_map *map)
 {
-    for (size_t i = map->symbols.count; i--;)
-        if (strcmp(map->symbols.symbols[i].name, name) == 0)
-            return spot_of(map, &map->symbols.symbols[i]);
-    return (struct gnu_spot){0};
+    static const char prefix[] = "__mcountmt_";
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        const struct symbol *symbol = &map->symbols.symbols[i];
+        if (strncmp(symbol->name, prefix, sizeof prefix - 1) != 0)
+            continue;
+        const char *word = symbol->name + sizeof prefix - 1;
+        struct gnu_spot spot = {symbol->address, symbol->address, symbol->end};
+        if (strcmp(word, "overhead") == 0)
+            map->overhead = spot;
+        else if (map->moves && strcmp(word, "outside") == 0)
+            map->outside = spot;
+        else if (map->moves && strcmp(word, "unnamed") == 0)
+            map->unnamed = spot;
+    }
 }
 
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size, bool raw)
@@ -34,13 +44,8 @@ bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size, b
     if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
         return false;
     map->moves = !raw && map->symbols.source == SYMTAB_FULL;
-    if (!map->moves)
-        return true;
-    if (!symtab_init_gnu(&map->gnu_symbols, &elf, SYMTAB_GNU_NO_UNRELIABLE))
-        return false;
-    map->outside = spot_named(map, "__mcountmt_outside");
-    map->unnamed = spot_named(map, "__mcountmt_unnamed");
-    return true;
+    find_buckets(map);
+    return !map->moves || symtab_init_gnu(&map->gnu_symbols, &elf, SYMTAB_GNU_NO_UNRELIABLE);
 }
 
 void gnu_map_fini(struct gnu_map *map)

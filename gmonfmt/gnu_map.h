@@ -15,8 +15,9 @@ struct gnu_spot {
 struct gnu_map {
     struct symtab symbols; /* the true ones */
     bool moves;            /* else addresses stay true */
-    /* None where addresses stay true or the runtime is not part of the executable.  */
-    struct gnu_spot outside, unnamed;
+    /* None where the runtime is not part of the executable.  */
+    struct gnu_spot overhead;
+    struct gnu_spot outside, unnamed; /* nor where addresses stay true */
     struct symtab gnu_symbols;
 };
 

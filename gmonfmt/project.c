@@ -127,7 +127,6 @@ static void charge(struct projector *projector, struct gnu_spot spot, uint64_t n
         add(&projector->time, (struct sum){bin, 0, ns});
 }
 
-/* The runtime's own time is left out, as GNU gprof leaves out mcount's.  */
 static bool project_time(struct projector *projector, const struct companion_thread *thread)
 {
     const struct gnu_map *map = &projector->map;
@@ -139,9 +138,10 @@ static bool project_time(struct projector *projector, const struct companion_thr
         const struct companion_node *node = &thread->nodes[i];
         if (!gnu_map_place(map, node->place, &spots[i]))
             spots[i] = node->parent && map->moves ? spots[node->parent - 1] : map->outside;
-        if (node->kind != NODE_OVERHEAD)
-            charge(projector, spots[i], projector->weigher.node_ns[i]);
+        charge(projector, node->kind == NODE_OVERHEAD ? map->overhead : spots[i],
+               projector->weigher.node_ns[i]);
     }
+    charge(projector, map->overhead, thread->handler_ns);
     charge(projector, map->outside, projector->weigher.unsampled_ns);
     return true;
 }
@@ -177,6 +177,7 @@ static bool project_threads(struct projector *projector, struct companion_reader
         if (!project_time(projector, &thread) || !project_calls(projector, &thread))
             return false;
     charge(projector, projector->map.outside, projector->weigher.unseen_ns);
+    charge(projector, projector->map.overhead, reader->process.runtime_ns);
     merge(&projector->time);
     merge(&projector->arcs);
     return !error.cause && !projector->time.items.failed && !projector->arcs.items.failed;
