@@ -1,0 +1,192 @@
+"""Every port, cross-built and run through the scenarios; runtime/arch/README has the table."""
+
+import json
+import os
+import re
+
+import test_attribution
+import test_counts
+import test_processes
+from harness import PROFILED, SOURCE, WORKLOADS, Report
+from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, RISCV64
+from scenario import PLAIN, Scenario, variants
+from toolchain import DUKTAPE, compiled
+
+PAC = "-mbranch-protection=standard"
+PAC_PROCESSOR = "-cpu max,pauth-impdef=on"
+HOOKS = {"pg": ["-pg"], "instrumented": ["-finstrument-functions"]}
+
+
+class OnPort(Scenario):
+    port = None
+
+    def setUp(self):
+        super().setUp()
+        if self.port:
+            self.use(self.port)
+
+    def use(self, port, compiler="", emulator_flags=""):
+        if (SOURCE / "config.status").exists():
+            self.skipTest("needs a source tree that is not itself configured")
+        self.need(*port.needs, *compiler.split()[:1], "/usr/share/doc/binutils-multiarch")
+        self.target = port.target(compiler, emulator_flags)
+
+    def check_callers(self, *flags):
+        self.cc("callers.c", *(flags or PROFILED))
+        self.quietly()
+        callees = ["given_an_address", "large_frame", "realigned", "variadic", "frameless"]
+        report = self.assertCalls({**dict.fromkeys(callees, 800), "bare": 1600, "main": 1})
+        expected = {("main", "one"): 1, ("main", "other"): 1, ("frameless", "bare"): 800,
+                    ("recursive", "recursive"): 1600}
+        for callee in (*callees, "bare", "recursive"):
+            expected.update({("one", callee): 300, ("other", callee): 500})
+        self.assertEqual({(arc["caller"], arc["callee"]): arc["calls"]
+                          for arc in report.data["arcs"]
+                          if arc["calls"] and arc["callee"] != "main"}, expected)
+
+    def check_registers(self):
+        self.cc("registers.c")
+        calls = self.figures()["calls"]
+        self.assertCalls({"doubles": calls, "vectors": calls, "realigned": calls})
+
+    def check_carry(self, port, hook):
+        # An emulator otherwise delivers signals only at branches.
+        self.use(port, emulator_flags="-singlestep")
+        architecture = re.search(r"^port = (.*)", (port.build() / "Makefile").read_text(), re.M)[1]
+        self.sh("objcopy", "--redefine-sym=__mcountmt.hook_view=hook_view",
+                "--globalize-symbol=hook_view", self.target.prefix / "lib/libmcountmt.o", "open.o")
+        self.cc("carry.c", *PLAIN, hook, f"-I{SOURCE}", f"-I{SOURCE}/runtime/arch/{architecture}",
+                "open.o")
+        calls = self.figures()["calls"]
+        self.assertGreater(calls, 2**32)
+        self.assertEqual(self.assertCalls({"leaf": calls}).arc("step", "leaf"), calls)
+
+
+class Port(OnPort):
+    """What the shared scenarios leave out."""
+
+    def test_duktape_on_four_threads(self):
+        self.need(DUKTAPE)
+        self.cc(*(compiled(source, "-O1", "-pg", f"-I{DUKTAPE.parent}", compiler=self.target.cc)
+                  for source in ("duktape_threads.c", DUKTAPE)), *PROFILED, "-lm")
+        self.quietly(4)
+        report = self.assertCalls({test_counts.BYTECODE: 4 * 80_002}, "gmon.out", "--per-thread")
+        self.assertEqual(sorted(thread.calls(test_counts.BYTECODE) for thread in report.threads),
+                         [0] + [80_002] * 4)
+
+    @variants(HOOKS)
+    def test_count_passes_32_bits_under_signals(self, hook):
+        self.check_carry(self.port, hook)
+
+    @variants({"O0": [*PROFILED, "-O0"], "static": [*PROFILED, "-static"]})
+    def test_callers(self, *flags):
+        self.check_callers(*flags)
+
+    def test_runtime_needs_only_libc(self):
+        library = self.target.prefix / "lib/libmcountmt-preload.so"
+        for path in (self.cc("call_loop.c"), library):
+            needed = re.findall(r"NEEDED.*\[(.*)\]", self.sh("readelf", "-d", path).stdout)
+            self.assertEqual([name for name in needed if not re.match(r"libc\.|ld-", name)], [])
+        self.assertNotRegex(self.sh("nm", "-u", library).stdout, r"__atomic|__sync|__aeabi|mem...\b")
+
+
+class Libraries(OnPort):
+    @variants(HOOKS)
+    def test_plugin_forwards_to_the_program(self, hook):
+        self.cc("plugin_host.c")
+        self.cc("plugin.c", "-O2", "-fPIC", "-shared", hook, "-lmcountmt", output="libred.so")
+        self.quietly("close", "./libred.so")
+        self.assertEqual(self.report("app").arc("plugin_main", "red_step"), 2000)
+
+    def test_time_in_libc_has_names(self):
+        self.cc("blame.c", *PROFILED, "-fno-builtin")
+        self.quietly("library")
+        report = self.report("app")
+        self.assertAlmostEqual(report.total_seconds("sorts"), 0.3, delta=0.06)
+        self.assertAlmostEqual(report.total_seconds("qsort_r"), 0.3, delta=0.06)
+
+
+class Signals(test_counts.Signals):
+    threads = 4
+
+
+SCENARIOS = [test_counts.Counts, test_counts.Registers, Signals, test_processes.Fork,
+             test_attribution.OpenMP, test_attribution.Stacks, Port, Libraries]
+del Signals, Port, Libraries
+
+
+def add_port(name, port, without=()):
+    for scenario in SCENARIOS:
+        if scenario.__name__ not in without:
+            bases = (scenario,) if issubclass(scenario, OnPort) else (OnPort, scenario)
+            title = f"{name}_{scenario.__name__}"
+            globals()[title] = type(title, bases, {"port": port})
+
+
+add_port("aarch64", AARCH64)
+add_port("armhf", ARMHF)
+add_port("riscv64", RISCV64)
+add_port("i386", I386)
+add_port("musl", MUSL, without=["Libraries"])
+add_port("musl_static", MUSL_STATIC, without=["Libraries"])
+
+
+class Conventions(OnPort):
+    """The ways to call a hook other than that of each port's gcc by default."""
+
+    @variants({
+        "aarch64_clang": [AARCH64, "clang"],
+        "aarch64_signed": [AARCH64, f"gcc {PAC}", PAC_PROCESSOR],
+        "aarch64_signed_clang": [AARCH64, f"clang {PAC}", PAC_PROCESSOR],
+        "aarch64_16k_pages": [AARCH64, "gcc", "-p 16384"],
+        "aarch64_64k_pages": [AARCH64, "gcc", "-p 65536"],
+        "arm": [ARMHF, "gcc -marm"],
+        "arm_clang": [ARMHF, "clang"],
+        "arm_clang_gnu": [ARMHF, "clang -meabi gnu"],
+        "thumb_clang": [ARMHF, "clang -mthumb"],
+        "thumb_clang_gnu": [ARMHF, "clang -mthumb -meabi gnu"],
+        "armv6": [ARMV6],
+        "riscv64_clang": [RISCV64, "clang"],
+        "riscv64_clang_uncompressed": [RISCV64, "clang -march=rv64g"],
+        "riscv64_clang_save_restore": [RISCV64, "clang -msave-restore"],
+        "riscv64_uncompressed": [RISCV64, "gcc -march=rv64g"],
+        "riscv64_save_restore": [RISCV64, "gcc -msave-restore"],
+        "i386_clang": [I386, "clang"],
+        "i386_clang_fentry": [I386, "clang -mfentry"],
+        "i386_fentry": [I386, "gcc -mfentry -fno-pie -no-pie"],
+        "i386_sse": [I386, "gcc -msse2"]})
+    def test(self, *how):
+        self.use(*how)
+        self.check_callers()
+        self.check_registers()
+        self.cc("blame.c")
+        self.quietly("cycle")
+        self.assertAlmostEqual(self.report("app").total_seconds("main"), 0.3, delta=0.06)
+
+    def test_armv6_count_passes_32_bits_under_signals(self):
+        self.check_carry(ARMV6, "-pg")
+
+    def test_aarch64_branch_targets(self):
+        self.use(AARCH64, f"gcc {PAC}", PAC_PROCESSOR)
+        runtime = self.target.prefix / "lib/libmcountmt.o"
+        self.assertIn("BTI, PAC", self.sh("readelf", "-n", runtime).stdout)
+        # Debian's start files have no landing pads, so only a library can have BTI enforced.
+        self.cc(runtime, "-shared", "-nostartfiles", "-Wl,-z,force-bti,--defsym=__dso_handle=0",
+                output="libguarded.so")
+        for [hook] in HOOKS.values():
+            self.check_callers(*PLAIN, hook, self.dir / "libguarded.so")
+
+
+class NoPort(OnPort):
+    def test_only_the_reporter_is_built(self):
+        self.use(ARMV5)
+        self.assertRegex((ARMV5.build() / "log").read_text(),
+                         r"(?s)no port to arm.*runtime/arch/README")
+        self.assertEqual(sorted(os.listdir(self.target.prefix)), ["bin", "share"])
+        reporter = [*self.target.runner, self.target.prefix / "bin/mtgprof"]
+
+        self.target = Scenario.target
+        self.cc(WORKLOADS / "call_loop.c")
+        self.quietly(3, 1000)
+        report = Report(json.loads(self.sh(*reporter, "--format=json", "app").stdout))
+        self.assertEqual(report.arc("worker", "leaf"), 3000)
