@@ -1,5 +1,6 @@
 #include "reporter/margin.h"
 
+#include "gmonfmt/fragment.h"
 #include "reporter/options.h"
 
 #include <stdlib.h>
@@ -13,11 +14,17 @@ struct builder {
     struct map line_index;   /* by file and line number */
 };
 
+static bool is_selected(const struct builder *builder, uint32_t function)
+{
+    return symspecs_select(builder->options->specs, SYMSPEC_SOURCE,
+                           builder->profile->functions[function].marks);
+}
+
 /* The figures for PLACE, valid until the next call; NULL if it has no file or is not selected.  */
 static struct margin_line *line_at(struct builder *builder, struct location place)
 {
     const struct function *function = &builder->profile->functions[place.function];
-    if (!place.file || !symspecs_select(builder->options->specs, SYMSPEC_SOURCE, function->marks))
+    if (!place.file || !is_selected(builder, place.function))
         return NULL;
     struct margins *margins = builder->margins;
     uint32_t number = string_set_add(&builder->names, place.file);
@@ -49,6 +56,23 @@ static struct location definition(const struct builder *builder, uint32_t index)
 {
     const struct function *function = &builder->profile->functions[index];
     return (struct location){.function = index, .line = function->line, .file = function->file};
+}
+
+/* Going on from a function into the body that gcc split off it is no second entry.  */
+static void discount_continuation(struct builder *builder, const struct arc *arc)
+{
+    const struct function *caller = &builder->profile->functions[arc->caller];
+    const struct function *callee = &builder->profile->functions[arc->callee];
+    size_t stem;
+    if (!arc->calls || caller->is_inline || caller->file != callee->file ||
+        caller->line != callee->line || fragment_classify(callee->symbol, &stem) != FRAGMENT_PART ||
+        fragment_classify(caller->symbol, &stem) >= FRAGMENT_PART)
+        return;
+    if (!is_selected(builder, arc->caller))
+        return;
+    struct margin_line *line = line_at(builder, definition(builder, arc->callee));
+    if (line)
+        line->entries -= arc->calls;
 }
 
 static void add_line(struct builder *builder, const struct tally *tally, const struct line *from)
@@ -109,6 +133,8 @@ void margins_init(struct margins *margins, const struct tally *tally, const stru
     struct builder builder = {.margins = margins, .profile = tally->profile, .options = options};
     for (size_t i = 0; i < tally->row_count; i++)
         add_entries(&builder, definition(&builder, tally->rows[i].function), &tally->rows[i]);
+    for (size_t i = 0; i < tally->arc_count; i++)
+        discount_continuation(&builder, &tally->arcs[i]);
     for (size_t i = 0; i < tally->line_count; i++)
         add_line(&builder, tally, &tally->lines[i]);
     add_totals(&builder, &tally->line_tree);

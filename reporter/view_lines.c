@@ -15,12 +15,6 @@ static bool has_room(const struct report *report, const struct tally *tally, siz
            view_percent(seconds, cost_seconds(tally->cost)) >= options->threshold;
 }
 
-static void put_heading(const struct report *report, const char *title, const char *columns)
-{
-    fprintf(report->out, "%s%s%s\n\n%s\n", view_style(report, STYLE_HEADING), title,
-            view_style(report, STYLE_PLAIN), columns);
-}
-
 static void put_function(const struct report *report, uint32_t function)
 {
     /* The line follows, so the place of the definition would only be in the way.  */
@@ -53,9 +47,10 @@ static void put_calls_and_place(const struct report *report, uint64_t calls, uin
 
 static void put_lines(const struct report *report, const struct tally *tally)
 {
-    put_heading(report, "Flat profile by line:",
-                "  %   cumulative     self    total      calls\n"
-                " time    seconds  seconds  seconds       made  name (line)");
+    view_heading(report, "Flat profile by line:");
+    fputs("  %   cumulative     self    total      calls\n"
+          " time    seconds  seconds  seconds       made  name (line)\n",
+          report->out);
     double cumulative = 0;
     for (size_t i = 0; i < tally->line_count; i++) {
         const struct line *line = &tally->lines[i];
@@ -91,9 +86,10 @@ static void put_sites(const struct report *report, const struct tally *tally)
     for (size_t i = 0; i < count && has_room(report, tally, i, cost_seconds(sites[i].total)); i++) {
         if (i == 0) {
             putc('\n', report->out);
-            put_heading(report, "Call sites by total time:",
-                        "  %        total\n"
-                        " time    seconds      calls  caller (line) -> callee");
+            view_heading(report, "Call sites by total time:");
+            fputs("  %        total\n"
+                  " time    seconds      calls  caller (line) -> callee\n",
+                  report->out);
         }
         double total = cost_seconds(sites[i].total);
         fprintf(report->out, "%6.2f %9.2f", view_percent(total, cost_seconds(tally->cost)), total);
@@ -105,26 +101,18 @@ static void put_sites(const struct report *report, const struct tally *tally)
     free(sites);
 }
 
-static void explain(const struct report *report)
-{
-    fprintf(report->out, "\n%sSelf time was spent in the line's own code.  ",
-            view_style(report, STYLE_FAINT));
-    if (report->profile->has_stacks)
-        fputs("Total time adds all that the line\n"
-              "called, inlined or not, and counts once under recursion.\n",
-              report->out);
-    else
-        fputs("This profile has no stacks, so\n"
-              "total time adds nothing, and a sample or call may belong to a nearby line.\n",
-              report->out);
-    fputs(view_style(report, STYLE_PLAIN), report->out);
-}
-
 void view_lines(const struct report *report, const struct tally *tally)
 {
     put_lines(report, tally);
-    if (report->profile->has_stacks)
+    if (report->profile->has_stacks) {
         put_sites(report, tally);
-    if (!report->options->brief)
-        explain(report);
+        view_explain(report,
+                     "Self time was spent in the line's own code.  Total time adds all that it\n"
+                     "called, inlined or not, and counts once under recursion.  Only calls to\n"
+                     "instrumented functions are counted.");
+    } else {
+        view_explain(report,
+                     "This profile has no stacks, so a line's total time is its self time,\n"
+                     "and a sample or a call may belong to a line nearby.");
+    }
 }

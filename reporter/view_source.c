@@ -132,16 +132,23 @@ static void check_age(const struct margin_file *file, const struct source *sourc
         diag("%s: source is newer than %s, so lines may have moved", source->path, object->name);
 }
 
-static bool is_program(const struct report *report, const struct margin_file *file)
+/* One warning is enough for a tree that has moved, and few expect the source of a library.  */
+static void add_missing(struct margins *missing, const struct margin_file *file, const char *cause,
+                        bool *warned)
 {
-    return strcmp(report->profile->objects[file->object].path, report->profile->executable) == 0;
+    bool is_program = file->object == OBJECT_EXECUTABLE;
+    if (is_program && !*warned) {
+        diag("%s: %s", file->name, cause);
+        *warned = true;
+    }
+    if (is_program || file->self > 0)
+        *APPEND(missing->files, missing->file_count) = *file;
 }
 
-/* Few have the source of libc, so such files get a line each and no warning.  */
 static void put_missing(const struct report *report, const struct margins *missing)
 {
     if (missing->file_count)
-        fputs("*** Self seconds in files whose source was not found:\n", report->out);
+        fputs("*** Self seconds in files whose source could not be read:\n", report->out);
     for (size_t i = 0; i < missing->file_count; i++) {
         fprintf(report->out, "%7.2f  ", missing->files[i].self);
         text_put(report->out, missing->files[i].name);
@@ -154,16 +161,14 @@ bool view_source(const struct report *report, const struct tally *tally)
     const struct options *options = report->options;
     struct margins margins, missing = {0};
     struct string_set written = {0};
-    bool done = true;
+    bool done = true, warned = false;
     margins_init(&margins, tally, options);
     for (size_t i = 0; done && i < margins.file_count; i++) {
         const struct margin_file *file = &margins.files[i];
         struct source source;
         const char *cause = source_init(&source, file->name, &options->search);
         if (cause) {
-            if (is_program(report, file))
-                diag("%s: %s", file->name, cause);
-            *APPEND(missing.files, missing.file_count) = *file;
+            add_missing(&missing, file, cause, &warned);
             continue;
         }
         check_age(file, &source, &report->profile->objects[file->object]);

@@ -14,6 +14,7 @@ from harness import SOURCE, WORKLOADS
 from toolchain import compiled
 
 GNU, LLVM = "addr2line", "llvm-addr2line"
+CONTAINERS = (WORKLOADS / "containers.cc").read_text().split("\n")
 UNITS = [SOURCE / f"reporter/dwarf/{name}.c" for name in ("form", "ranges", "split")]
 
 
@@ -78,8 +79,7 @@ class Compilers(Comparison):
         self.versions("clang++", "containers.cc")
 
     def test_local_functions_of_gcc_are_qualified(self):
-        text = (WORKLOADS / "containers.cc").read_text().split("\n")
-        lambdas = [number for number, line in enumerate(text, 1) if re.search(r"\]\(int", line)]
+        lambdas = [number for number, text in enumerate(CONTAINERS, 1) if "](int" in text]
         for flag in "-g", "-flto":
             self.cc("containers.cc", "-O2", "-g", flag)
             said = self.sh(self.reader(), "app", input=listed(self.addresses("app"))).stdout
@@ -107,7 +107,8 @@ class Compilers(Comparison):
                 self.assertAgrees(LLVM)
 
     def test_other_targets(self):
-        for triple in "i686-linux-gnu", "arm-linux-gnueabihf", "aarch64-linux-gnu", "riscv64-linux-gnu":
+        for triple in ("i686-linux-gnu", "arm-linux-gnueabihf", "aarch64-linux-gnu",
+                       "riscv64-linux-gnu"):
             for version in 4, 5:
                 with self.subTest(triple=triple, version=version):
                     self.library(f"{triple}-gcc", f"-gdwarf-{version}")
@@ -122,7 +123,7 @@ class Compilers(Comparison):
     def test_code_that_the_linker_discarded(self):
         """Its debug info lies at address 0, where it may overlap the code that was kept."""
         self.need("ld.gold", "ld.lld", "mold")
-        lines = [text.split("(")[0] for text in (WORKLOADS / "containers.cc").read_text().split("\n")]
+        lines = [text.split("(")[0] for text in CONTAINERS]
         dropped = range(lines.index("void unused_sort") + 1, lines.index("int main"))
         for version in 4, 5:
             code = compiled("containers.cc", "-O2", f"-gdwarf-{version}", "-ffunction-sections",
@@ -134,8 +135,8 @@ class Compilers(Comparison):
                     frames = {frame for frames in answers for frame in frames}
                     self.assertEqual(warning, "")
                     self.assertIn("main", {name for name, _, _ in frames})
-                    self.assertEqual([(name, line) for name, file, line in frames if "unused" in name
-                                      or (file.endswith("containers.cc") and line in dropped)], [])
+                    self.assertFalse([name for name, file, line in frames if "unused" in name
+                                      or (file.endswith("containers.cc") and line in dropped)])
 
 
 class RealPrograms(Comparison):

@@ -45,6 +45,11 @@ class Limits(DebugInfoCase):
         (frames,), warning = self.ours("app", [TEXT])
         return [name for name, _, _ in frames], warning
 
+    def assertFinds(self, names, warning):
+        found, said = self.names()
+        self.assertEqual(found, names)
+        self.assertRegex(said, warning)
+
     def assertModest(self):
         self.assertLess(measure("sh", "-c", f"echo {TEXT:x} | exec {self.reader()} app >out 2>&1",
                                 cwd=self.dir)["peak_kib"], 100_000)
@@ -53,17 +58,20 @@ class Limits(DebugInfoCase):
         for depth, warning in (255, "^$"), (256, "app: calls are inlined over 256 deep"):
             calls = b"".join(entry(INLINED, b"f%d\0" % i) for i in range(depth))
             self.craft(unit(entry(FUNCTION, b"host\0") + calls + bytes(depth + 1)))
-            names, said = self.names()
-            self.assertEqual(names, [f"f{depth - 1 - i}" for i in range(255)] + ["host"])
-            self.assertRegex(said, warning)
+            self.assertFinds([f"f{depth - 1 - i}" for i in range(255)] + ["host"], warning)
 
     def test_entries_nest_1024_deep(self):
         for depth, names, warning in ((1022, ["deep"], "^$"),
                                       (1_000_000, [], "app: .*entries nest over 1024 deep")):
             self.craft(unit(bytes([BLOCK]) * depth + entry(FUNCTION, b"deep\0") + bytes(depth + 1)))
-            found, said = self.names()
-            self.assertEqual(found, names)
-            self.assertRegex(said, warning)
+            self.assertFinds(names, warning)
+
+    def test_abbreviation_of_4096_bytes(self):
+        code, flag_present = SCATTERED + 1, (0x3f, 0x19)
+        for flags, names, warning in (2042, ["wide"], "^$"), (2043, [], "has no abbreviation"):
+            wide = bytes([code, 0x2e, 0, *LOW, *SIZE, *NAME, *flag_present * flags, 0, 0])
+            self.craft(unit(entry(code, b"wide\0")), abbrev=ABBREVIATIONS[:-1] + wide + b"\0")
+            self.assertFinds(names, warning)
 
     def test_entry_that_is_its_own_origin(self):
         self.craft(unit(entry(COPY, struct.pack("<I", FIRST_CHILD))))
@@ -86,11 +94,10 @@ class Limits(DebugInfoCase):
                                      (len(info) + 1, [], "compressed data is damaged"),
                                      (1 << 40, [], "debug info expands to over")):
             self.craft(info)
-            (self.dir / "packed").write_bytes(b"ZLIB" + struct.pack(">Q", size) + zlib.compress(info))
+            header = b"ZLIB" + struct.pack(">Q", size)
+            (self.dir / "packed").write_bytes(header + zlib.compress(info))
             self.sh("objcopy", "-R", ".debug_info", "--add-section", ".zdebug_info=packed", "app")
-            found, said = self.names()
-            self.assertEqual(found, names)
-            self.assertRegex(said, warning)
+            self.assertFinds(names, warning)
         self.assertModest()
 
 

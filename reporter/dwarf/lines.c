@@ -299,7 +299,8 @@ struct dwarf_place lines_find(struct unit *unit, uint64_t address)
     struct line_table *table = table_of(unit);
     if (cursor_left(&table->program))
         run_program(table, &unit->file->sections);
-    const struct span *sequence = spans_find(&table->sequences, address);
+    const struct span *sequence =
+        table->sequence_ends ? spans_find(&table->sequences, address) : NULL;
     if (!sequence)
         return (struct dwarf_place){0};
     size_t found = sequence->item ? table->sequence_ends[sequence->item - 1] : 0;
