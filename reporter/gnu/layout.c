@@ -52,7 +52,8 @@ bool table_has_entry(const struct layout *layout, const struct graph *graph, uin
                 return true;
         return false;
     }
-    return it->shown && (layout->unused || it->calls || it->recursive || it->shown_self != 0 ||
+    bool cited = !layout->gnu && (graph_list_size(&graph->callers, node) || graph_list_size(&graph->callees, node));
+    return it->shown && (layout->unused || cited || it->calls || it->recursive || it->shown_self != 0 ||
                          it->shown_children != 0);
 }
 
