@@ -1,0 +1,70 @@
+/* The input is a companion file and then, from the last "\177ELF" on, its executable.  The checksum
+   would stop nearly every input, so the image is also taken on trust, as the runtime takes its own,
+   and goes through weighing, the resolving of calls and projection.  */
+#include "gmonfmt/companion_read.h"
+#include "gmonfmt/gmon.h"
+#include "gmonfmt/project.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Read every record.  The size of gmon.out follows from the size of the code and from the counts,
+   not from the size of the companion, so say whether those are small enough to be quick.  */
+static bool is_modest(struct companion_image image)
+{
+    struct companion_reader reader;
+    struct companion_object object;
+    struct companion_thread thread;
+    struct parse_error error;
+    bool opened = companion_reader_init(&reader, image, &error);
+    bool modest = true;
+    uint64_t amounts = reader.process.cpu_ns | reader.process.runtime_ns;
+    while (opened && companion_next_object(&reader, &object, &error))
+        modest &= object.number != PLACE_EXECUTABLE || object.high - object.low < 1 << 16;
+    while (opened && companion_next_thread(&reader, &thread, &error)) {
+        amounts |= thread.cpu_ns | thread.handler_ns;
+        for (size_t i = 0; i < thread.arc_count; i++)
+            amounts |= thread.arcs[i].count;
+        for (size_t i = 0; i < thread.node_count; i++)
+            amounts |= thread.nodes[i].kind == NODE_WAITING ? thread.nodes[i].ns : 0;
+    }
+    modest &= amounts >> 40 == 0;
+    companion_reader_fini(&reader);
+    return modest;
+}
+
+static void project(const struct projection *projection)
+{
+    struct buffer gmon = {0};
+    if (project_gmon(&gmon, projection)) {
+        struct gmon_reader reader;
+        struct gmon_record record;
+        struct parse_error error;
+        bool more = gmon_open(&reader, gmon.data, gmon.size, 8, false, &error);
+        while (more)
+            more = gmon_next(&reader, &record, &error);
+        if (error.cause)
+            abort();
+    }
+    buffer_fini(&gmon);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct projection projection = {.image = data, .image_size = size, .pointer_size = 8};
+    for (const uint8_t *at = data; (at = memmem(at, size - (at - data), ELFMAG, SELFMAG)); at++)
+        projection.image_size = (size_t)(at - data);
+    projection.executable = data + projection.image_size;
+    projection.executable_size = size - projection.image_size;
+    projection.raw = size % 4 == 0;
+
+    struct companion_image image;
+    struct parse_error error;
+    companion_select(&image, data, size, size % 2 ? data : NULL, size, &error);
+    if (is_modest((struct companion_image){data, projection.image_size}))
+        project(&projection);
+    return 0;
+}

@@ -1,0 +1,48 @@
+/* The input is an ELF file.  Both symbol tables are built from it and must keep their promises.  */
+#include "gmonfmt/fragment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Where bytes are read to, so that a bad pointer shows.  */
+static volatile size_t sink;
+
+static void check_table(const struct symtab *table, bool has_true_sizes)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const struct symbol *symbol = &table->symbols[i];
+        size_t stem_length;
+        fragment_classify(symbol->name, &stem_length);
+        if (stem_length > strlen(symbol->name) || fragment_root(symbol)->parent ||
+            (i > 0 && (symbol[-1].address >= symbol->address || symbol[-1].end > symbol->address)))
+            abort();
+        if (has_true_sizes && symtab_find(table, symbol->end - 1) != symbol)
+            abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct elf_file elf;
+    struct parse_error error;
+    if (!elf_open(&elf, data, size, &error))
+        return 0;
+    size_t id_size;
+    uint32_t crc;
+    const uint8_t *id = elf_build_id(&elf, &id_size);
+    const char *link = elf_debuglink(&elf, &crc);
+    sink = (id ? id[id_size - 1] : 0) + (link ? strlen(link) : 0);
+
+    struct symtab table;
+    if (!symtab_init(&table, &elf, size % 2 ? &elf : NULL) || !fragments_link(&table, &elf))
+        abort();
+    check_table(&table, true);
+    symtab_fini(&table);
+    if (!symtab_init_gnu(&table, &elf, size % 8))
+        abort();
+    check_table(&table, false);
+    symtab_fini(&table);
+    return 0;
+}
