@@ -60,9 +60,9 @@ static void charge_apart(struct part *part, struct record *record, uint32_t func
 static const char *start_name(struct run *run, place_t start)
 {
     struct loader *loader = run->loader;
-    if (!start)
-        return "";
     struct module *module = run_module(run, start);
+    if (module->object == OBJECT_NONE)
+        return "";
     uint32_t location = resolve_symbol(&loader->resolver, module,
                                        symtab_find(&module->symtab, place_address(start)));
     return loader->profile->functions[loader_function(loader, location)].name;

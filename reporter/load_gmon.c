@@ -24,11 +24,11 @@ struct reading {
     bool has_histogram;
 };
 
-/* libc's own hooks, which a static program holds.  */
+/* libc's own hooks, which a static program holds, and the bucket for ours.  */
 static bool is_hook(const struct symbol *symbol)
 {
     static const char *const hooks[] = {"mcount",     "_mcount",          "__mcount",
-                                        "__fentry__", "__gnu_mcount_nc", "__mcount_internal"};
+                                        "__fentry__", "__gnu_mcount_nc", "__mcount_internal", "__mcountmt_overhead"};
     for (size_t i = 0; symbol && i < COUNT_OF(hooks); i++)
         if (strcmp(symbol->name, hooks[i]) == 0)
             return true;

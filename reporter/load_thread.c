@@ -1,81 +1,14 @@
 #include "reporter/load_thread.h"
 
 #include "gmonfmt/fragment.h"
+#include "reporter/splice.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum {
-    /* How many frames above an OpenMP region its function is sought.  To miss it costs nothing but a
-       second frame of that function.  */
-    HOLDER_REACH = 64
-};
 
 struct module *run_module(struct run *run, place_t place)
 {
     struct modules *modules = &run->loader->modules;
     return module_open(modules, modules->items[map_get(&run->objects, place_object(place), 0)]);
-}
-
-static const struct function *frame_function(const struct loader *loader,
-                                             const struct record *record, uint32_t frame)
-{
-    return &loader->profile->functions[loader_function(loader, record->frames[frame - 1].location)];
-}
-
-/* Is FUNCTION the one whose symbol is STEM, or a copy of it?  */
-static bool is_copy_of(const struct function *function, const char *stem, size_t stem_length)
-{
-    size_t length;
-    return strncmp(function->symbol, stem, stem_length) == 0 &&
-           fragment_classify(function->symbol, &length) != FRAGMENT_REGION && length == stem_length;
-}
-
-/* The nearest frame, from FRAME outwards, of the function that holds REGION; or 0.  */
-static uint32_t find_holder(const struct loader *loader, const struct record *record,
-                            uint32_t frame, const struct symbol *region)
-{
-    const char *stem = fragment_root(region)->name;
-    size_t length;
-    fragment_classify(stem, &length);
-    for (int i = 0; length && frame && i < HOLDER_REACH; i++) {
-        if (is_copy_of(frame_function(loader, record, frame), stem, length))
-            return frame;
-        frame = record->frames[frame - 1].parent;
-    }
-    return 0;
-}
-
-/* A worker's stack begins in the OpenMP library, so the function that holds REGION is put above it,
-   at the line where another thread's stack had it.  Returns the frame that REGION goes below.  */
-static uint32_t hold_region(struct loader *loader, struct record *record, uint32_t parent,
-                            struct module *module, const struct symbol *region)
-{
-    uint32_t key = resolve_symbol(&loader->resolver, module, region);
-    uint32_t holder = find_holder(loader, record, parent, region);
-    if (holder) {
-        *map_at(&loader->holders, key, 0) = record->frames[holder - 1].location;
-        return parent;
-    }
-    uint32_t location = map_get(&loader->holders, key, 0);
-    if (!location)
-        location = resolve_origin(&loader->resolver, module, region);
-    return location ? record_frame(record, parent, location) : parent;
-}
-
-/* Under --fold-clones, a function that has entered its own FRAGMENT is on the stack once.  Returns
-   the frame that FRAGMENT goes below.  */
-static uint32_t fold_frames(struct loader *loader, const struct record *record, uint32_t parent,
-                            struct module *module, const struct symbol *fragment)
-{
-    uint32_t frame = parent;
-    int reach = fragment->fragment == FRAGMENT_REGION ? HOLDER_REACH : 0;
-    while (frame && reach-- > 0 && frame_function(loader, record, frame)->object != module->object)
-        frame = record->frames[frame - 1].parent;
-    uint32_t own = loader_function(loader, resolve_symbol(&loader->resolver, module, fragment));
-    if (frame && loader_function(loader, record->frames[frame - 1].location) == own)
-        return record->frames[frame - 1].parent;
-    return parent;
 }
 
 /* Add the frames for PLACE below PARENT and return the innermost, or 0 for the runtime's code.  */
@@ -86,13 +19,8 @@ static uint32_t add_frames(struct run *run, struct record *record, uint32_t pare
     struct spot spot = resolve_spot(&loader->resolver, module, place_address(place));
     if (!spot.count)
         return 0;
-    enum fragment_kind kind = spot.symbol ? spot.symbol->fragment : FRAGMENT_NONE;
-    if (loader->profile->options->fold_clones) {
-        if (kind >= FRAGMENT_PART)
-            parent = fold_frames(loader, record, parent, module, spot.symbol);
-    } else if (kind == FRAGMENT_REGION) {
-        parent = hold_region(loader, record, parent, module, spot.symbol);
-    }
+    if (spot.symbol && spot.symbol->fragment != FRAGMENT_NONE)
+        parent = splice_fragment(loader, record, parent, module, spot.symbol);
     return loader_descend(record, parent, spot);
 }
 
@@ -151,13 +79,16 @@ static const struct symbol *find_symbol(void *run, place_t place)
     return symtab_find(&run_module(run, place)->symtab, place_address(place));
 }
 
-/* The function at PLACE, as a location with no line.  If it was inlined, HOST is where.  */
-static uint32_t locate_function(struct run *run, place_t place, struct module *host)
+/* The function at PLACE, as a location with no line.  HOST is 0, or a place where it is inlined.  */
+static uint32_t locate_function(struct run *run, place_t place, place_t host)
 {
     struct resolver *resolver = &run->loader->resolver;
     struct module *module = run_module(run, place);
-    uint32_t location = host ? resolve_inlined(resolver, host, module, place_address(place)) : 0;
-    return location ? location : resolve_symbol(resolver, module, find_symbol(run, place));
+    const struct symbol *symbol = find_symbol(run, place);
+    uint32_t location = 0;
+    if (host && find_symbol(run, host) != symbol)
+        location = resolve_inlined(resolver, run_module(run, host), module, place_address(place));
+    return location ? location : resolve_symbol(resolver, module, symbol);
 }
 
 /* How many of SPOT's frames lie outside the innermost one of LOCATION's function; 0 if it has none
@@ -178,7 +109,7 @@ static uint32_t locate_site(struct run *run, const struct call *call, uint32_t c
     if (!call->site)
         return FUNCTION_ROOT;
     struct module *module = run_module(run, call->site);
-    uint32_t caller = call->caller == call->site ? 0 : locate_function(run, call->caller, module);
+    uint32_t caller = call->caller == call->site ? 0 : locate_function(run, call->caller, call->site);
     struct spot spot = resolve_spot(&loader->resolver, module, place_address(call->site));
     if (!spot.count)
         return FUNCTION_ROOT;
@@ -206,7 +137,7 @@ void load_calls(struct run *run, struct record *record, const struct companion_t
                 continue;
         }
         uint32_t callee =
-            locate_function(run, call->callee, call->inlined ? run_module(run, call->site) : NULL);
+            locate_function(run, call->callee, call->inlined ? call->site : 0);
         uint32_t site = locate_site(run, call, callee);
         record_add_call(record, (struct record_call){site, loader_function(run->loader, callee),
                                                      call->count});

@@ -21,6 +21,7 @@ reporter_core_sources = \
 	reporter/profile.c reporter/profile.h \
 	reporter/record.c reporter/record.h \
 	reporter/resolve.c reporter/resolve.h \
+	reporter/splice.c reporter/splice.h \
 	reporter/tally.c reporter/tally.h \
 	reporter/tally_graph.c reporter/tally_graph.h \
 	reporter/tally_sum.c reporter/tally_sum.h \

@@ -143,10 +143,15 @@ static void read_symbols(struct modules *modules, struct module *module, const c
     const struct options *options = modules->profile->options;
     const struct elf_file *elf = &module->file.elf;
     struct elf_section section;
+    bool wants_inlines = !options->no_inline;
     if (path && !elf_section_of_type(elf, SHT_SYMTAB, &section)) {
         char *debug_path = debug_file_find(path, options->sysroot);
         if (debug_path)
             mapped_elf_init(&module->debug, debug_path);
+        /* To inflate the debug info of a library such as libc would take longer than all the rest.
+         */
+        if (debug_path && module->object != OBJECT_EXECUTABLE && strstr(debug_path, "/usr/lib/debug/"))
+            wants_inlines = false;
         free(debug_path);
     }
 
@@ -160,7 +165,7 @@ static void read_symbols(struct modules *modules, struct module *module, const c
         out_of_memory();
     note_landmarks(module);
     module->locations = xcalloc(module->symtab.count, sizeof *module->locations);
-    if (path && (modules->profile->by_lines || !options->no_inline))
+    if (path && (modules->profile->by_lines || wants_inlines))
         module->dwarf = dwarf_new(path, options->sysroot);
 }
 

@@ -156,6 +156,17 @@ static uint32_t inlined_function(struct resolver *resolver, const struct module 
     return location;
 }
 
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool is_same_function(const struct dwarf_frame *a, const struct dwarf_frame *b)
+{
+    return a->name && is_same_text(a->name, b->name) && is_same_text(a->qualifier, b->qualifier) &&
+           is_same_text(a->linkage_name, b->linkage_name);
+}
+
 static void add_to_chain(struct resolver *resolver, uint32_t location, struct dwarf_place place)
 {
     if (place.file)
@@ -175,9 +186,15 @@ static uint32_t add_chain(struct resolver *resolver, struct module *module, uint
         return 0;
     APPEND(resolver->chains, resolver->chain_size);
     size_t start = resolver->chain_size;
-    add_to_chain(resolver, outer, frames[--count].place);
+    const struct dwarf_frame *own = &frames[--count];
+    /* A function that was split and put together again seems to be inlined into itself.  */
+    while (count && is_same_function(&frames[count - 1], own))
+        count--;
+    add_to_chain(resolver, outer, frames[count].place);
     while (count-- && !resolver->profile->options->no_inline) {
-        uint32_t location = inlined_function(resolver, module, &frames[count]);
+        uint32_t location = is_same_function(&frames[count], own)
+                                ? outer
+                                : inlined_function(resolver, module, &frames[count]);
         if (location)
             add_to_chain(resolver, location, frames[count].place);
     }

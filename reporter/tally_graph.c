@@ -14,6 +14,12 @@ static uint32_t node_of(const struct tally *tally, uint32_t function)
     return (uint32_t)(tally_row(tally, function) - tally->rows);
 }
 
+/* Of recursion, gprof's layout shows nothing but the count.  */
+static bool has_meaning(const struct arc *arc)
+{
+    return arc->calls || arc->caller != arc->callee;
+}
+
 static void add_arcs(struct graph *graph, const struct tally *tally)
 {
     uint64_t *explained = xcalloc(tally->row_count, sizeof *explained);
@@ -21,6 +27,8 @@ static void add_arcs(struct graph *graph, const struct tally *tally)
         const struct arc *arc = &tally->arcs[i];
         uint32_t callee = node_of(tally, arc->callee);
         explained[callee] += arc->calls;
+        if (!has_meaning(arc))
+            continue;
         graph_add_arc(graph, (struct graph_arc){.caller = node_of(tally, arc->caller),
                                                 .callee = callee,
                                                 .count = arc->calls,
@@ -73,10 +81,13 @@ void tally_graph_estimate(struct tally *tally)
     tally_graph_init(&graph, tally, NULL);
     for (size_t i = 0; i < tally->row_count; i++)
         tally->rows[i].total = more(tally, tally->rows[i].self, graph.nodes[i].children);
-    /* No arc was deleted or repeated, so the graph's are the tally's.  */
-    for (size_t i = 0; i < tally->arc_count; i++) {
-        tally->arcs[i].self = more(tally, (struct cost){0}, graph.arcs[i].self);
-        tally->arcs[i].total = more(tally, tally->arcs[i].self, graph.arcs[i].children);
+    /* No arc is repeated, so the graph has them in the tally's order.  */
+    for (size_t i = 0, added = 0; i < tally->arc_count; i++) {
+        struct arc *arc = &tally->arcs[i];
+        if (!has_meaning(arc))
+            continue;
+        arc->self = more(tally, (struct cost){0}, graph.arcs[added].self);
+        arc->total = more(tally, arc->self, graph.arcs[added++].children);
     }
     graph_fini(&graph);
 }

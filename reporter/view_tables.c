@@ -35,6 +35,9 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
     tally_graph_init(&whole, tally, options->specs);
     label_nodes(&whole, report, tally);
     layout_tables(&layout, &whole, flat, graph);
+    if (graph && report->profile->has_stacks)
+        view_explain(report, "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
+                             "is inlined or not instrumented, or an OpenMP region on another thread.");
     if (options->counts.asked)
         layout_counts(&layout, &whole);
     if (options->function_ordering)
