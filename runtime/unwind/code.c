@@ -4,6 +4,7 @@
 
 enum {
     MOST_BEFORE_SYSTEM_CALL = 3, /* instructions */
+    LONGEST_STUB = 6,
     LONGEST_RUN = 160            /* bytes */
 };
 
@@ -60,6 +61,19 @@ long code_system_call(struct window *text, uintptr_t pc)
         pc += instruction.size;
     }
     return -1;
+}
+
+bool code_is_stub(struct window *text, uintptr_t pc)
+{
+    for (int count = 0; count < LONGEST_STUB; count++) {
+        struct instruction instruction;
+        code_decode(text, pc, &instruction);
+        if (instruction.conditional ||
+            (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_JUMP))
+            return !instruction.conditional && instruction.flow == FLOW_TAIL_CALL;
+        pc = instruction.flow == FLOW_JUMP ? instruction.target : pc + instruction.size;
+    }
+    return false;
 }
 
 bool code_runs_into(struct window *text, uintptr_t start, uintptr_t pc)

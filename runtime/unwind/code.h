@@ -14,6 +14,9 @@ bool code_follows_call(struct window *text, uintptr_t pc, uintptr_t *target);
 /* The number of the system call that the code at PC makes straight away, or -1.  */
 long code_system_call(struct window *text, uintptr_t pc);
 
+/* Whether the code at PC does no more than pass a call on, as in a PLT.  */
+bool code_is_stub(struct window *text, uintptr_t pc);
+
 /* Whether PC lies a short way after START, with no jump or return between them.  */
 bool code_runs_into(struct window *text, uintptr_t start, uintptr_t pc);
 

@@ -38,7 +38,12 @@ static uintptr_t first_namespace;
 static atomic_uintptr_t loader_link;
 
 static _Atomic uint32_t census;
-static _Atomic uint32_t rest_start_us, rest_us;
+
+/* Searches for each reason rest apart, so that idle ones do not delay those that matter.  */
+static struct rest {
+    _Atomic uint32_t start_us, length_us;
+} rest_unknown, rest_guessed, rest_stale;
+
 static _Atomic uint32_t ambiguous_objects, unrecorded_objects;
 
 static bool read_name(char name[PATH_MAX], uintptr_t address)
@@ -47,29 +52,15 @@ static bool read_name(char name[PATH_MAX], uintptr_t address)
            memchr(name, '\0', peek_some(name, address, PATH_MAX));
 }
 
-/* Deal with the objects that still own addresses of IMAGE, and say whether none is left.  */
-static bool make_room(const struct image *image)
+/* The objects that still own addresses of NEWCOMER have left unseen, so what was counted in them and
+   not yet turned into places will pass for its.  */
+static void make_room(const struct object *newcomer)
 {
-    bool room = true;
-    for (struct object *old = object_table_newest(); old; old = old->older) {
-        if (!atomic_load(&old->loaded) || old->image.span.high <= image->span.low ||
-            image->span.high <= old->image.span.low)
-            continue;
-        if (atomic_load(&old->announces)) {
-            atomic_store(&old->loaded, false);
-        } else {
-            atomic_store(&old->displaced, true);
-            room = false;
-        }
-    }
-    return room;
-}
-
-static bool is_object(const struct object *object, const struct image *image, uint32_t name_hash)
-{
-    return object && object->image.header == image->header &&
-           object->image.fingerprint == image->fingerprint &&
-           atomic_load(&object->name_hash) == name_hash;
+    struct range span = newcomer->image.span;
+    for (struct object *old = object_table_newest(); old; old = old->older)
+        if (old != newcomer && old->image.span.low < span.high && span.low < old->image.span.high &&
+            atomic_exchange(&old->loaded, false) && !atomic_load(&old->announces))
+            atomic_fetch_add(&ambiguous_objects, 1);
 }
 
 /* Whether the link at ADDRESS is still in the list and as it was, so that what was read through it
@@ -96,19 +87,14 @@ struct walk {
     uint32_t unrecorded;
     uintptr_t loader_bias;
     bool permanent;
-    bool learned;
 };
 
-static struct object *learn(struct walk *walk, struct object *model, char name[PATH_MAX])
+static struct object *learn(struct walk *walk, const struct object *model, char name[PATH_MAX])
 {
-    struct object *object = object_table_find(model->image.span.low);
-    if (is_object(object, &model->image, atomic_load(&model->name_hash)))
-        return object; /* another thread was quicker */
-    if (!make_room(&model->image))
-        return NULL;
     object_path_resolve(name, &model->image);
-    object = object_table_load(model, name);
-    walk->learned |= object != NULL;
+    struct object *object = object_table_load(model, name);
+    if (object)
+        make_room(object);
     walk->unrecorded += object == NULL;
     return object;
 }
@@ -152,8 +138,7 @@ static void walk_links(struct walk *walk, uintptr_t address)
     }
 }
 
-/* Say whether a new object was found.  */
-static bool walk_namespaces(uint32_t stamp)
+static void walk_namespaces(uint32_t stamp)
 {
     struct walk walk = {.census = stamp};
     uintptr_t address = first_namespace;
@@ -167,7 +152,6 @@ static bool walk_namespaces(uint32_t stamp)
     }
     if (walk.unrecorded > atomic_load(&unrecorded_objects))
         atomic_store(&unrecorded_objects, walk.unrecorded);
-    return walk.learned;
 }
 
 void objects_discover(void)
@@ -182,42 +166,44 @@ static uint32_t now_us(void)
     return (uint32_t)(time[0] * 1000000 + time[1] / 1000);
 }
 
-/* Generated code is in no object, and must not cost a search with every sample.  */
-static struct object *search_for(uintptr_t pc)
-{
-    uint32_t start = now_us();
-    if (start - atomic_load(&rest_start_us) < atomic_load(&rest_us))
-        return NULL;
-    if (!walk_namespaces(0)) {
-        uint32_t took = now_us() - start;
-        atomic_store(&rest_start_us, start);
-        atomic_store(&rest_us, took < MAX_SEARCH_REST_US / SEARCH_REST_FACTOR
-                                   ? took * SEARCH_REST_FACTOR
-                                   : MAX_SEARCH_REST_US);
-    }
-    return object_table_find(pc);
-}
-
-static bool still_there(struct object *object)
-{
-    enum image_presence presence = image_presence(&object->image);
-    if (presence == IMAGE_REPLACED && !atomic_load(&object->announces))
-        atomic_store(&object->displaced, true);
-    return presence == IMAGE_PRESENT;
-}
-
-const struct object *objects_find_code(uintptr_t pc, const struct object **checked)
+/* The owner of PC, if that is still there.  */
+static struct object *present_owner(uintptr_t pc, const struct object *checked, bool *stale)
 {
     struct object *object = object_table_find(pc);
-    if (!object || (!object->permanent && object != *checked && !still_there(object))) {
-        struct object *stale = object;
-        object = search_for(pc);
-        if (!object || object == stale)
-            return NULL;
+    *stale = object && !object->permanent && object != checked &&
+             image_presence(&object->image) != IMAGE_PRESENT;
+    return *stale ? NULL : object;
+}
+
+/* Generated code is in no object, and must not cost a search with every sample.  */
+static struct object *search_for(uintptr_t pc, struct rest *rest)
+{
+    uint32_t start = now_us();
+    if (start - atomic_load(&rest->start_us) < atomic_load(&rest->length_us))
+        return NULL;
+    walk_namespaces(0);
+    bool stale;
+    struct object *object = present_owner(pc, NULL, &stale);
+    if (!object) {
+        uint32_t took = now_us() - start;
+        atomic_store(&rest->start_us, start);
+        atomic_store(&rest->length_us, took < MAX_SEARCH_REST_US / SEARCH_REST_FACTOR
+                                           ? took * SEARCH_REST_FACTOR
+                                           : MAX_SEARCH_REST_US);
     }
-    if (!object->permanent)
+    return object;
+}
+
+const struct object *objects_find_code(uintptr_t pc, bool guessed, const struct object **checked)
+{
+    bool stale;
+    const struct object *object = present_owner(pc, *checked, &stale);
+    uint8_t byte;
+    if (!object && peek(&byte, pc, sizeof byte))
+        object = search_for(pc, stale ? &rest_stale : guessed ? &rest_guessed : &rest_unknown);
+    if (object && !object->permanent)
         *checked = object;
-    return range_holds(object->image.code, pc) ? object : NULL;
+    return object && range_holds(object->image.code, pc) ? object : NULL;
 }
 
 /* Stamp the objects that are in the loader's list.  */
@@ -233,8 +219,8 @@ static bool has_left(const struct object *object, uint32_t stamp)
     if (object->permanent || !atomic_load(&object->loaded))
         return false;
     /* A walk misses objects when the list changes under it, so absence from it proves nothing.  */
-    return atomic_load(&object->displaced) || (atomic_load(&object->last_census) != stamp &&
-                                               image_presence(&object->image) != IMAGE_PRESENT);
+    return atomic_load(&object->last_census) != stamp &&
+           image_presence(&object->image) != IMAGE_PRESENT;
 }
 
 bool objects_any_unloaded(void)
@@ -250,18 +236,15 @@ void objects_forget_unloaded(uintptr_t leaving)
 {
     uint32_t stamp = take_census();
     for (struct object *object = object_table_newest(); object; object = object->older)
-        if (has_left(object, stamp)) {
+        if (has_left(object, stamp))
             atomic_store(&object->loaded, false);
-            if (atomic_exchange(&object->displaced, false))
-                atomic_fetch_add(&ambiguous_objects, 1);
-        }
     struct object *object = leaving ? object_table_find(leaving) : NULL;
     if (object && !object->permanent) {
         /* It stays in the loader's list a little longer, where a sample may find it again.  */
         atomic_store(&object->announces, true);
         atomic_store(&object->loaded, false);
     }
-    atomic_store(&rest_us, 0);
+    atomic_store(&rest_unknown.length_us, 0);
 }
 
 place_t objects_place(uintptr_t address)
@@ -278,9 +261,6 @@ void objects_add_losses(uint64_t losses[LOSS_KINDS])
 {
     losses[LOSS_OBJECTS] += atomic_load(&unrecorded_objects);
     losses[LOSS_AMBIGUOUS_OBJECTS] += atomic_load(&ambiguous_objects);
-    for (const struct object *object = object_table_newest(); object; object = object->older)
-        losses[LOSS_AMBIGUOUS_OBJECTS] +=
-            atomic_load(&object->loaded) && atomic_load(&object->displaced);
 }
 
 const char *objects_executable_path(void)

@@ -11,8 +11,8 @@ void objects_init(void);
 /* Context: the child of a fork, which another thread may have interrupted in any function here.  */
 void objects_after_fork(void);
 
-/* Learn of objects loaded since the last look.  Forgets none, and passes over a newcomer that
-   overlaps an object not yet forgotten.  Context: any thread; async-signal-safe.  */
+/* Learn of objects loaded since the last look.  A newcomer that overlaps an object not yet
+   forgotten takes over its addresses, which counts as a loss.  Context: any thread; async-signal-safe.  */
 void objects_discover(void);
 
 /* Whether a known object has left the process.  Context: the control lock's holder.  */

@@ -208,12 +208,14 @@ enum path_event paths_next(struct paths *paths)
             if (instruction.transparent)
                 break;
             path_note_call(path);
+            paths->callee = instruction.target;
             return PATH_CALL;
         case FLOW_RETURN:
+        case FLOW_TAIL_CALL:
         case FLOW_INDIRECT:
             paths->ended = true;
-            paths->via = instruction.via;
-            return instruction.flow == FLOW_RETURN ? PATH_RETURN : PATH_INDIRECT;
+            paths->via = instruction.flow == FLOW_TAIL_CALL ? PORT_RETURN : instruction.via;
+            return instruction.flow == FLOW_INDIRECT ? PATH_INDIRECT : PATH_RETURN;
         default:
             paths->ended = instruction.flow == FLOW_STOP;
         }

@@ -39,8 +39,6 @@ static size_t probe_and_copy(uint8_t *to, const struct iovec parts[2])
 static size_t copy_through_pipe(uint8_t *to, const struct iovec parts[2])
 {
     int ends[2] = {-1, -1};
-    if (!granule_readable((uintptr_t)parts[0].iov_base))
-        return 0;
     if (SYS(pipe2, ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return probe_and_copy(to, parts);
     size_t done = 0;

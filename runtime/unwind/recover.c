@@ -12,6 +12,7 @@ enum {
     LARGEST_VARIABLE_FRAME = 128 << 10,
     LARGEST_LOST_FRAME = 4 << 10,
     LARGEST_LIBRARY_FRAME = 512,
+    LARGEST_LEAF = 1 << 10,
     START_FRAMES = 3 /* libc's, outside main or a thread's routine */
 };
 
@@ -82,6 +83,28 @@ static bool find_stack_pointer(struct walker *walker, struct position *found, ui
     return false;
 }
 
+/* Whether FOUND, whose pc is in SLOT and whose sp is LEAF's CFA, called the function that called
+   LEAF.  Its sp is then put right.  */
+static bool is_grandparent(struct walker *walker, const struct position *leaf,
+                           struct position *found, uintptr_t slot, uintptr_t *between)
+{
+    struct window *text = &walker->memory.text;
+    uintptr_t pc = found->frame.pc;
+    uintptr_t callee = callee_of(walker, found);
+    *between = 0;
+    if (!callee || code_is_stub(text, callee))
+        return find_stack_pointer(walker, found, slot);
+    struct range near_leaf = {leaf->frame.pc - LARGEST_LEAF, leaf->frame.pc};
+    struct recipe recipe;
+    if (!trace_call(text, callee, near_leaf, found->object != leaf->object, &recipe))
+        return false;
+    *between = callee & ~(uintptr_t)PORT_MODE_BITS;
+    if (recipe.kind == RECIPE_NONE)
+        return find_stack_pointer(walker, found, slot);
+    return frame_step(&found->frame, &walker->memory, &recipe) && found->frame.pc == pc &&
+           ends_within(walker, *found, UNWIND_MAX_DEPTH);
+}
+
 /* A leaf has its return address in a register, so its caller is lost.  The next return address on
    the stack is the caller's own, and the call before that names the lost function.  */
 static bool find_lost_caller(struct walker *walker, struct position *at, uintptr_t *between)
@@ -94,21 +117,11 @@ static bool find_lost_caller(struct walker *walker, struct position *at, uintptr
          slot - sp < LARGEST_LOST_FRAME && window_word(&walker->memory.stack, slot, &word);
          slot += WORD) {
         struct position found = {.frame = frame_at(port_strip_signature(word), sp)};
-        if (!is_in_object(found.frame.pc) || !walk_arrive(walker, &found, false))
-            continue;
-        uintptr_t pc = found.frame.pc;
-        uintptr_t callee = callee_of(walker, &found);
-        struct recipe recipe;
-        if (callee && trace_first_call(&walker->memory.text, callee, &recipe)) {
-            if (!frame_step(&found.frame, &walker->memory, &recipe) || found.frame.pc != pc ||
-                !ends_within(walker, found, UNWIND_MAX_DEPTH))
-                continue;
-            *between = callee & ~(uintptr_t)PORT_MODE_BITS;
-        } else if (!find_stack_pointer(walker, &found, slot)) {
-            continue;
+        if (is_in_object(found.frame.pc) && walk_arrive(walker, &found, true) &&
+            is_grandparent(walker, at, &found, slot, between)) {
+            *at = found;
+            return true;
         }
-        *at = found;
-        return true;
     }
     return false;
 }

@@ -278,12 +278,17 @@ bool trace_recipe(const struct trace *trace, struct recipe *recipe)
     return recipe->kind != RECIPE_NONE;
 }
 
-bool trace_first_call(struct window *text, uintptr_t entry, struct recipe *recipe)
+bool trace_call(struct window *text, uintptr_t entry, struct range callees, bool by_stub,
+                struct recipe *recipe)
 {
     struct paths paths;
     paths_begin(&paths, text, entry, 0, PATH_BUDGET);
     for (enum path_event event; (event = paths_next(&paths)) != PATH_NONE_LEFT;)
-        if (event == PATH_CALL)
-            return recipe_by_entering(&paths.current, PORT_SP, recipe);
+        if (event == PATH_CALL && (!paths.callee || range_holds(callees, paths.callee) ||
+                                   (by_stub && code_is_stub(text, paths.callee)))) {
+            if (!recipe_by_entering(&paths.current, PORT_SP, recipe))
+                recipe->kind = RECIPE_NONE;
+            return true;
+        }
     return false;
 }

@@ -34,7 +34,7 @@ static void walk(struct stack *stack, struct position *at, bool own_stack)
 {
     struct walker walker;
     walker_init(&walker, own_stack);
-    walk_arrive(&walker, at, true);
+    walk_arrive(&walker, at, false);
     stack->depth = 0;
     enum step step = STEP_MADE;
     while (step == STEP_MADE && stack->depth < UNWIND_MAX_DEPTH) {

@@ -66,6 +66,8 @@ static void describe(struct window *text, struct position *at)
         recipe_begin(recipe, RECIPE_NO_CALL, PORT_SP, 0);
     else if (!at->object)
         recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
+    else if (at->object->permanent && code_runs_into(text, coroutine_start, frame->pc))
+        recipe_begin(recipe, RECIPE_OUTERMOST, PORT_SP, 0);
     else if (!(eh_frame_find(text, at->object, frame_site(frame), &fde) &&
                cfi_recipe(text, &fde, frame_site(frame), recipe)) &&
              !(!frame->interrupted && port_recipe(text, at, recipe)))
@@ -78,12 +80,12 @@ static struct cache_key key_of(const struct position *at, enum cache_subject sub
     return cache_key(at->object->serial, subject + at->frame.interrupted, at->frame.pc);
 }
 
-bool walk_arrive(struct walker *walker, struct position *at, bool anywhere)
+bool walk_arrive(struct walker *walker, struct position *at, bool guessed)
 {
-    at->object = objects_find_code(frame_site(&at->frame), &walker->checked);
+    at->object = objects_find_code(frame_site(&at->frame), guessed, &walker->checked);
     if (!at->object) {
         describe(text_of(walker, NULL), at);
-        if (!anywhere && !at->frame.interrupted)
+        if (guessed && !at->frame.interrupted)
             return at->recipe.kind == RECIPE_CONTEXT;
     } else if (!cache_get(key_of(at, CACHE_TABLE), &at->recipe)) {
         describe(text_of(walker, at->object), at);
@@ -108,7 +110,7 @@ static bool follow(struct walker *walker, const struct position *at, const struc
     caller->frame = at->frame;
     bool followed = frame_step(&caller->frame, &walker->memory, recipe) &&
                     is_outward(&at->frame, &caller->frame) &&
-                    walk_arrive(walker, caller, recipe->kind != RECIPE_TRACED || !at->object);
+                    walk_arrive(walker, caller, recipe->kind == RECIPE_TRACED && at->object);
     text_of(walker, at->object);
     return followed;
 }

@@ -33,8 +33,8 @@ void walk_set_coroutine_start(uintptr_t pc);
 void walker_init(struct walker *walker, bool own_stack);
 
 /* Complete AT, whose frame is set.  False if its pc is a return address that no call can have left,
-   or one in generated code and not ANYWHERE.  */
-bool walk_arrive(struct walker *walker, struct position *at, bool anywhere);
+   or one in generated code and GUESSED.  */
+bool walk_arrive(struct walker *walker, struct position *at, bool guessed);
 
 /* Move AT to its caller.  Otherwise it stays as it was.  */
 enum step walk_step(struct walker *walker, struct position *at);

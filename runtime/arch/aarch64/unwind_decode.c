@@ -27,8 +27,10 @@ static void decode_register_branch(uint32_t word, struct instruction *instructio
         instruction->flow = FLOW_CALL;
     else if (operation > 2)
         instruction->flow = FLOW_STOP;
-    else if (via == STUB_REGISTER_0 || via == STUB_REGISTER_1 || via == PORT_SP)
-        instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
+    else if (via == PORT_SP) /* retaa */
+ instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
+ else if (!operation && (via == STUB_REGISTER_0 || via == STUB_REGISTER_1))
+        instruction->flow = FLOW_TAIL_CALL;
     else
         instruction_go_via(instruction, operation ? FLOW_RETURN : FLOW_INDIRECT, via);
 }

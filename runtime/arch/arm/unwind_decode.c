@@ -47,7 +47,7 @@ static void move_word(struct access access, unsigned number, intptr_t offset,
     if (!access.load || number != PORT_PC)
         return;
     if (access.base == STUB_REGISTER || access.base == PORT_PC)
-        instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
+        instruction->flow = FLOW_TAIL_CALL;
     else
         instruction_go_via(instruction, access.base == PORT_SP ? FLOW_RETURN : FLOW_INDIRECT,
                            PORT_PC);

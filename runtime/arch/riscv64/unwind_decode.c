@@ -44,10 +44,10 @@ static void jump_through(unsigned link, unsigned via, struct instruction *instru
 {
     if (link == PORT_RETURN)
         instruction->flow = FLOW_CALL;
-    else if (via == PORT_RETURN || via == STUB_REGISTER || link == STUB_REGISTER)
-        instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
+    else if (via == STUB_REGISTER || link == STUB_REGISTER)
+        instruction->flow = FLOW_TAIL_CALL;
     else
-        instruction_go_via(instruction, FLOW_INDIRECT, via);
+        instruction_go_via(instruction, via == PORT_RETURN ? FLOW_RETURN : FLOW_INDIRECT, via);
 }
 
 static void decode_full(uint32_t word, uintptr_t pc, struct instruction *instruction)

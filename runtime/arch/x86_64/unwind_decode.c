@@ -219,7 +219,7 @@ static void describe_ff(const struct fields *fields, struct instruction *instruc
     if (fields->extension == 2)
         instruction->flow = FLOW_CALL;
     else if (fields->extension == 4)
-        instruction_go_via(instruction, leaves ? FLOW_RETURN : FLOW_INDIRECT, PORT_RETURN);
+        instruction->flow = leaves ? FLOW_TAIL_CALL : FLOW_INDIRECT;
     else if (fields->extension == 6)
         push(instruction, REGISTER_UNKNOWN);
     else if (fields->extension > 1)
