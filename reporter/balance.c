@@ -36,12 +36,12 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     struct role *roles = roles_new(profile, &tally.tree);
     struct cost *costs = xcalloc(tally.row_count, sizeof *costs);
     struct map seen = {0}, sites = {0};
-    for (struct walk walk = walk_start(&tally.tree); walk_next(&walk);) {
-        const struct role *role = &roles[walk.index];
-        const struct row *row = tally_row(&tally, walk.node->function);
-        add_wait(peer, &sites, role, walk.node->self);
+    for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
+        const struct role *role = &roles[visit.index];
+        const struct row *row = tally_row(&tally, visit.node->function);
+        add_wait(peer, &sites, role, visit.node->self);
         if (row && !role->is_launcher &&
-            walk_is_outermost(&walk, &seen, map_pair(row->function, role->region)))
+            visit_is_outermost(&visit, &seen, map_pair(row->function, role->region)))
             cost_add(&costs[row - tally.rows], role->work_in_region);
     }
     array_sort(peer->sites, peer->site_count, sizeof *peer->sites, by_seconds);

@@ -31,12 +31,12 @@ static void add_totals(struct matcher *matcher, const struct side *side, enum ag
                        const struct tree *tree)
 {
     struct map seen = {0};
-    for (struct walk walk = walk_start(tree); walk_next(&walk);) {
-        if (!side->selected[walk.node->function])
+    for (struct visit visit = visit_start(tree); visit_next(&visit);) {
+        if (!side->selected[visit.node->function])
             continue;
-        struct sum *sum = sum_for(matcher, side->profile->functions[walk.node->function].name);
-        if (walk_is_outermost(&walk, &seen, (uint64_t)(sum - matcher->sums)))
-            cost_add(&sum->total[age], walk.node->total);
+        struct sum *sum = sum_for(matcher, side->profile->functions[visit.node->function].name);
+        if (visit_is_outermost(&visit, &seen, (uint64_t)(sum - matcher->sums)))
+            cost_add(&sum->total[age], visit.node->total);
     }
     map_fini(&seen);
 }

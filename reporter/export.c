@@ -73,28 +73,28 @@ void export_put_markup(FILE *out, const char *text)
     free(copy);
 }
 
-struct walk walk_start(const struct tree *tree)
+struct visit visit_start(const struct tree *tree)
 {
-    return (struct walk){.tree = tree, .path = xcalloc(tree->count, sizeof(uint32_t))};
+    return (struct visit){.tree = tree, .path = xcalloc(tree->count, sizeof(uint32_t))};
 }
 
-bool walk_next(struct walk *walk)
+bool visit_next(struct visit *visit)
 {
-    if (++walk->index >= walk->tree->count) {
-        free(walk->path);
+    if (++visit->index >= visit->tree->count) {
+        free(visit->path);
         return false;
     }
-    walk->node = &walk->tree->nodes[walk->index];
-    walk->path[walk->node->depth] = walk->index;
+    visit->node = &visit->tree->nodes[visit->index];
+    visit->path[visit->node->depth] = visit->index;
     return true;
 }
 
-bool walk_is_outermost(const struct walk *walk, struct map *seen, uint64_t key)
+bool visit_is_outermost(const struct visit *visit, struct map *seen, uint64_t key)
 {
     uint32_t *last = map_at(seen, key, 0);
-    uint32_t depth = walk->tree->nodes[*last].depth;
-    if (*last && depth < walk->node->depth && walk->path[depth] == *last)
+    uint32_t depth = visit->tree->nodes[*last].depth;
+    if (*last && depth < visit->node->depth && visit->path[depth] == *last)
         return false;
-    *last = walk->index;
+    *last = visit->index;
     return true;
 }

@@ -32,19 +32,19 @@ void export_put(FILE *out, const char *text, const char *specials, const char *c
 void export_put_markup(FILE *out, const char *text);
 
 /* A visit to each node of a tree but the root, with its stack at hand:
-   for (struct walk walk = walk_start(tree); walk_next(&walk);).  It must be run to its end.  */
-struct walk {
+   for (struct visit visit = visit_start(tree); visit_next(&visit);).  It must be run to its end.  */
+struct visit {
     const struct tree *tree;
     const struct node *node;
     uint32_t index;
     uint32_t *path; /* the indexes of the nodes from the root, at 0, to NODE, at its depth */
 };
 
-struct walk walk_start(const struct tree *tree);
-bool walk_next(struct walk *walk);
+struct visit visit_start(const struct tree *tree);
+bool visit_next(struct visit *visit);
 
-/* Whether no node above the current one was given the same KEY.  SEEN, empty when the walk starts,
+/* Whether no node above the current one was given the same KEY.  SEEN, empty when the visit starts,
    keeps track.  This is how recursive frames are counted once.  */
-bool walk_is_outermost(const struct walk *walk, struct map *seen, uint64_t key);
+bool visit_is_outermost(const struct visit *visit, struct map *seen, uint64_t key);
 
 #endif

@@ -10,11 +10,11 @@ static void put_frame(FILE *out, const char *name, char after)
     putc(after, out);
 }
 
-static void put_stack(const struct report *report, const struct walk *walk)
+static void put_stack(const struct report *report, const struct visit *visit)
 {
-    for (uint32_t depth = 1; depth <= walk->node->depth; depth++) {
-        char *label = view_label(report->profile, walk->tree->nodes[walk->path[depth]].function);
-        put_frame(report->out, label, depth < walk->node->depth ? ';' : ' ');
+    for (uint32_t depth = 1; depth <= visit->node->depth; depth++) {
+        char *label = view_label(report->profile, visit->tree->nodes[visit->path[depth]].function);
+        put_frame(report->out, label, depth < visit->node->depth ? ';' : ' ');
         free(label);
     }
 }
@@ -24,13 +24,13 @@ int view_folded(const struct report *report)
     for (size_t i = 0; i < report->part_count; i++) {
         struct tally tally;
         tally_init(&tally, report->profile, &report->parts[i], TALLY_EXPORT);
-        for (struct walk walk = walk_start(&tally.tree); walk_next(&walk);) {
-            uint64_t time = export_microseconds(walk.node->self);
+        for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
+            uint64_t time = export_microseconds(visit.node->self);
             if (time == 0)
                 continue;
             if (export_is_split(report))
                 put_frame(report->out, report->parts[i].label, ';');
-            put_stack(report, &walk);
+            put_stack(report, &visit);
             fprintf(report->out, "%" PRIu64 "\n", time);
         }
         tally_fini(&tally);

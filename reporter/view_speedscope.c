@@ -26,13 +26,13 @@ static void put_samples(FILE *out, const struct tree *tree, struct frames *frame
 {
     const char *separator = "";
     fputs("\"samples\": [", out);
-    for (struct walk walk = walk_start(tree); walk_next(&walk);) {
-        if (export_microseconds(walk.node->self) == 0)
+    for (struct visit visit = visit_start(tree); visit_next(&visit);) {
+        if (export_microseconds(visit.node->self) == 0)
             continue;
         fputs(separator, out);
-        for (uint32_t depth = 1; depth <= walk.node->depth; depth++)
+        for (uint32_t depth = 1; depth <= visit.node->depth; depth++)
             fprintf(out, "%c%" PRIu32, depth == 1 ? '[' : ',',
-                    frame_number(frames, tree->nodes[walk.path[depth]].function));
+                    frame_number(frames, tree->nodes[visit.path[depth]].function));
         putc(']', out);
         separator = ",\n";
     }
