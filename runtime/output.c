@@ -123,6 +123,7 @@ static void mention_losses(const struct profile *profile, const char *path)
     } losses[] = {
         {LOSS_CALLS, "calls not counted (no memory): "},
         {LOSS_SAMPLES, "samples not stored (no memory): "},
+        {LOSS_SHORTENED_STACKS, "samples whose stack was shortened (no memory): "},
         {LOSS_THREADS, "threads without a record (no memory): "},
         {LOSS_TIMERS, "threads not sampled (no timer; see ulimit -i): "},
         {LOSS_WRITES, "failed attempts to write it: "},

@@ -17,6 +17,7 @@ enum {
 
 static uint64_t tick_ns;
 static uint64_t wanted_period_ns;
+static bool wants_events;
 static bool use_events;
 static _Atomic uintptr_t libc_handler;
 
@@ -57,7 +58,8 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
     return debt_ns + gap_ns;
 }
 
-static void take_sample(void *data)
+/* Not inlined, since the handler may have little stack.  */
+__attribute__((noinline)) static void take_sample(void *data)
 {
     const struct sample *sample = data;
     struct thread_sampler *sampler = &sample->thread->sampler;
@@ -104,7 +106,10 @@ static void on_signal(int signal, siginfo_t *info, void *data)
 
     if (state_recording() && tree_try_claim(&thread->tree)) {
         struct sample sample = {thread, context, from_event};
-        arch_call_on_stack(&sample, take_sample, thread_work_stack(thread));
+        if (thread_is_on_signal_stack(thread))
+            take_sample(&sample);
+        else
+            arch_call_on_stack(&sample, take_sample, thread_work_stack(thread));
         tree_release(&thread->tree);
     }
 }
@@ -151,7 +156,8 @@ void sampler_start(struct thread *thread, uint64_t cpu_ns)
     struct thread_sampler *sampler = &thread->sampler;
     *sampler = (struct thread_sampler){.epoch = state.epoch, .seen_ns = cpu_ns};
     sampler_claim_signal();
-    if (use_events && event_open(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0)
+    if (wants_events &&
+        (!use_events || event_open(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0))
         state_lose(LOSS_RATE, 1);
     if (!start_timer(thread))
         state_lose(LOSS_TIMERS, 1);
@@ -190,5 +196,6 @@ void sampler_init(void)
     tick_ns = tick.ns > 0 ? (uint64_t)tick.ns : NS_PER_SECOND / DEFAULT_RATE_HZ;
     wanted_period_ns = NS_PER_SECOND / (settings.rate_hz ? settings.rate_hz : DEFAULT_RATE_HZ);
     sampler_claim_signal();
-    use_events = settings.rate_hz && wanted_period_ns < tick_ns && events_work();
+    wants_events = settings.rate_hz && wanted_period_ns < tick_ns;
+    use_events = wants_events && events_work();
 }

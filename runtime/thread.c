@@ -74,6 +74,12 @@ stack_t thread_signal_stack(const struct thread *thread)
     return (stack_t){.ss_sp = block_of(thread) + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
 }
 
+bool thread_is_on_signal_stack(const struct thread *thread)
+{
+    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)block_of(thread) - GUARD_SIZE;
+    return room >= WORK_STACK_SIZE && room < SIGNAL_STACK_SIZE;
+}
+
 void *thread_work_stack(struct thread *thread)
 {
     return thread;

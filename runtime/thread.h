@@ -71,6 +71,9 @@ void thread_free(struct thread *thread);
 /* Where the kernel puts this thread's signal frames, unless the program has a stack for them.  */
 stack_t thread_signal_stack(const struct thread *thread);
 
+/* Whether the caller runs on that stack, with as much room left as the work stack has.  */
+bool thread_is_on_signal_stack(const struct thread *thread);
+
 /* The top of a stack for the thread to use while it has all signals blocked.  */
 void *thread_work_stack(struct thread *thread);
 

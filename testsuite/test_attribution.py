@@ -84,10 +84,13 @@ class NativeOpenMP(Attribution):
     def test_eigen(self):
         self.eigen()
         self.quietly(2, 600, 10, env=PASSIVE)
-        report = self.report("app")
+        report = self.report("--no-inline", "app")
         hottest = max(report.data["functions"], key=lambda row: row["self_seconds"])
         self.assertIn("gebp_kernel", hottest["name"])
-        self.assertIn("gebp_kernel", next(iter(self.gprof("app"))))
+        # GNU gprof can name a clone only by its parent, and gcc may have kept none.
+        parent = hottest["name"].partition(" [clone")[0]
+        named = f" {parent}\n" in self.sh("nm", "--demangle", "app").stdout
+        self.assertEqual(next(iter(self.gprof("app"))), parent if named else "__mcountmt_unnamed")
 
 
 class NativeStacks(Attribution):

@@ -111,7 +111,8 @@ class NativeCounts(Scenario):
         self.quietly()
         report = self.assertCalls({"Guard::~Guard()": 40_000 + 4 + 1, "attempt()": 4})
         self.assertEqual(report.calls("descend(int)"), 40_000)
-        self.assertEqual(report.arc("attempt()", "recover()"), 8000)
+        # gcc moves a catch block to a cold clone.
+        self.assertEqual(self.report("--fold-clones", "app").arc("attempt()", "recover()"), 8000)
 
     @variants({"dynamic": PROFILED, "static": STATIC, "static_pie": [*PROFILED, "-static-pie"],
                "instrumented_static": [*INSTRUMENTED, "-static"]})

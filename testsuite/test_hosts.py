@@ -50,6 +50,19 @@ class HardHosts(Scenario):
         self.assertEqual(result.stderr, "")
         self.assertGreater(self.assertCalls({"crunch": 3}).total_seconds("crunch"), 1)
 
+    def test_own_signal_stack_under_valgrind(self):
+        self.need("valgrind")
+        self.cc("hard_hosts.c")
+        errors = self.sh("valgrind", "--quiet", "./app", "sigaltstack").stderr
+        # Valgrind objects to the workload's own look at a stack that a signal has used.
+        self.assertEqual(errors.count("Invalid"), errors.count(": own_sigaltstack ("), errors)
+        self.check_job()
+
+    def test_foreign_threads_under_valgrind(self):
+        self.need("valgrind")
+        self.cc("thread_kinds.c")
+        self.assertEqual(self.sh("valgrind", "--quiet", "./app", "timer").stderr, "")
+
     @variants({"gcc": ["gcc"], "clang": ["clang"]})
     def test_under_address_sanitizer(self, compiler):
         self.cc("hard_hosts.c", *PROFILED, "-fsanitize=address", compiler=compiler)

@@ -102,7 +102,8 @@ class Names(Scenario):
         self.assertCalls({"leaf": 10}, "gmon.out.r17")
 
     def test_slurm_batch_script_is_no_rank(self):
-        self.assertEqual(self.written(SLURM_PROCID="0", SLURM_NTASKS="8")[0], PAIR)
+        files, _ = self.written(SLURM_JOB_ID="4711", SLURM_PROCID="0", SLURM_NTASKS="8")
+        self.assertEqual(files, PAIR)
 
     def test_mpi_rank_wins_over_that_of_its_slurm_step(self):
         files, _ = self.written(PMI_RANK="5", PMI_SIZE="8", SLURM_PROCID="1",

@@ -40,7 +40,7 @@ class Scarcity(Scenario):
         if calls < CALLS:
             self.assertTrue(report.data["notes"], "calls were lost without a word")
         if calls < CALLS or report.data["notes"] or (is_earlier and message):
-            self.assertOneLine(message, "^mcountmt: ")
+            self.assertRegex(message, "^mcountmt: ", report.data["notes"])
         if not message:
             self.assertNotEqual(self.contents(), self.earlier, "nothing was written or said")
             self.assertEqual(self.gprof("app")["callee_999"][1], 6)

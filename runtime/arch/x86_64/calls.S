@@ -10,6 +10,14 @@
 #define XSAVE_HEADER 512
 #define CPUID_OSXSAVE (1 << 27)
 
+/* Valgrind takes a short move of the stack pointer for a push or pop, and spoils the memory in
+   between.  So go by way of a distant address; the load makes it look.  Signals are blocked.  */
+.macro move_stack_to register
+    movabs $1 << 46, %rsp
+    mov (%rbp), %rax
+    mov \register, %rsp
+.endm
+
 .macro enter_stack
     push %rbp
     .cfi_adjust_cfa_offset 8
@@ -17,11 +25,12 @@
     mov %rsp, %rbp
     .cfi_def_cfa_register rbp
     and $-64, %rdx
-    mov %rdx, %rsp
+    move_stack_to %rdx
 .endm
 
 .macro leave_stack
-    leave
+    move_stack_to %rbp
+    pop %rbp
     .cfi_def_cfa rsp, 8
     .cfi_restore rbp
     ret
