@@ -47,6 +47,3 @@ reporter_mtgprof_LDADD = reporter/libreporter.a gmonfmt/libgmonfmt.a
 
 # --run knows where the preload library is installed, so a new libdir rebuilds it.
 $(reporter_mtgprof_OBJECTS): runtime/libdir
-
-# reporter/export.c has a function of the same name.
-reporter/dwarf/%.o: AM_CPPFLAGS += -Dwalk_next=dwarf_walk_next

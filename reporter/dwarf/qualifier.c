@@ -35,7 +35,7 @@ static const struct spans *containers_of(struct unit *unit)
     unit->containers = ledger_keep(ledger, xcalloc(1, sizeof *unit->containers));
     uint64_t starts[WALK_MAX_DEPTH + 1] = {0};
     struct walk walk;
-    for (walk_init(&walk, unit, unit->root.offset); walk_next(&walk);) {
+    for (walk_init(&walk, unit, unit->root.offset); walk_advance(&walk);) {
         starts[walk.depth] = is_container(walk.entry.tag) ? walk.entry.offset + 1 : 0;
         if (!walk.entry.tag && starts[walk.depth - 1])
             spans_add(unit->containers, ledger,

@@ -71,7 +71,7 @@ static void collect(struct scopes *scopes, struct unit *unit, uint64_t offset, u
     struct level levels[WALK_MAX_DEPTH + 1];
     struct walk walk;
     levels[0] = (struct level){0};
-    for (walk_init(&walk, unit, offset); walk_next(&walk);)
+    for (walk_init(&walk, unit, offset); walk_advance(&walk);)
         levels[walk.depth] = visit(scopes, unit, &walk.entry, wanted, levels[walk.depth - 1]);
     spans_seal(&scopes->spans, sections->ledger);
     ledger_keep(sections->ledger, scopes->items);

@@ -11,7 +11,7 @@ void walk_init(struct walk *walk, struct unit *unit, uint64_t offset)
         walk->rest.failed = true;
 }
 
-bool walk_next(struct walk *walk)
+bool walk_advance(struct walk *walk)
 {
     struct sections *sections = &walk->unit->file->sections;
     struct entry *entry = &walk->entry;

@@ -21,6 +21,6 @@ struct walk {
 void walk_init(struct walk *walk, struct unit *unit, uint64_t offset);
 
 /* Step to the next entry.  False at the end, and with a warning at any damage.  */
-bool walk_next(struct walk *walk);
+bool walk_advance(struct walk *walk);
 
 #endif
