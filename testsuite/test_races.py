@@ -20,7 +20,7 @@ class Races(Case):
                    *(SOURCE / name for name in set(unwinder))]
         # Small caps bring folded threads and shortened stacks within reach.
         self.cc(TESTSUITE / "unit/races.c", "-O1", "-g", "-fsanitize=thread", "-pthread",
-                "-DRESULTS_ARCHIVE_SIZE=100000", "-DTREE_MOST_NODES=12",
+                "-DRESULTS_ARCHIVE_SIZE=20000", "-DTREE_MOST_NODES=12",
                 *(f"-D{name}=wrapped_{name}" for name in ("sigaction", "signal", "sigaltstack")),
                 f"-I{SOURCE}", f"-I{TESTSUITE}/unit/tsan_port", f"-I{port}",
                 *(path for path in sources if path.name not in LEFT_OUT))
