@@ -21,12 +21,16 @@ enum {
     PORT_TABLE_SEGMENT = 0
 };
 
-/* xpaclri, which does nothing where the processor has no pointer authentication.  */
+/* xpaclri, which does nothing where the processor has no pointer authentication.  The fuzzer builds
+   this header on other machines.  */
 static inline uintptr_t port_strip_signature(uintptr_t pc)
 {
+#ifdef __aarch64__
     register uintptr_t link __asm__("x30") = pc;
     __asm__("hint 7" : "+r"(link));
-    return link;
+    pc = link;
+#endif
+    return pc;
 }
 
 #endif

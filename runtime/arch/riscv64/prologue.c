@@ -2,14 +2,16 @@
    always has a frame pointer, with the return address just below it.
 
    Code is read backwards by halfwords, so the upper half of a long instruction is tried as a short
-   one.  To be taken for a move or store of ra it would have to be based on a2 or a3, with an offset
-   that no prologue uses.  */
+   one.  To be taken for a move to a0 or a store of ra it would have to have a base register and
+   an offset that no prologue uses.  */
 #include "runtime/arch/prologue.h"
 
 #include <stdbool.h>
 
 enum {
-    NO_OFFSET = -1
+    NO_OFFSET = -1,
+    REGISTER_RA = 1,
+    REGISTER_A0 = 10
 };
 
 /* COUNT bits of CODE, from bit FIRST up, moved to bit PLACE.  */
@@ -18,10 +20,16 @@ static int field(uint32_t code, unsigned first, unsigned count, unsigned place)
     return (int)((code >> first & ((1U << count) - 1)) << place);
 }
 
-static bool copies_ra(uint32_t code)
+/* The register that CODE copies to TARGET; or TARGET itself, if it is no such move.  */
+static int source_of(uint32_t code, int target)
 {
-    return (code & 0xf07f) == 0x8006 ||       /* c.mv rd, ra */
-           (code & 0xfffff07f) == 0x00008013; /* addi rd, ra, 0 */
+    if (field(code, 7, 5, 0) != target)
+        return target;
+    if ((code & 0xf003) == 0x8002 && field(code, 2, 5, 0)) /* c.mv rd, rs */
+        return field(code, 2, 5, 0);
+    if ((code & 0xfff0707f) == 0x00000013) /* addi rd, rs, 0 */
+        return field(code, 15, 5, 0);
+    return target;
 }
 
 /* With -msave-restore, a routine that is called through t0 stores ra.  */
@@ -55,10 +63,13 @@ static int frame_offset(uint32_t code)
 static bool has_only_a_frame(const uint16_t *site)
 {
     int frame = NO_OFFSET;
+    /* clang copies ra too, for __builtin_return_address, but not into the argument.  */
+    int argument = REGISTER_A0;
     /* The two halfwords before the site are the call.  */
     for (const uint16_t *at = site - 3; at > site - PROLOGUE_LONGEST_BYTES / sizeof *at; at--) {
         uint32_t code = at[0] | (uint32_t)at[1] << 16;
-        if (copies_ra(code))
+        argument = source_of(code, argument);
+        if (argument == REGISTER_RA)
             return false;
         if (ra_offset(code) != NO_OFFSET)
             return frame == ra_offset(code) + 8;
