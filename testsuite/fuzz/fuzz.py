@@ -26,6 +26,8 @@ COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}", f
 LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-timeout=20"]
 
 GMONFMT = "gmonfmt/*.c"
+# All but pages.c, whose mappings would hide overruns, leaks and large requests.
+ON_THE_HEAP = "gmonfmt/[!p]*.c gmonfmt/p[!a]*.c testsuite/unit/heap_pages.c"
 UTILITIES = "reporter/alloc.c reporter/diag.c reporter/map.c reporter/text.c"
 
 
@@ -36,6 +38,9 @@ class Target:
 
 
 TARGETS = {
+    "gmon": Target(ON_THE_HEAP, seeds.gmon_files),
+    "companion": Target(ON_THE_HEAP, seeds.companions),
+    "elf": Target(ON_THE_HEAP, seeds.objects),
     "dwarf": Target(f"{GMONFMT} {UTILITIES} reporter/dwarf/*.c reporter/mapped.c",
                     seeds.debug_info),
     "symspec": Target(f"{UTILITIES} reporter/gnu/symspec.c reporter/gnu/listing.c "

@@ -1,12 +1,12 @@
-"""Inputs for the fuzzers to start from, made by the real compilers and runtimes.  Each function is
-given a scratch directory and yields bytes."""
+"""Inputs for the fuzzers to start from, the same on every run.  Each function is given a scratch
+directory and yields bytes."""
 
 import shutil
 import subprocess
 
-from toolchain import LIBDIR, WORKLOADS
+from encoders import CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, Process, Thread, companion, place
+from toolchain import WORKLOADS
 
-PROFILED = ["-O2", "-pg", "-pthread", f"-L{LIBDIR}", "-lmcountmt"]
 # Without libc and padding, nearly every byte of a seed is one that the parser reads.
 BARE = ["-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro",
         "-Wl,-z,max-page-size=16,-z,common-page-size=16"]
@@ -19,6 +19,64 @@ def run(directory, *command):
 def build(directory, compiler, source, *flags):
     run(directory, compiler, "-D_GNU_SOURCE", WORKLOADS / source, *flags, "-o", "object")
     return (directory / "object").read_bytes()
+
+
+def build_openmp(directory, compiler, source, *flags):
+    """Linked with no OpenMP library, which few targets have."""
+    build(directory, compiler, source, *BARE, *flags, "-fopenmp", "-c", "-w")
+    run(directory, compiler, *BARE, *flags, "object", "-o", "app")
+    return (directory / "app").read_bytes()
+
+
+def gmon_files(_directory):
+    bins = [0, 1, 65535, 7]
+    for form in (Gmon(size, big_endian) for size in (4, 8) for big_endian in (False, True)):
+        yield (form.header() + form.histogram(64, 72, bins) * 2 + form.arc(66, 70, 2**32 - 1) +
+               form.blocks((64, 1), (68, 2)))
+        for rate in None, 100:
+            yield form.bsd_histogram(64, 72, bins, rate) + form.bsd_arc(66, 70, 3)
+
+
+def objects(directory):
+    """Fragments, nameless regions and PLT stubs, for each machine that has a compiler here."""
+    yield build(directory, "gcc", "fragments.c", *BARE, "-s")
+    run(directory, "objcopy", "--add-gnu-debuglink=object", "object", "linked")
+    yield (directory / "linked").read_bytes()
+    yield build(directory, "gcc", "fragments.c", *BARE, "-fcf-protection", "-Wl,-z,ibtplt")
+    yield build(directory, "g++", "exceptions.cc", *BARE, "-fno-use-cxa-atexit")
+    for compiler in ("gcc", "i686-linux-gnu-gcc", "arm-linux-gnueabihf-gcc",
+                     "arm-linux-gnueabihf-gcc -marm -mbig-endian", "aarch64-linux-gnu-gcc",
+                     "aarch64-linux-gnu-gcc -mbig-endian", "riscv64-linux-gnu-gcc"):
+        program, *flags = compiler.split()
+        if shutil.which(program):
+            yield build_openmp(directory, program, "regions.c", *flags)
+            run(directory, program.replace("gcc", "objcopy"), "app", "object",
+                "--redefine-sym=relax._omp_fn.0=.omp_outlined.")
+            yield (directory / "object").read_bytes()
+
+
+def companions(directory):
+    """A run in which each function calls the next, and then its executable."""
+    buckets = ["-Dnever_runs=__mcountmt_outside", "-Dnever_runs_either=__mcountmt_unnamed",
+               "-Dcomplain=__mcountmt_overhead"]
+    for compiler, source in ("gcc", "fragments.c"), ("gcc", "regions.c"), ("clang", "regions.c"):
+        executable = build_openmp(directory, compiler, source, *buckets)
+        listing = subprocess.run(["nm", "-n", "--defined-only", "app"], cwd=directory,
+                                 capture_output=True, text=True, check=True).stdout
+        starts = [int(address, 16) for address, kind, _ in map(str.split, listing.splitlines())
+                  if kind in "tT"]
+        code, library = [place(address) for address in starts], place(64, 2)
+        busy = Thread(handler_ns=MS).sample(*code, ms=50).sample(code[0], library, ms=9)
+        busy.sample(code[1], 0, ms=2, kind=OVERHEAD).sample(code[0], library, ms=5, kind=WAITING)
+        busy.sample(0, ms=0, kind=CUT)
+        for caller, callee in zip([library, *code], code):
+            busy.arcs += [Arc(3, caller + 1, callee + 1), Arc(2, caller + 1, callee, callee + 1),
+                          Arc(1, caller + 1, code[0], callee + 2, callee + 1)]
+        brief = [Thread(tid, start=code[0]).sample(code[-1], ms=1) for tid in (2, 3)]
+        image = companion(Process(cpu_ns=80 * MS), Object(low=starts[0], high=starts[-1] + 64),
+                          Object(2, "library", b"id", 4096, 0, 128, b"image"), busy, *brief)
+        yield image + executable
+    yield image * 2
 
 
 def debug_info(directory):
