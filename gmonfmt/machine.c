@@ -101,16 +101,17 @@ static size_t aarch64_stub(const struct machine_code *code, size_t offset, uint6
 
 static void aarch64_references(const struct machine_code *code, const struct machine_search *search)
 {
+    /* Each is kept plus one, since a position-independent program has code in page 0.  */
     uint64_t pages[REGISTERS] = {0};
     for (size_t at = 0; at < code->size; at += 4) {
         uint32_t word = word_at(code, at);
         uint64_t pc = code->address + at;
         if ((word & 0x9f000000) == 0x90000000) /* adrp */
-            pages[field(word, 0, 5)] = aarch64_relative(word, pc);
+            pages[field(word, 0, 5)] = aarch64_relative(word, pc) + 1;
         else if ((word & 0x9f000000) == 0x10000000) /* adr */
             report(code, search, aarch64_relative(word, pc));
         else if ((word & 0xffc00000) == 0x91000000 && pages[field(word, 5, 5)]) /* add */
-            report(code, search, pages[field(word, 5, 5)] + field(word, 10, 12));
+            report(code, search, pages[field(word, 5, 5)] - 1 + field(word, 10, 12));
         else if ((word & 0x7c000000) == 0x14000000) /* b, bl */
             report(code, search, pc + 4 * extend_sign(field(word, 0, 26), 26));
     }

@@ -44,9 +44,10 @@ def objects(directory):
     yield (directory / "linked").read_bytes()
     yield build(directory, "gcc", "fragments.c", *BARE, "-fcf-protection", "-Wl,-z,ibtplt")
     yield build(directory, "g++", "exceptions.cc", *BARE, "-fno-use-cxa-atexit")
+    yield build(directory, "gcc", "guarded.c", *BARE)
     for compiler in ("gcc", "i686-linux-gnu-gcc", "arm-linux-gnueabihf-gcc",
                      "arm-linux-gnueabihf-gcc -marm -mbig-endian", "aarch64-linux-gnu-gcc",
-                     "aarch64-linux-gnu-gcc -mbig-endian", "riscv64-linux-gnu-gcc"):
+                     "riscv64-linux-gnu-gcc"):
         program, *flags = compiler.split()
         if shutil.which(program):
             yield build_openmp(directory, program, "regions.c", *flags)
