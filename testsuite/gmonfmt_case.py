@@ -5,7 +5,9 @@ import struct
 import subprocess
 from collections import namedtuple
 
+from encoders import Object, Process, companion
 from harness import SOURCE, TESTSUITE, Case
+from scenario import variants
 from toolchain import WORKLOADS, cached
 
 Symbol = namedtuple("Symbol", "name address end kind parent unreliable")
@@ -19,9 +21,14 @@ MACHINES = {
     "32_big": Machine("arm-linux-gnueabihf-gcc -mbig-endian", "arm-linux-gnueabihf-gprof", 4, True),
     "64_big": Machine("aarch64-linux-gnu-gcc -mbig-endian", "aarch64-linux-gnu-gprof", 8, True),
 }
-BUCKETS = ["__mcountmt_outside", "__mcountmt_unnamed", "__mcountmt_overhead"]
+OUTSIDE, UNNAMED, OVERHEAD = BUCKETS = [f"__mcountmt_{word}"
+                                        for word in ("outside", "unnamed", "overhead")]
 CHECKED = ["gcc", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{WORKLOADS}",
            "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def on_each_machine():
+    return variants({name: [machine] for name, machine in MACHINES.items()})
 
 
 def built(name, command, inputs):
@@ -63,6 +70,10 @@ def field(text):
 class FormatCase(Case):
     machine = NATIVE
 
+    def put(self, name, *pieces):
+        (self.dir / name).write_bytes(b"".join(pieces))
+        return name
+
     def drive(self, name, *arguments, **options):
         # The sanitizer cannot place its shadow memory under some kernels' wide randomisation.
         return self.sh("setarch", "-R", driver(name), *arguments, **options)
@@ -71,6 +82,9 @@ class FormatCase(Case):
         """The lines of unit/inspect.c, each as a tuple."""
         return [tuple(map(field, line.split("\t")))
                 for line in self.drive("inspect", *arguments).stdout.splitlines()]
+
+    def damage(self, *arguments):
+        return [int(line) for line in self.drive("damage", *arguments).stdout.split()]
 
     def refusal(self, *arguments):
         return self.drive("inspect", *arguments, status=1).stderr.strip()
@@ -89,5 +103,17 @@ class FormatCase(Case):
             sources[-1].write_text(f'.file "file{number}.c"\n.text\n.p2align 4\n{text}')
         self.cc(*sources, "-nostdlib", "-static", *flags, compiler=self.machine.cc)
         listing = map(str.split, self.sh("readelf", "-sW", "app").stdout.splitlines())
-        return {words[7]: int(words[1], 16) for words in listing
-                if len(words) == 8 and words[0][:-1].isdigit()}
+        self.at = {words[7]: int(words[1], 16) for words in listing
+                   if len(words) == 8 and words[0][:-1].isdigit()}
+        return self.at
+
+    def project(self, *threads, raw=False, **facts):
+        """Write the gmon.out for a run of the assembled `app`; FACTS are those of its Process."""
+        facts.setdefault("cpu_ns", sum(thread.cpu_ns for thread in threads))
+        code = Object(low=self.at["_start"], high=self.at["the_end"])
+        self.put("image", companion(Process(**facts), code, *threads))
+        self.inspect("project", "image", "app", self.machine.pointer_size,
+                     int(self.machine.big_endian), int(raw))
+
+    def flat(self, *arguments):
+        return self.gprof("--no-demangle", *arguments, "app", program=self.machine.gprof)
