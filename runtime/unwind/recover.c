@@ -54,9 +54,12 @@ static bool find_frame_pointer(struct walker *walker, struct position *at)
             continue;
         struct position caller = *at;
         caller.frame = frame;
-        if (walk_step_by_table(walker, &caller) &&
-            ends_within(walker, caller,
-                        callee_of(walker, &caller) == entry ? UNWIND_MAX_DEPTH : START_FRAMES)) {
+        if (!walk_step_by_table(walker, &caller))
+            continue;
+        /* A computed call proves nothing, and is believed only of libc's start routines.  */
+        uintptr_t callee = callee_of(walker, &caller);
+        if ((callee == entry || !callee) &&
+            ends_within(walker, caller, callee ? UNWIND_MAX_DEPTH : START_FRAMES)) {
             *at = caller;
             return true;
         }

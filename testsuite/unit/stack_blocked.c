@@ -80,7 +80,6 @@ static void count(int way, const char *frame)
     cases++;
     whole += full.whole;
     agreed += agrees();
-    for (size_t i = 0; i < full.depth && !agrees(); i++) fprintf(stderr, " %zx/%zx", full.pcs[i]&0xfffff, bare.pcs[i]&0xfffff); /*DEBUG*/
     if (!agrees())
         fprintf(stderr, "way %d, %s frame: %zu %s frames of %zu\n", way, frame, bare.depth,
                 bare.whole ? "whole" : "cut", full.depth);
