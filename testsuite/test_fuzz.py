@@ -17,6 +17,6 @@ class Fuzz(Case):
         self.need(f"{runtime}/include/sanitizer")
         said = self.sh(sys.executable, TESTSUITE / "fuzz/fuzz.py", f"--runs={RUNS}", "--into=.",
                        target, timeout=1200).stdout
-        runs, edges = (int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", said))
+        runs, edges = (int(number.replace(",", "")) for number in re.findall(r" (\d[\d,]*)", said))
         self.assertGreaterEqual(runs, RUNS)
         self.assertGreater(edges, 100, "the seeds do not get past the parser's first checks")

@@ -35,6 +35,17 @@ UTILITIES = "reporter/alloc.c reporter/diag.c reporter/map.c reporter/text.c"
 class Target:
     sources: str  # patterns, beside NAME.c of this directory
     seeds: object  # scratch directory -> inputs
+    flags: tuple = ()
+
+
+def unwinder(port, compiler):
+    """Every port's unwind_port.h has the same guard, so the one included first prevails."""
+    files = ("cache", "cfi", "code", "eh_frame", "expression", "frame", "object_image", "path",
+             "peek", "trace")
+    return Target(" ".join(f"runtime/unwind/{name}.c" for name in files) +
+                  f" {port}/unwind_[de]*.c gmonfmt/buffer.c gmonfmt/pages.c gmonfmt/sort.c",
+                  lambda directory: seeds.unwind_tables(directory, compiler),
+                  ("-include", SOURCE / port / "unwind_port.h"))
 
 
 TARGETS = {
@@ -47,11 +58,15 @@ TARGETS = {
                       "reporter/gnu/graph.c reporter/gnu/cycles.c reporter/gnu/propagate.c "
                       "reporter/gnu/layout.c reporter/gnu/link_order.c reporter/gnu/table_*.c",
                       seeds.symspecs),
+    "unwind": unwinder(PORT, "gcc"),
+    "unwind_aarch64": unwinder("runtime/arch/aarch64", "aarch64-linux-gnu-gcc"),
+    "unwind_arm": unwinder("runtime/arch/arm", "arm-linux-gnueabihf-gcc"),
+    "unwind_riscv64": unwinder("runtime/arch/riscv64", "riscv64-linux-gnu-gcc"),
 }
 
 
-def instrumented(source):
-    command = [*COMPILE, source]
+def instrumented(source, flags):
+    command = [*COMPILE, *flags, source]
     text = subprocess.run([*command, "-E"], capture_output=True, check=True).stdout
     return cached(source.stem + ".o", (command, text),
                   lambda path: subprocess.run([*command, "-c", "-o", path], check=True))
@@ -60,7 +75,8 @@ def instrumented(source):
 def build(name):
     sources = [path for pattern in TARGETS[name].sources.split()
                for path in sorted(SOURCE.glob(pattern))]
-    objects = [instrumented(path) for path in (TESTSUITE / "fuzz" / f"{name}.c", *sources)]
+    objects = [instrumented(path, TARGETS[name].flags)
+               for path in (TESTSUITE / "fuzz" / f"{name}.c", *sources)]
     return cached(name, objects,
                   lambda path: subprocess.run(["clang", *SANITIZE, *objects, "-o", path], check=True))
 

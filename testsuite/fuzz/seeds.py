@@ -1,7 +1,9 @@
 """Inputs for the fuzzers to start from, the same on every run.  Each function is given a scratch
 directory and yields bytes."""
 
+import re
 import shutil
+import struct
 import subprocess
 
 from encoders import CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, Process, Thread, companion, place
@@ -110,3 +112,19 @@ def symspecs(directory):
     for flags in ([], ["-A"]):
         yield subprocess.run(["nm", *flags, "object"], cwd=directory, capture_output=True,
                              check=True).stdout
+
+
+def unwind_tables(directory, compiler):
+    """Objects as they lie in memory, after the layout that unwind.c expects."""
+    if not shutil.which(compiler):
+        return
+    for source, *flags in (["stack_shapes.c", "-fexceptions"], ["callers.c", "-O0"]):
+        image = build(directory, compiler, source, *BARE, "-s", "-fasynchronous-unwind-tables",
+                      "-Wl,--eh-frame-hdr,--build-id", *flags)
+        listing = subprocess.run(["readelf", "-SW", "object"], cwd=directory, capture_output=True,
+                                 text=True, check=True).stdout
+        sections = {name: (int(offset, 16), int(size, 16)) for name, offset, size in
+                    re.findall(r"\] (\.\S+) +\w+ +\w+ (\w+) (\w+)", listing)}
+        table = sections.get(".ARM.exidx") or sections[".eh_frame_hdr"]
+        for first_place, where in ((1, table), (100, table), (201, (0, 0))):
+            yield struct.pack("=5H", *sections[".text"], *where, first_place) + image[:sum(table) + 4096]

@@ -1,0 +1,2 @@
+/* unwind.c, with the decoder and tables of runtime/arch/arm.  */
+#include "unwind.c" // NOLINT(bugprone-suspicious-include)
