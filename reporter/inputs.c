@@ -111,12 +111,20 @@ void input_list_fini(struct input_list *list)
     free(list->items);
 }
 
-static size_t count_matches(const char *pattern)
+/* How many files are called PATH, a dot, MARK and a number.  */
+static size_t count_numbered(const char *path, const char *mark)
 {
+    char *pattern = xformat("%s.%s[0-9]*", path, mark);
     glob_t found;
     size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
     globfree(&found);
+    free(pattern);
     return count;
+}
+
+size_t input_count_children(const char *path)
+{
+    return count_numbered(path, "");
 }
 
 bool input_exists(const char *path, const char *executable)
@@ -125,18 +133,12 @@ bool input_exists(const char *path, const char *executable)
     if (strcmp(path, "-") == 0 || stat(path, &status) == 0 || errno != ENOENT)
         return true;
 
-    static const struct {
-        const char *suffix, *writers;
-    } kinds[] = {{".r[0-9]*", "ranks"}, {".[0-9]*", "processes"}};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        char *pattern = xformat("%s%s", path, kinds[i].suffix);
-        size_t count = count_matches(pattern);
-        free(pattern);
-        if (count)
-            return diag_fail("%s: no such file, but %s left %zu beside it; to merge those, type: "
-                             "mtgprof %s %s.%s*",
-                             path, kinds[i].writers, count, executable, path, i == 0 ? "r" : "");
-    }
+    size_t ranks = count_numbered(path, "r"), count = ranks ? ranks : input_count_children(path);
+    if (count)
+        return diag_fail("%s: no such file, but %s left %zu beside it; to merge those, type: "
+                         "mtgprof %s %s.%s*",
+                         path, ranks ? "ranks" : "processes", count, executable, path,
+                         ranks ? "r" : "");
     return diag_fail("%s: %s; build with -pg -lmcountmt and run the program, or use mtgprof --run",
                      path, strerror(ENOENT));
 }

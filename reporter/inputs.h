@@ -25,6 +25,9 @@ void input_list_fini(struct input_list *list);
    the message gives the command that reads those.  */
 bool input_exists(const char *path, const char *executable);
 
+/* How many profiles the children of the process that wrote PATH seem to have left beside it.  */
+size_t input_count_children(const char *path);
+
 /* Is PATH a profile, a companion or a program, which no report should overwrite?  */
 bool input_is_precious(const char *path);
 

@@ -95,10 +95,14 @@ static void note_losses(struct loader *loader)
     if (loader->snapshot_count)
         profile_note(profile, "profiles written while the program was still running: %zu",
                      loader->snapshot_count);
-    if (loader->killed_count)
-        profile_note(profile, "processes ended by a signal, such as %" PRIu32 " (%s): %zu",
-                     loader->last_signal, strsignal((int)loader->last_signal),
-                     loader->killed_count);
+    if (loader->killed_count == 1)
+        profile_note(profile, "%s ended by signal %" PRIu32 " (%s)",
+                     profile->process_count > 1 ? "one process" : "the program",
+                     loader->last_signal, strsignal((int)loader->last_signal));
+    else if (loader->killed_count)
+        profile_note(profile, "%zu processes ended by a signal, such as %" PRIu32 " (%s)",
+                     loader->killed_count, loader->last_signal,
+                     strsignal((int)loader->last_signal));
     if (loader->plain_count && loader->plain_count < profile->process_count)
         profile_note(profile,
                      "%zu of %zu profiles have no companion, so callers' shares are estimates and "
@@ -201,13 +205,13 @@ static bool finish(struct loader *loader)
 {
     struct profile *profile = loader->profile;
     const struct words *picks = &profile->options->threads;
-    if (picks->count && (!loader->picked_count || loader->plain_count))
-        return loader->plain_count
-                   ? diag_fail("--thread: a profile without its companion has no threads; link "
-                               "with -lmcountmt, and keep mtgmon.out beside gmon.out")
-                   : diag_fail("--thread: no thread has the ID or name '%s'; --per-thread lists "
-                               "them",
-                               picks->items[0]);
+    if (picks->count && loader->plain_count)
+        return diag_fail("--thread: a profile without its companion has no threads; link with "
+                         "-lmcountmt, and keep mtgmon.out beside gmon.out");
+    for (size_t i = 0; i < picks->count; i++)
+        if (!loader->picks_met[i])
+            return diag_fail("--thread: no thread has the ID or name '%s'; --per-thread lists them",
+                             picks->items[i]);
     profile->has_stacks = !loader->plain_count;
     profile->has_calls = profile->whole.record.call_count > 0;
     record_seal(&profile->whole.record);
@@ -224,6 +228,7 @@ bool profile_load(struct profile *profile, const char *executable, const struct 
     profile->options = options;
     profile->by_lines = flags & LOAD_LINES || options->specs->need_lines;
     struct loader loader = {.profile = profile, .flags = flags, .resolver = {.profile = profile}};
+    loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
     struct input_list list = {0};
     bool ok = modules_init(&loader.modules, profile) && input_list_init(&list, paths);
     /* One file may yet turn out to be the sum of several processes.  */
@@ -232,6 +237,7 @@ bool profile_load(struct profile *profile, const char *executable, const struct 
     ok = ok && load_inputs(&loader, &list) && finish(&loader);
 
     input_list_fini(&list);
+    free(loader.picks_met);
     map_fini(&loader.holders);
     resolver_fini(&loader.resolver);
     modules_fini(&loader.modules);

@@ -36,16 +36,18 @@ static enum load_result map_objects(struct run *run, struct companion_reader *re
     return !error.cause || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
 }
 
-static bool is_picked(const struct words *picks, const struct companion_thread *thread)
+static bool pick_thread(struct loader *loader, const struct companion_thread *thread)
 {
+    const struct words *picks = &loader->profile->options->threads;
+    bool picked = !picks->count;
     char id[sizeof "4294967295"];
     snprintf(id, sizeof id, "%" PRIu32, thread->tid);
     for (size_t i = 0; i < picks->count; i++) {
         const char *pick = picks->items[i];
         if (!strcmp(pick, id) || !strcmp(pick, thread->name) || !fnmatch(pick, thread->name, 0))
-            return true;
+            picked = loader->picks_met[i] = true;
     }
-    return !picks->count;
+    return picked;
 }
 
 /* Charge NS, which lie on no stack, to one of the functions below FUNCTION_FIRST_REAL.  */
@@ -91,7 +93,6 @@ static void add_thread(struct run *run, struct part *process, const struct compa
     cost_add(&process->cost, part.cost);
     process->thread_count += part.thread_count;
     process->cpu_seconds += part.cpu_seconds;
-    loader->picked_count++;
     if (!kept)
         return;
     record_seal(record);
@@ -105,13 +106,12 @@ static void add_thread(struct run *run, struct part *process, const struct compa
 static bool add_threads(struct run *run, struct part *process, struct companion_image image,
                         struct weigher *weigher, struct parse_error *error)
 {
-    const struct words *picks = &run->loader->profile->options->threads;
     for (int pass = 0; pass < 2 && !error->cause; pass++) {
         struct companion_reader reader;
         struct companion_thread thread;
         bool ok = companion_reader_init(&reader, image, error);
         while (ok && companion_next_thread(&reader, &thread, error)) {
-            if ((thread.tid == process->pid) != (pass == 0) || !is_picked(picks, &thread))
+            if ((thread.tid == process->pid) != (pass == 0) || !pick_thread(run->loader, &thread))
                 continue;
             if (!weigh_thread(weigher, &thread))
                 out_of_memory();

@@ -16,7 +16,7 @@ struct loader {
     size_t plain_count; /* profiles without a companion */
     size_t snapshot_count, killed_count;
     uint32_t last_signal;
-    uint64_t picked_count; /* threads that --thread took */
+    bool *picks_met; /* for each --thread: has it taken any? */
 };
 
 enum load_result {

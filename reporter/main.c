@@ -74,7 +74,12 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     if (!profile->has_calls && !options->threads.count)
         diag("%s: no calls were counted; for counts, compile with -pg or -finstrument-functions",
              path);
-    if (!profile->whole.cost.samples)
+    size_t children = profile->whole.cost.samples ? 0 : input_count_children(path);
+    if (children && profile->process_count == 1)
+        diag("%s: no samples, but child processes left profiles beside it (%zu); to add those, "
+             "type: " PROGRAM_NAME " %s %s*",
+             path, children, profile->executable, path);
+    else if (!profile->whole.cost.samples)
         diag("%s: no samples, so no function has time; give the program more work, or set "
              "MCOUNTMT_CLOCK=wall if it mostly waits",
              path);

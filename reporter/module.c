@@ -234,15 +234,18 @@ struct module *modules_add(struct modules *modules, const struct companion_objec
     uint32_t number = string_set_add(&modules->keys, key);
     free(key);
     free(hex);
-    if (number < modules->count)
-        return modules->items[number];
 
     struct module *module =
-        add_module(modules, object->path, object->build_id, object->build_id_size);
+        number < modules->count
+            ? modules->items[number]
+            : add_module(modules, object->path, object->build_id, object->build_id_size);
     module->low = object->low;
     module->high = object->high;
-    module->image = copy_of(object->image, object->image_size);
-    module->image_size = object->image_size;
+    /* Only a run that was sampled in the vDSO brings its image, and that need not be the first.  */
+    if (!module->image) {
+        module->image = copy_of(object->image, object->image_size);
+        module->image_size = object->image_size;
+    }
     return module;
 }
 

@@ -108,6 +108,10 @@ static uint32_t fold(struct stack stack, uint32_t parent, struct module *module,
                      const struct symbol *fragment)
 {
     struct loader *loader = stack.loader;
+    if (fragment->fragment == FRAGMENT_COLD && fragment->parent)
+        fragment = fragment->parent;
+    if (fragment->fragment != FRAGMENT_REGION && fragment->fragment != FRAGMENT_PART)
+        return parent;
     uint32_t fork = fragment->fragment == FRAGMENT_REGION ? find_fork(stack, parent) : 0;
     if (fork)
         parent = frame_at(stack, fork)->parent;
@@ -115,12 +119,26 @@ static uint32_t fold(struct stack stack, uint32_t parent, struct module *module,
     return parent && function_at(stack, parent) == own ? frame_at(stack, parent)->parent : parent;
 }
 
+/* A cold part is reached by a jump, so its frame is really that of its function.  */
+static uint32_t hold_cold(struct stack stack, uint32_t parent, struct module *module,
+                          const struct symbol *cold)
+{
+    const struct symbol *hot = cold->parent;
+    if (!hot)
+        return parent;
+    if (hot->fragment == FRAGMENT_REGION)
+        parent = hold_region(stack, parent, module, hot);
+    return record_frame(stack.record, parent, resolve_symbol(&stack.loader->resolver, module, hot));
+}
+
 uint32_t splice_fragment(struct loader *loader, struct record *record, uint32_t parent,
                          struct module *module, const struct symbol *fragment)
 {
     struct stack stack = {loader, record};
     if (loader->profile->options->fold_clones)
-        return fragment->fragment == FRAGMENT_CLONE ? parent : fold(stack, parent, module, fragment);
+        return fold(stack, parent, module, fragment);
+    if (fragment->fragment == FRAGMENT_COLD)
+        return hold_cold(stack, parent, module, fragment);
     return fragment->fragment == FRAGMENT_REGION ? hold_region(stack, parent, module, fragment)
                                                  : parent;
 }

@@ -1,6 +1,6 @@
 /* How a stack goes on into a compiler's fragment.  An OpenMP region must count toward the function
-   that holds it, though a worker's stack has no frame of that function; and under --fold-clones a
-   function that has entered its own fragment is on the stack once.  */
+   that holds it, though a worker's stack has no frame of that function, and so must a cold
+   part.  Under --fold-clones a function that has entered its own fragment is on the stack once.  */
 #ifndef REPORTER_SPLICE_H
 #define REPORTER_SPLICE_H
 

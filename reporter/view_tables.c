@@ -50,12 +50,15 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
     return ok;
 }
 
+/* Of functions that share a wait, those nearest to it come first.  */
 static int by_waiting(const void *left, const void *right)
 {
     const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
     int order = COMPARE(b->total.waiting, a->total.waiting);
     if (!order)
-        order = COMPARE(a->self.waiting, b->self.waiting);
+        order = COMPARE(b->self.waiting, a->self.waiting);
+    if (!order)
+        order = COMPARE(a->total.running, b->total.running);
     return order ? order : COMPARE(a, b);
 }
 

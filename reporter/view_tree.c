@@ -133,6 +133,34 @@ static void invert(struct tree *inverted, const struct tree *tree, uint32_t func
     record_fini(&record);
 }
 
+static int by_cost(const void *left, const void *right)
+{
+    const struct tree_line *a = left, *b = right;
+    int order = COMPARE(cost_seconds(b->total), cost_seconds(a->total));
+    if (!order)
+        order = COMPARE(b->calls, a->calls);
+    return order ? order : COMPARE(a->function, b->function);
+}
+
+/* Those not SEEN: recursion, callers that no sample caught, and without stacks all of them.  */
+static void put_other_callers(const struct printer *printer, const struct row *row,
+                              const struct map *seen)
+{
+    const struct tally *tally = printer->tally;
+    struct tree_line *lines = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < tally->arc_count; i++) {
+        const struct arc *arc = &tally->arcs[i];
+        if (arc->callee == row->function && !map_get(seen, arc->caller, 0))
+            *APPEND(lines, count) =
+                (struct tree_line){arc->caller, 2, .total = arc->total, .calls = arc->calls};
+    }
+    array_sort(lines, count, sizeof *lines, by_cost);
+    for (size_t i = 0; i < count && tally_has_room(tally, seen->count + i, cost_seconds(lines[i].total)); i++)
+        put_line(printer, lines[i]);
+    free(lines);
+}
+
 static void put_callers(const struct printer *printer, const struct row *row)
 {
     const struct tally *tally = printer->tally;
@@ -148,12 +176,7 @@ static void put_callers(const struct printer *printer, const struct row *row)
                 *map_at(&seen, tree.nodes[i].function, 0) = 1;
         tree_fini(&tree);
     }
-    /* What remains is recursion, and callers that no sample caught.  */
-    for (size_t i = 0; i < tally->arc_count; i++) {
-        const struct arc *arc = &tally->arcs[i];
-        if (arc->callee == row->function && !map_get(&seen, arc->caller, 0))
-            put_line(printer, (struct tree_line){arc->caller, 2, .total = arc->total, .calls = arc->calls});
-    }
+    put_other_callers(printer, row, &seen);
     map_fini(&seen);
 }
 

@@ -36,8 +36,9 @@ def matched(pattern, line):
     return match
 
 
-def call_graph(report):
-    """The entries by name, after checking all that gprof2dot relies on."""
+def call_graph(report, closed=True):
+    """The entries by name, after checking all that gprof2dot relies on.  In a CLOSED graph, each
+    index number has an entry."""
     lines = report.split("\n")
     start, = [i + 1 for i, line in enumerate(lines) if HEADINGS.fullmatch(line)]
     *blocks, rest = re.split(r"(?m)^--+$", "\n".join(lines[start:lines.index("\f", start)]))
@@ -57,7 +58,7 @@ def call_graph(report):
                 arc = matched(ARC_LINE, line)
                 (entry.callers if i < place else entry.callees)[arc["name"]] = int(arc["calls"])
                 cited.add(arc["index"] or own["index"])
-    assert cited <= defined, f"no entry for {cited - defined}"
+    assert not closed or cited <= defined, f"no entry for {cited - defined}"
     return entries
 
 

@@ -65,8 +65,11 @@ class MadeUpProfile(Differential):
                         "-E left", "-f right", "-F right", "-k left/leaf", "-n left", "-N leaf",
                         "-a", "-qb.c", "-qa.c:left", "-q2", "--no-demangle", "-S symbols"):
             with self.subTest(options):
-                theirs = self.assertAsGnu(*options.split())
-                self.assertEqual(self.graph(options), call_graph(theirs))
+                theirs = call_graph(self.assertAsGnu(*options.split()), closed=False)
+                # GNU gprof gives no entry to a caller with neither time nor calls.
+                self.assertEqual({name: entry for name, entry in self.graph(options).items()
+                                  if name in theirs or entry.calls or entry.self_seconds or
+                                  entry.children_seconds}, theirs)
         for options in "", "-p", "-pleaf -pleft", "-Pleaf", "-pa.c", "-a", "-k left/leaf":
             with self.subTest(options):
                 theirs = flat_profile(self.assertAsGnu(*options.split()))
@@ -113,13 +116,14 @@ class MadeUpProfile(Differential):
         self.assertIn("b.c:5", self.text("-l"))
         self.assertEqual(self.text("--no-demangle --demangle"), self.text())
         self.assertRegex(self.text("-T"), r"(?s)descendants.*_Z4pingi.*cumulative")
-        narrow, wide = (self.text(f"-w {width}").splitlines()[-1] for width in (60, 120))
+        narrow, wide = (self.text(f"-w {width}").partition("name\n\n")[2].split("\n")[0]
+                        for width in (60, 120))
         self.assertEqual(len(wide) - len(narrow), 40)
         self.assertEqual(self.text("-i"), self.assertAsGnu("-i"))
 
     def test_link_orders(self):
         for mode in "", "--gnu":
-            order = self.text(f"{mode} -r").split()
+            order = [name for name in self.text(f"{mode} -r").split() if name != "_edata"]
             self.assertEqual(sorted(order), sorted([*SAMPLES, "end"]))
             self.assertEqual(order.index("leaf"), order.index("right") + 1)
             self.assertEqual(set(order[-2:]), {"unused", "end"})

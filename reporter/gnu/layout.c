@@ -25,9 +25,12 @@ void table_put_granularity(const struct layout *layout, double total)
 {
     fprintf(layout->out, "\ngranularity: each sample hit covers %llu byte(s)",
             (unsigned long long)layout->bytes_per_bin);
-    if (total > 0)
-        fprintf(layout->out, " for %.2f%% of %.2f", 100 * layout->units_per_sample / total,
-                total / layout->units_per_second);
+    if (total <= 0)
+        return;
+    /* Time is also measured by the clock, so there may be less of it than one sample's worth.  */
+    double percent = 100 * layout->units_per_sample / total;
+    fprintf(layout->out, " for %.2f%% of %.2f", percent > 100 && !layout->gnu ? 100 : percent,
+            total / layout->units_per_second);
 }
 
 void table_put_reference(const struct layout *layout, const struct graph_node *node)

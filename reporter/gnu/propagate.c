@@ -120,7 +120,9 @@ static void estimate_self_times(struct graph *graph, const uint32_t *sorted)
         for (uint32_t j = 0; j < graph_list_size(&graph->members, i); j++)
             if (graph->nodes[members[j]].fraction != 0)
                 cycle->self += graph->nodes[members[j]].self;
-        cycle->shown_self = cycle->fraction * cycle->self;
+        /* GNU gprof shows no time for a cycle that nothing calls, though its members have some.  */
+        bool uncalled = cycle->fraction == 0 && !graph->specs->strict;
+        cycle->shown_self = uncalled ? cycle->self : cycle->fraction * cycle->self;
     }
 }
 
