@@ -14,4 +14,5 @@ gmonfmt_libgmonfmt_a_SOURCES = $(gmonfmt_freestanding) gmonfmt/gmon_read.c gmonf
 	gmonfmt/gnu_map.h gmonfmt/pages.h gmonfmt/project.h gmonfmt/sort.h gmonfmt/symtab.h \
 	gmonfmt/weigh.h
 
+EXTRA_DIST += gmonfmt/README
 dist_man_MANS += gmonfmt/mtgmon.out.5
