@@ -106,7 +106,7 @@ struct profile {
     bool has_stacks; /* from companions; else from plain gmon.out files, with no threads */
     bool has_calls;  /* any call was counted */
     bool by_lines;   /* it was loaded with LOAD_LINES */
-    bool has_lines;  /* any location has a file */
+    bool has_lines;  /* some location in the executable has a file */
     enum companion_clock clock;
     double period_seconds; /* between samples, nominally */
     unsigned bin_bytes;    /* how finely a sample is placed: 1 with stacks */
