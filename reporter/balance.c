@@ -9,7 +9,7 @@ static void add_wait(struct peer *peer, struct map *index, const struct role *ro
 {
     enum wait_kind kind = role->wait == WAIT_NONE ? WAIT_BLOCKED : role->wait;
     double seconds = kind == WAIT_BLOCKED ? self.waiting : cost_seconds(self);
-    if (seconds <= 0)
+    if (seconds <= 0 || role->is_service)
         return;
     seconds /= (double)peer->weight;
     uint32_t *number = map_at(index, kind, map_pair(role->user, role->call));
@@ -40,7 +40,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
         const struct role *role = &roles[visit.index];
         const struct row *row = tally_row(&tally, visit.node->function);
         add_wait(peer, &sites, role, visit.node->self);
-        if (row && !role->is_launcher &&
+        if (row && !role->is_launcher && !role->is_service &&
             visit_is_outermost(&visit, &seen, map_pair(row->function, role->region)))
             cost_add(&costs[row - tally.rows], role->work_in_region);
     }
@@ -50,10 +50,11 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     peer->working = roles[0].work.running / weight;
     for (size_t i = 0; i < tally.row_count; i++) {
         uint32_t function = tally.rows[i].function;
+        double variance = export_variance(profile, peer->part, costs[i]) / (weight * weight);
         costs[i].running /= weight;
         if (function >= FUNCTION_FIRST_REAL && selected[function] &&
             (costs[i].running > 0 || tally.rows[i].calls))
-            *APPEND(peer->works, peer->work_count) = (struct work){function, costs[i]};
+            *APPEND(peer->works, peer->work_count) = (struct work){function, costs[i], variance};
     }
     map_fini(&seen);
     map_fini(&sites);
@@ -74,11 +75,10 @@ struct sum {
     struct spread spread;
     uint64_t runners;
     double seconds;
-    double error; /* of the greatest */
+    double variance; /* of the greatest */
 };
 
-static void add_peer(struct sum *sums, struct teams *teams, const struct profile *profile,
-                     const struct peer *peer, uint32_t index)
+static void add_peer(struct sum *sums, struct teams *teams, const struct peer *peer, uint32_t index)
 {
     uint32_t team = string_set_add(&teams->starts, peer->part->start);
     for (size_t i = 0; i < peer->work_count; i++) {
@@ -94,11 +94,22 @@ static void add_peer(struct sum *sums, struct teams *teams, const struct profile
         if (seconds > sum->spread.greatest) {
             sum->spread.greatest = seconds;
             sum->spread.slowest = index;
-            sum->error = profile_error(profile, work->cost);
+            sum->variance = work->variance;
         }
         sum->runners += peer->weight;
         sum->seconds += seconds * (double)peer->weight;
     }
+}
+
+/* The more peers there are, the further chance alone puts the greatest above their mean.  To allow
+   for that, add 2 ln N, or about 1.4 for each doubling, to the square of the standard errors.  */
+static bool is_within_error(const struct spread *spread, double variance)
+{
+    double squared_errors = SIGNIFICANT_ERRORS * SIGNIFICANT_ERRORS;
+    for (uint64_t count = spread->peer_count; count > 1; count /= 2)
+        squared_errors += 1.4;
+    double excess = spread->greatest - spread->mean;
+    return excess * excess <= squared_errors * variance;
 }
 
 static int by_saving(const void *left, const void *right)
@@ -118,7 +129,7 @@ static void find_spreads(struct balance *balance, const struct profile *profile)
     }
     struct sum *sums = xcalloc(profile->function_count, sizeof *sums);
     for (uint32_t i = 0; i < balance->peer_count; i++)
-        add_peer(sums, &teams, profile, &balance->peers[i], i);
+        add_peer(sums, &teams, &balance->peers[i], i);
 
     for (uint32_t function = 0; function < profile->function_count; function++) {
         const struct sum *sum = &sums[function];
@@ -130,7 +141,7 @@ static void find_spreads(struct balance *balance, const struct profile *profile)
         spread->mean = sum->seconds / (double)spread->peer_count;
         if (sum->runners < spread->peer_count)
             spread->least = 0;
-        spread->within_error = spread->greatest - spread->mean <= SIGNIFICANT_ERRORS * sum->error;
+        spread->within_error = is_within_error(spread, sum->variance);
     }
     array_sort(balance->spreads, balance->spread_count, sizeof *balance->spreads, by_saving);
     free(sums);

@@ -10,6 +10,7 @@
 struct work {
     uint32_t function;
     struct cost cost;
+    double variance;
 };
 
 struct wait_site {

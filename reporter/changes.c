@@ -62,8 +62,6 @@ static void add_side(struct matcher *matcher, const struct side *side, enum age 
     tally_fini(&tally);
 }
 
-/* A part's whole time is known to within a sample, so the error of a share of it is binomial: it
-   shrinks as the share nears the whole.  */
 static struct measure measure_of(const struct side sides[AGES], const struct cost costs[AGES])
 {
     struct measure measure = {0};
@@ -73,10 +71,7 @@ static struct measure measure_of(const struct side sides[AGES], const struct cos
         if (!side->part)
             continue;
         measure.seconds[age] = cost_seconds(costs[age]);
-        double error = profile_error(side->profile, costs[age]);
-        double rest = 1 - view_percent(measure.seconds[age], cost_seconds(side->part->cost)) / 100;
-        double period = side->profile->period_seconds;
-        variance += (rest > 0 ? error * error * rest : 0) + period * period;
+        variance += export_variance(side->profile, side->part, costs[age]);
     }
     measure.error = square_root(variance);
     return measure;

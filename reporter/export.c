@@ -21,6 +21,18 @@ uint64_t export_microseconds(struct cost cost)
     return ((uint64_t)(cost_seconds(cost) * 2e6) + 1) / 2;
 }
 
+/* A part's whole time is known to within a sample, so the error of a share of it is binomial: it
+   shrinks as the share nears the whole.  But very short threads are given their time by samples.  */
+double export_variance(const struct profile *profile, const struct part *part, struct cost cost)
+{
+    const uint64_t short_part_samples = 10;
+    double error = profile_error(profile, cost), period = profile->period_seconds;
+    double rest = part->cost.samples < short_part_samples
+                      ? 1
+                      : 1 - view_percent(cost_seconds(cost), cost_seconds(part->cost)) / 100;
+    return (rest > 0 ? error * error * rest : 0) + period * period;
+}
+
 char *export_short_label(const struct profile *profile, uint32_t function, unsigned width)
 {
     const struct function *named = &profile->functions[function];

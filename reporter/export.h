@@ -17,6 +17,9 @@ const char *export_clock(const struct profile *profile);
 
 uint64_t export_microseconds(struct cost cost);
 
+/* The variance, in square seconds, of a COST that is a sampled share of PART's.  */
+double export_variance(const struct profile *profile, const struct part *part, struct cost cost);
+
 /* view_label, shortened to about WIDTH columns unless --full-names; to be freed.  */
 char *export_short_label(const struct profile *profile, uint32_t function, unsigned width);
 

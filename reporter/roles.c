@@ -1,5 +1,7 @@
 #include "reporter/roles.h"
 
+#include "gmonfmt/fragment.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +12,8 @@ enum trait {
     TRAIT_OPENMP,
     TRAIT_OPENMP_WORK, /* hands out iterations or tasks */
     TRAIT_LOCK,
-    TRAIT_MPI
+    TRAIT_MPI,
+    TRAIT_TRANSPORT /* what MPI is built on */
 };
 
 struct rule {
@@ -64,6 +67,9 @@ static const struct rule object_rules[] = {
     {TRAIT_OPENMP, "libgomp[.-]*"},    {TRAIT_OPENMP, "libomp[.-]*"},
     {TRAIT_OPENMP, "libiomp5.so*"},    {TRAIT_MPI, "libmpi[._]*"},
     {TRAIT_MPI, "libmpich*"},          {TRAIT_MPI, "libmpifort*"},
+    {TRAIT_TRANSPORT, "libuc[mpst].so*"}, {TRAIT_TRANSPORT, "libfabric.so*"},
+    {TRAIT_TRANSPORT, "libpmix.so*"}, {TRAIT_TRANSPORT, "libopen-*.so*"},
+    {TRAIT_TRANSPORT, "libpsm*"},
 };
 
 static enum trait look_up(const struct rule *rules, size_t count, const char *name)
@@ -92,20 +98,34 @@ static enum trait find_trait(const struct profile *profile, uint32_t index)
 }
 
 /* The trait that governs a frame with trait OWN, when OUTER governs its caller.  */
-static enum trait govern(enum trait outer, enum trait own)
+static enum trait govern(enum trait outer, enum trait own, bool after_launcher)
 {
     /* Locks and MPI never call the user back, whatever libraries they use.  */
-    if (outer == TRAIT_LOCK || outer == TRAIT_MPI)
+    if (outer == TRAIT_LOCK || outer == TRAIT_MPI || outer == TRAIT_TRANSPORT)
         return outer;
+    /* A program that calls such a library itself uses it like any other.  */
+    if (own == TRAIT_TRANSPORT && !after_launcher)
+        own = TRAIT_USER;
     bool in_openmp = outer == TRAIT_OPENMP || outer == TRAIT_OPENMP_WORK;
     return in_openmp && own != TRAIT_USER && own != TRAIT_MPI ? outer : own;
 }
 
 static enum wait_kind wait_of(enum trait trait)
 {
-    static const enum wait_kind kinds[] = {
-        [TRAIT_OPENMP] = WAIT_OPENMP, [TRAIT_LOCK] = WAIT_LOCK, [TRAIT_MPI] = WAIT_MPI};
+    static const enum wait_kind kinds[] = {[TRAIT_OPENMP] = WAIT_OPENMP,
+                                           [TRAIT_LOCK] = WAIT_LOCK,
+                                           [TRAIT_MPI] = WAIT_MPI,
+                                           [TRAIT_TRANSPORT] = WAIT_NONE};
     return kinds[trait];
+}
+
+/* On a worker's stack the loader puts the function that holds a region between the OpenMP library
+   and the region's body.  Under --fold-clones that function is the body.  */
+static bool begins_region(const struct function *function, const struct role *outer)
+{
+    size_t length;
+    return outer->wait == WAIT_OPENMP ||
+           (function->symbol && fragment_classify(function->symbol, &length) == FRAGMENT_REGION);
 }
 
 static void descend(const struct profile *profile, const struct tree *tree, struct role *roles)
@@ -120,7 +140,7 @@ static void descend(const struct profile *profile, const struct tree *tree, stru
         uint32_t *own = map_at(&known, node->function, 0);
         if (!*own)
             *own = find_trait(profile, node->function);
-        traits[i] = govern(traits[node->parent], (enum trait)(*own));
+        traits[i] = govern(traits[node->parent], (enum trait)(*own), outer->is_launcher);
 
         bool is_user = traits[i] == TRAIT_USER;
         bool is_call = is_user || traits[node->parent] == TRAIT_USER || outer->is_launcher;
@@ -128,7 +148,8 @@ static void descend(const struct profile *profile, const struct tree *tree, stru
             .wait = wait_of(traits[i]),
             .user = is_user ? node->function : outer->user,
             .call = is_call ? node->function : outer->call,
-            .region = is_user && outer->wait == WAIT_OPENMP ? i : outer->region,
+            .region = is_user && begins_region(&profile->functions[node->function], outer) ? i : outer->region,
+            .is_service = traits[i] == TRAIT_TRANSPORT,
             .is_launcher = outer->is_launcher && traits[i] == TRAIT_SYSTEM,
         };
     }

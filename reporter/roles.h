@@ -23,6 +23,7 @@ struct role {
     uint32_t user, call;
     uint32_t region;  /* the node at which the innermost OpenMP parallel region began, or 0 */
     bool is_launcher; /* only the start-up code of a process or thread is on the stack so far */
+    bool is_service;  /* on a thread that MPI started for itself, whose sleep holds nobody up */
     struct cost work; /* the frame's total time, less waiting */
     struct cost work_in_region; /* the same, less the parallel regions that it opens */
     const char *colour;         /* "program", "library", "waiting" or "other" */

@@ -12,8 +12,10 @@
 /* What the text shows unless --top or --threshold is given.  */
 enum {
     DEFAULT_FUNCTIONS = 20,
+    DEFAULT_EVEN_FUNCTIONS = 3, /* of those, the ones within sampling error */
     DEFAULT_PEERS = 32,
     DEFAULT_WAITS = 3, /* for each peer */
+    DEFAULT_PERCENT = 2, /* the least that a function or a wait must take */
     BAR_WIDTH = 30
 };
 
@@ -25,7 +27,9 @@ struct view {
     struct balance balance;
     const char *noun;    /* "thread", "rank" or "process" */
     bool abridged;       /* the defaults above apply */
-    size_t spread_count; /* how many to show */
+    struct spread *spreads; /* those to show */
+    size_t spread_count;
+    double busiest;      /* the greatest working time of a peer */
     double longest;      /* the greatest time of a peer, working and waiting */
     int label_width;
 };
@@ -35,15 +39,21 @@ static double saving(const struct spread *spread)
     return spread->greatest - spread->mean;
 }
 
-static size_t count_spreads(const struct view *view)
+static void pick_spreads(struct view *view)
 {
     const struct options *options = view->report->options;
     uint64_t limit = view->abridged ? DEFAULT_FUNCTIONS : options->top;
-    size_t count = 0;
-    while (count < view->balance.spread_count && (limit == 0 || count < limit) &&
-           view_percent(saving(&view->balance.spreads[count]), view->longest) >= options->threshold)
-        count++;
-    return count;
+    size_t even_count = 0;
+    for (size_t i = 0; i < view->balance.spread_count; i++) {
+        const struct spread *spread = &view->balance.spreads[i];
+        if ((limit && view->spread_count == limit) ||
+            view_percent(saving(spread), view->busiest) < options->threshold)
+            break;
+        if (view->abridged && (view_percent(spread->greatest, view->busiest) < DEFAULT_PERCENT ||
+                               (spread->within_error && ++even_count > DEFAULT_EVEN_FUNCTIONS)))
+            continue;
+        *APPEND(view->spreads, view->spread_count) = *spread;
+    }
 }
 
 static void put_label(const struct view *view, const char *label)
@@ -82,12 +92,11 @@ static void put_peer(const struct view *view, const struct peer *peer)
 /* BEGUN says whether the heading is out.  */
 static void put_waits(const struct view *view, const struct peer *peer, bool *begun)
 {
-    const double least_percent = 1;
     FILE *out = view->report->out;
     for (size_t i = 0; i < peer->site_count; i++) {
         const struct wait_site *site = &peer->sites[i];
         if (view->abridged &&
-            (i == DEFAULT_WAITS || view_percent(site->seconds, view->longest) < least_percent))
+            (i == DEFAULT_WAITS || view_percent(site->seconds, view->longest) < DEFAULT_PERCENT))
             break;
         if (!*begun) {
             putc('\n', out);
@@ -98,6 +107,8 @@ static void put_waits(const struct view *view, const struct peer *peer, bool *be
         }
         put_label(view, peer->part->label);
         fprintf(out, " %9.3f  %-8s ", site->seconds, wait_names[site->kind]);
+        if (site->kind == WAIT_OPENMP && site->user == FUNCTION_ROOT)
+            fputs("idle in ", out);
         put_function(view, site->call);
         if (site->user != FUNCTION_ROOT && site->user != site->call) {
             fputs(" from ", out);
@@ -136,7 +147,7 @@ static void put_spreads(const struct view *view)
     put_label(view, "slowest");
     fputs("  name\n", report->out);
     for (size_t i = 0; i < view->spread_count; i++) {
-        const struct spread *spread = &view->balance.spreads[i];
+        const struct spread *spread = &view->spreads[i];
         fprintf(report->out, "%s%9.3f%c %9.3f %9.3f %9.3f %6" PRIu64 "  ",
                 view_style(report, spread->within_error ? STYLE_FAINT : STYLE_PLAIN),
                 saving(spread), spread->within_error && spread->peer_count > 1 ? '~' : ' ',
@@ -195,7 +206,7 @@ static void put_spread_sheet(const struct view *view)
     const struct profile *profile = view->report->profile;
     struct sheet sheet = sheet_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->spread_count; i++) {
-        const struct spread *spread = &view->balance.spreads[i];
+        const struct spread *spread = &view->spreads[i];
         const struct function *function = &profile->functions[spread->function];
         sheet_text(&sheet, function->name);
         sheet_text(&sheet, profile->objects[function->object].name);
@@ -268,12 +279,16 @@ static void survey(struct view *view)
         const struct peer *peer = &view->balance.peers[i];
         if (peer->working + peer->waiting > view->longest)
             view->longest = peer->working + peer->waiting;
-        if (strlen(peer->part->label) > width)
-            width = strlen(peer->part->label);
+        if (peer->working > view->busiest)
+            view->busiest = peer->working;
+        char *label = text_safe(peer->part->label);
+        if (strlen(label) > width)
+            width = strlen(label);
+        free(label);
     }
     view->label_width = (int)width;
     view->abridged = options->format == FORMAT_TEXT && options->top == 0 && options->threshold < 0;
-    view->spread_count = count_spreads(view);
+    pick_spreads(view);
 }
 
 int view_imbalance(const struct report *report)
@@ -303,6 +318,7 @@ int view_imbalance(const struct report *report)
         put_spread_sheet(&view);
     else
         put_text(&view);
+    free(view.spreads);
     balance_fini(&view.balance);
     return EXIT_SUCCESS;
 }

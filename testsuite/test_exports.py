@@ -2,14 +2,16 @@
 
 import csv
 import json
+import os
 import re
 from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import BUILD, WORKLOADS
 from view_case import HOSTILE, HOSTILE_THREAD, ViewCase, escaped, replaced
 
-NODE_MODULES = BUILD / "npm/lib/node_modules"
+NODE_MODULES = Path(os.environ.get("npm_config_prefix", BUILD / "npm")) / "lib/node_modules"
 SCHEMA = NODE_MODULES / "speedscope/dist/release/file-format-schema.json"
 VALIDATE = """
 const [schema, file] = process.argv.slice(1).map(path => JSON.parse(fs.readFileSync(path)));
@@ -228,7 +230,7 @@ class Callgrind(Export, ViewCase):
         text = self.annotate((), "--auto=yes")
         self.assertRegex(text, r"=> \S*uneven.c:tick \(3,000x\)")
         self.assertRegex(text, r"\d\d\d,\d\d\d +BURN\(seconds\); /\* the costly line")
-        self.assertRegex(self.annotate(["-ptick"], "--tree=caller"), r"<other callers> \(3,000x\)")
+        self.assertRegex(self.annotate(["-pcrunch"], "--tree=caller"), r"<other callers> \(3x\)")
 
 
 class Pprof(Export, ViewCase):
