@@ -19,6 +19,12 @@ struct wait_site {
     double seconds;
 };
 
+/* Whether it is that of an OpenMP worker that has finished its share of a region.  */
+static inline bool wait_site_is_idle(const struct wait_site *site)
+{
+    return site->kind == WAIT_OPENMP && site->user == FUNCTION_ROOT;
+}
+
 struct peer {
     const struct part *part;
     uint64_t weight; /* above 1 for ended threads folded into one part; times are then their mean */

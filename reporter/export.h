@@ -35,7 +35,7 @@ void export_put(FILE *out, const char *text, const char *specials, const char *c
 void export_put_markup(FILE *out, const char *text);
 
 /* A visit to each node of a tree but the root, with its stack at hand:
-   for (struct visit visit = visit_start(tree); visit_next(&visit);).  It must be run to its end.  */
+   for (struct visit visit = visit_start(tree); visit_next(&visit);).  It must be run to its end. */
 struct visit {
     const struct tree *tree;
     const struct node *node;

@@ -60,15 +60,24 @@ static const struct rule symbol_rules[] = {
 };
 
 static const struct rule object_rules[] = {
-    {TRAIT_SYSTEM, "libc.so*"},        {TRAIT_SYSTEM, "libc-2.*"},
-    {TRAIT_SYSTEM, "libpthread[.-]*"}, {TRAIT_SYSTEM, "ld-*.so*"},
-    {TRAIT_SYSTEM, "*vdso*"},          {TRAIT_SYSTEM, "libstdc++.so*"},
-    {TRAIT_SYSTEM, "libc++.so*"},      {TRAIT_SYSTEM, "libmcountmt*"},
-    {TRAIT_OPENMP, "libgomp[.-]*"},    {TRAIT_OPENMP, "libomp[.-]*"},
-    {TRAIT_OPENMP, "libiomp5.so*"},    {TRAIT_MPI, "libmpi[._]*"},
-    {TRAIT_MPI, "libmpich*"},          {TRAIT_MPI, "libmpifort*"},
-    {TRAIT_TRANSPORT, "libuc[mpst].so*"}, {TRAIT_TRANSPORT, "libfabric.so*"},
-    {TRAIT_TRANSPORT, "libpmix.so*"}, {TRAIT_TRANSPORT, "libopen-*.so*"},
+    {TRAIT_SYSTEM, "libc.so*"},
+    {TRAIT_SYSTEM, "libc-2.*"},
+    {TRAIT_SYSTEM, "libpthread[.-]*"},
+    {TRAIT_SYSTEM, "ld-*.so*"},
+    {TRAIT_SYSTEM, "*vdso*"},
+    {TRAIT_SYSTEM, "libstdc++.so*"},
+    {TRAIT_SYSTEM, "libc++.so*"},
+    {TRAIT_SYSTEM, "libmcountmt*"},
+    {TRAIT_OPENMP, "libgomp[.-]*"},
+    {TRAIT_OPENMP, "libomp[.-]*"},
+    {TRAIT_OPENMP, "libiomp5.so*"},
+    {TRAIT_MPI, "libmpi[._]*"},
+    {TRAIT_MPI, "libmpich*"},
+    {TRAIT_MPI, "libmpifort*"},
+    {TRAIT_TRANSPORT, "libuc[mpst].so*"},
+    {TRAIT_TRANSPORT, "libfabric.so*"},
+    {TRAIT_TRANSPORT, "libpmix.so*"},
+    {TRAIT_TRANSPORT, "libopen-*.so*"},
     {TRAIT_TRANSPORT, "libpsm*"},
 };
 
@@ -148,7 +157,9 @@ static void descend(const struct profile *profile, const struct tree *tree, stru
             .wait = wait_of(traits[i]),
             .user = is_user ? node->function : outer->user,
             .call = is_call ? node->function : outer->call,
-            .region = is_user && begins_region(&profile->functions[node->function], outer) ? i : outer->region,
+            .region = is_user && begins_region(&profile->functions[node->function], outer)
+                          ? i
+                          : outer->region,
             .is_service = traits[i] == TRAIT_TRANSPORT,
             .is_launcher = outer->is_launcher && traits[i] == TRAIT_SYSTEM,
         };
@@ -162,7 +173,7 @@ static const char *colour_of(const struct profile *profile, const struct node *n
 {
     /* A frame that mostly waits still uses a little CPU time going to sleep and waking.  */
     const double idle_share = 0.05;
-    if (node->function < FUNCTION_FIRST_REAL)
+    if (node->function < FUNCTION_FIRST_REAL || role->is_service)
         return "other";
     const struct object *object = &profile->objects[profile->functions[node->function].object];
     bool is_library = strcmp(object->path, profile->executable) != 0;

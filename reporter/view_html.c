@@ -12,7 +12,8 @@
 #include <string.h>
 
 enum {
-    SHORT_NAME_WIDTH = 60
+    SHORT_NAME_WIDTH = 40,
+    WAITS_SHOWN = 3 /* for each peer */
 };
 
 static const unsigned char page_markup[] = {
@@ -154,6 +155,15 @@ static void put_peer(struct page *page, const struct peer *peer)
     put_seconds(page, peer->working);
     put_seconds(page, peer->waiting);
     close_array(page);
+    open_array(page, "waits");
+    for (size_t i = 0; i < peer->site_count && i < WAITS_SHOWN; i++) {
+        const struct wait_site *site = &peer->sites[i];
+        put_function(page, site->call);
+        put_function(page, site->user == FUNCTION_ROOT ? site->call : site->user);
+        put_number(page, wait_site_is_idle(site));
+        put_seconds(page, site->seconds);
+    }
+    close_array(page);
     open_array(page, "works");
     for (size_t i = 0; i < peer->work_count; i++) {
         if (peer->works[i].cost.running > 0) {
@@ -199,14 +209,17 @@ static void put_description(struct page *page, uint32_t index)
     const struct function *function = &page->profile->functions[index];
     char *label = view_label(page->profile, index);
     char *brief = export_short_label(page->profile, index, SHORT_NAME_WIDTH);
+    char *bare = export_short_label(page->profile, index, 0);
     put_number(page, index);
     text_put_json(next_item(page), label);
     text_put_json(next_item(page), strcmp(brief, label) == 0 ? "" : brief);
+    text_put_json(next_item(page), strcmp(bare, brief) == 0 ? "" : bare);
     put_number(page, function->object);
     struct location head = {index, function->line, function->file};
     put_number(page,
                head.file && head.line ? excerpts_want(&page->excerpts, page->profile, &head) : 0);
     put_number(page, head.file ? head.line : 0);
+    free(bare);
     free(brief);
     free(label);
 }
@@ -234,9 +247,9 @@ static void put_profile(struct page *page, const struct report *report)
         if (page->used[i])
             put_description(page, i);
     close_array(page);
-    open_array(page, "objects");
+    open_array(page, "libraries");
     for (size_t i = 0; i < profile->object_count; i++)
-        text_put_json(next_item(page), profile->objects[i].name);
+        text_put_json(next_item(page), i == OBJECT_EXECUTABLE ? "" : profile->objects[i].name);
     close_array(page);
     fputs(",\n\"files\":", page->out);
     excerpts_put_json(&page->excerpts, page->out, &report->options->search);

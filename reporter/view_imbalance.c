@@ -14,7 +14,7 @@ enum {
     DEFAULT_FUNCTIONS = 20,
     DEFAULT_EVEN_FUNCTIONS = 3, /* of those, the ones within sampling error */
     DEFAULT_PEERS = 32,
-    DEFAULT_WAITS = 3, /* for each peer */
+    DEFAULT_WAITS = 3,   /* for each peer */
     DEFAULT_PERCENT = 2, /* the least that a function or a wait must take */
     BAR_WIDTH = 30
 };
@@ -25,12 +25,12 @@ static const char *const wait_names[WAIT_KINDS] = {
 struct view {
     const struct report *report;
     struct balance balance;
-    const char *noun;    /* "thread", "rank" or "process" */
-    bool abridged;       /* the defaults above apply */
+    const char *noun;       /* "thread", "rank" or "process" */
+    bool abridged;          /* the defaults above apply */
     struct spread *spreads; /* those to show */
     size_t spread_count;
-    double busiest;      /* the greatest working time of a peer */
-    double longest;      /* the greatest time of a peer, working and waiting */
+    double busiest; /* the greatest working time of a peer */
+    double longest; /* the greatest time of a peer, working and waiting */
     int label_width;
 };
 
@@ -107,7 +107,7 @@ static void put_waits(const struct view *view, const struct peer *peer, bool *be
         }
         put_label(view, peer->part->label);
         fprintf(out, " %9.3f  %-8s ", site->seconds, wait_names[site->kind]);
-        if (site->kind == WAIT_OPENMP && site->user == FUNCTION_ROOT)
+        if (wait_site_is_idle(site))
             fputs("idle in ", out);
         put_function(view, site->call);
         if (site->user != FUNCTION_ROOT && site->user != site->call) {

@@ -36,4 +36,5 @@ $(html_includes):
 
 BUILT_SOURCES += $(html_includes)
 CLEANFILES += $(html_includes)
-EXTRA_DIST += reporter/html/page.html reporter/html/page.css $(html_scripts)
+EXTRA_DIST += reporter/html/README \
+	reporter/html/page.html reporter/html/page.css $(html_scripts)

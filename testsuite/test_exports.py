@@ -198,6 +198,16 @@ class Dot(Export, ViewCase):
         self.assertEqual(calls["share", "tick"].strip(), "3000 calls")
         self.assertEqual(calls["descend", "descend"].strip(), "6 calls")
 
+    def test_long_names_keep_what_tells_them_apart(self):
+        space = "N40" + "n" * 40 + "30" + "m" * 30
+        names = {f"_Z{space}6Matrix3runEi": "m" * 30 + "::Matrix::run(...)",
+                 f"_Z{space}1fIiEEvT_": "m" * 30 + "::f<...>(...)",
+                 f"_ZN70{'c' * 70}ltEi": "c" * 70 + "::operator<(...)"}
+        self.made_up(dict.fromkeys(names, 1))
+        self.assertEqual({name for _, name in self.self_times()}, set(names.values()))
+        self.assertIn(f"void {'n' * 40}::{'m' * 30}::f<int>(int)",
+                      {name for _, name in self.self_times("--full-names")})
+
     def test_large_graph_is_cut_and_says_so(self):
         self.made_up({f"f{i}": i for i in range(1, 101)})
         self.assertEqual({name for _, name in self.self_times()}, {f"f{i}" for i in range(41, 101)})

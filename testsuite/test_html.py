@@ -65,6 +65,17 @@ class Page(ViewCase):
         page.click("#picker option", 0)
         self.assertEqual(self.cells("functions", "tick")[2], "3,000")
 
+    def test_who_waits_and_where(self):
+        self.uneven("locked", env={"MCOUNTMT_CLOCK": "wall"})
+        page = self.visit()
+        places = page.texts("#waits .row > :last-child")
+        queued = [i for i, place in enumerate(places) if re.search("mutex_lock.* from contender", place)]
+        self.assertEqual(len(queued), 2, places)
+        who = page.texts("#waits .row > :nth-child(2)")[queued[0]]
+        page.click("#waits .row", queued[0])
+        self.assertEqual(page.text("#selected"), "contender")
+        self.assertIn(who, page.text("#picker :checked"))
+
     def test_zoom_search_keyboard_and_theme(self):
         self.made_up({"alpha": 60, "beta": 30, "alphorn": 10}, {("beta", "alphorn"): 4})
         page = self.visit()
@@ -77,6 +88,13 @@ class Page(ViewCase):
         page.click("#unzoom")
         self.click_flame(0.05, 1)
         self.assertEqual(page.text("#selected"), "alpha")
+
+        height = "document.querySelector('canvas').clientHeight"
+        before = page.evaluate(height)
+        page.click("#enlarge")
+        self.assertGreater(page.evaluate(height), 2 * before)
+        page.click("#enlarge")
+        self.click_flame(0.05, 1)
 
         page.type(RIGHT + ENTER)
         self.assertRegex(page.text("#frame"), r"^0.300 s \(30.0%\).* beta$")

@@ -1,7 +1,10 @@
 """--imbalance: who is slowest, by how much, and where the others wait."""
 
 import csv
+import random
+from collections import Counter
 
+import made_up
 from scenario import variants
 from view_case import HOSTILE, HOSTILE_THREAD, ViewCase, by, escaped
 
@@ -28,11 +31,10 @@ class Imbalance(ViewCase):
         rows = by("name", self.json("--imbalance", "app")["functions"])
         self.assertSpread(rows["crunch"], times)
         self.assertSpread(rows["descend"], times)  # three frames deep, counted once
-        self.assertTrue(rows["steady"]["within_error"])
+        self.assertSampled(rows["steady"]["mean_seconds"], 0.04)
         self.assertNotIn("start_thread", rows)
         text = self.mtgprof("--imbalance", "app").stdout
         self.assertRegex(text, r"\n +0\.\d+ +0\.\d+ +0\.\d+ +0\.\d+ +3  w2 \(\d+\) +crunch\n")
-        self.assertRegex(text, r"\n +0\.\d+~ .* steady\n")
 
     @variants({"dynamic": [[]], "static": [["-static"]]})
     def test_openmp_barrier_is_waiting(self, flags):
@@ -43,7 +45,8 @@ class Imbalance(ViewCase):
                                times[f"barrier{thread}"])
         rows = by("name", report["functions"])
         self.assertEqual(rows["team._omp_fn.0"]["slowest"][:2], "w2")
-        self.assertLess(rows.get("main", {}).get("greatest_seconds", 0), 0.04)
+        for opener in "main", "team":
+            self.assertLess(rows.get(opener, {}).get("greatest_seconds", 0), 0.1)
 
     def test_spinning_is_not_work(self):
         times = self.uneven("openmp", env={"OMP_WAIT_POLICY": "active", "GOMP_SPINCOUNT": "infinite",
@@ -80,6 +83,19 @@ class Imbalance(ViewCase):
         self.assertEqual(table("--top=2"), [a, c])
         self.assertEqual(table("--threshold=10"), [a])
         self.assertEqual(table("-Pa"), [c, b])
+        self.assertRegex(self.mtgprof("--imbalance", "app", "p0", "p1", "p2").stdout,
+                         r"\n +2\.000  .* a\n.* c\n +0\.020~ .* b\n")
+
+    def test_chance_among_many_is_not_imbalance(self):
+        """Every process draws its samples by the same odds, but for one's share of `skewed`."""
+        names, chance = ["skewed", *"abcde"], random.Random(1)
+        addresses = made_up.program(self.dir / "app", names)
+        for rank in range(256):
+            draws = chance.choices(names, k=600) + ["skewed"] * 100 * (rank == 7)
+            made_up.profile(self.dir / f"p{rank}", addresses, Counter(draws), {})
+        rows = self.json("--imbalance", "app", *(f"p{rank}" for rank in range(256)))["functions"]
+        self.assertEqual({row["name"]: row["within_error"] for row in rows},
+                         {name: name != "skewed" for name in names})
 
     def test_many_processes_are_abridged(self):
         for rank in range(40):

@@ -12,7 +12,7 @@ LAUNCH = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localho
 
 class Mpi(ViewCase):
     def job(self, **env):
-        """Gives each rank's own measure of its work and of its wait for its neighbours."""
+        """Gives each rank's own measure of its work, and of its CPU and elapsed time in waiting."""
         self.need("mpiexec.mpich", "mpicc.mpich")
         self.cc("halo.c", *PROFILED, "-g", "-fopenmp", compiler="mpicc.mpich")
         self.sh(*LAUNCH, "./app", env={"OMP_WAIT_POLICY": "passive", **env})
@@ -33,11 +33,14 @@ class Mpi(ViewCase):
 
         report = self.json("--imbalance", "app", *FILES)
         row = by("name", report["functions"])["relax_row"]
-        work = [working for working, _ in times]
+        work = [working for working, _, _ in times]
         self.assertEqual((report["over"], row["peers"], row["slowest"], row["within_error"]),
                          ("rank", RANKS, f"rank {SLOW}", False))
         self.assertSampled(row["greatest_seconds"], work[SLOW])
         self.assertSampled(row["mean_seconds"], sum(work) / RANKS)
+        self.assertIn("mtgprof app gmon.out.r*", self.mtgprof("app", status=1).stderr)
+        self.assertRegex(self.mtgprof("--per-process", "app", ".").stdout,
+                         "rank 0 +rank 1 +rank 2 +rank 3 +name")
         self.assertEqual(self.json("--imbalance", "--per-thread", "app", *FILES)["over"], "thread")
 
         folded = self.export("folded", "--per-process", "app", *FILES).read_text()
@@ -47,11 +50,12 @@ class Mpi(ViewCase):
     def test_wall_clock_shows_who_waits_and_where(self):
         times = self.job(MCOUNTMT_CLOCK="wall")
         waits = self.json("--imbalance", "app", *FILES)["waits"]
-        for rank, (_, waiting) in enumerate(times):
+        for rank, (_, spinning, elapsed) in enumerate(times):
             seconds = sum(wait["seconds"] for wait in waits
                           if (wait["peer"], wait["kind"], wait["caller"]) ==
                           (f"rank {rank}", "MPI", "exchange_halo") and
                           wait["call"].endswith("MPI_Sendrecv"))
-            self.assertSampled(seconds, waiting)
+            self.assertWaited(seconds, spinning, elapsed)
+        self.assertEqual([wait for wait in waits if "epoll" in wait["call"]], [])  # MPI's own thread
         self.assertRegex(self.mtgprof("--imbalance", "app", *FILES).stdout,
                          r"rank 1 +\d+\.\d+  MPI +P?MPI_Sendrecv.* from exchange_halo\n")

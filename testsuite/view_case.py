@@ -57,6 +57,11 @@ class ViewCase(Case):
         self.mtgprof(f"--format={form}", f"--output={path}", *arguments, *([] if named else ["app"]))
         return path
 
+    def assertWaited(self, seconds, at_least, elapsed):
+        """SECONDS lies between the two, but for sampling error.  The wall clock leaves out the time
+        that a thread stands in line for a CPU, which on a loaded machine is much of ELAPSED."""
+        self.assertSampled(seconds, min(max(seconds, at_least), elapsed))
+
     def json(self, *arguments, **options):
         return json.loads(self.mtgprof("--format=json", *arguments, **options).stdout)
 

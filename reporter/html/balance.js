@@ -1,4 +1,7 @@
 // A bar for each thread or process: its work, the selected function's part of that, and its waits.
+// Below them, the calls in which they wait longest.
+
+const LEAST_WAIT = 0.02; // of the longest bar
 
 class Balance {
   constructor() {
@@ -10,6 +13,10 @@ class Balance {
       cells: (scope) => this.cells(scope),
       choose: (scope) => state.set({ scope: scope === state.scope ? profile.whole : scope }),
     });
+    this.waits = new List("waits", {
+      cells: (wait) => this.waitCells(wait),
+      choose: ({ scope, user }) => state.set({ scope, selected: user }),
+    });
     this.load(profile.teams[0]);
     state.watch(["scope"], () => this.list.moveTo(this.team.scopes.indexOf(state.scope)));
     state.watch(["selected"], () => this.describe());
@@ -19,7 +26,20 @@ class Balance {
     this.team = team;
     this.longest = team.scopes.reduce((most, scope) => Math.max(most, scope.working + scope.waiting), 1);
     this.list.show(team.scopes, "", team.scopes.indexOf(state.scope));
+    const waits = team.scopes.flatMap((scope) => scope.waits)
+      .filter(({ time }) => time >= LEAST_WAIT * this.longest);
+    this.waits.show(waits.sort((a, b) => b.time - a.time));
+    this.waits.box.hidden = byId("waits-head").hidden = !waits.length;
     this.describe();
+  }
+
+  waitCells({ scope, call, user, idle, time }) {
+    const place = user === call ? `${idle ? "idle in " : ""}${call.shortName}` :
+      `${call.bareName} from ${user.shortName}`;
+    return [
+      timeCell(time, time / this.longest), element("span", "", scope.name),
+      Object.assign(element("span", "", place), { title: place }),
+    ];
   }
 
   cells(scope) {
@@ -38,14 +58,14 @@ class Balance {
   describe() {
     this.list.draw();
     const spread = this.team.spreads.get(state.selected);
-    let text = "The selected function does no work outside waits and parallel regions.";
+    let text = "Select a function that works, to compare its time.";
     if (spread?.count === 1) {
       text = `Only ${spread.slowest.name} runs the selected function.`;
     } else if (spread) {
       const { least, mean, greatest, slowest, withinError } = spread;
       text = `Least ${formatTime(least)}, mean ${formatTime(mean)}, greatest ${formatTime(greatest)}.\n` +
         (withinError ? "That is even, to within sampling error." :
-          `${slowest.name} is slowest; even balance would save ${formatTime(greatest - mean)}.`);
+          `${slowest.name} is slowest; balance would save ${formatTime(greatest - mean)}.`);
     }
     byId("balance-summary").textContent = text;
   }

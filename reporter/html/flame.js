@@ -76,6 +76,9 @@ class Flame {
       this.zoomTo(0);
       this.box.focus();
     });
+    byId("enlarge").addEventListener("click", ({ target }) => {
+      target.setAttribute("aria-pressed", document.body.classList.toggle("enlarged"));
+    });
   }
 
   load() {
@@ -219,7 +222,8 @@ class Flame {
       pen.strokeRect(left + 0.5, top + 0.5, inner - 1, FRAME_HEIGHT - 2);
     }
     if (width > 28) {
-      const name = fn ? fn.shortName : state.scope.name;
+      const fits = fn && pen.measureText(fn.shortName).width <= width - 9;
+      const name = fits ? fn.shortName : fn?.bareName ?? state.scope.name;
       pen.fillText(fitText(pen, name, width - 9), left + 4, top + FRAME_HEIGHT / 2);
     }
   }

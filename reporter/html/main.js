@@ -2,8 +2,11 @@
 
 function showSummary() {
   const clock = profile.clock === "wall" ? "wall-clock time" : "CPU time";
-  const facts = [`${formatTime(profile.whole.time)} of ${clock}`, counted(profile.samples, "sample")];
-  facts.push(...profile.teams.map((team) => `${formatCount(team.scopes.length)} ${team.noun}`));
+  const teams = profile.teams.map((team) => ` in ${formatCount(team.scopes.length)} ${team.noun}`);
+  const facts = [
+    `${formatTime(profile.whole.time)} of ${clock}${teams.reverse().join("")}`,
+    counted(profile.samples, "sample"),
+  ];
   if (!profile.hasStacks) {
     facts.push("no stacks: totals are estimated from call counts");
   }
@@ -59,10 +62,10 @@ function startTheme() {
   choose(system.matches);
 }
 
-// The costliest function whose source can be shown, or else the costliest of all.
+// Of the ten costliest functions, the first whose source can be shown, or else the first.
 function firstSelection() {
   profile.whole.unpack();
-  const functions = [...profile.whole.rows.keys()];
+  const functions = [...profile.whole.rows.keys()].filter((fn) => !fn.name.startsWith("<")).slice(0, 10);
   return functions.find((fn) => fn.file && fn.line in fn.file.lines) ?? functions[0];
 }
 

@@ -48,6 +48,12 @@ class Scope {
     return stacks;
   }
 
+  // Where it waits longest: in which call, and from which function of the user's.
+  get waits() {
+    return Array.from(records(this.data.waits, 4), ([call, user, idle, time]) =>
+      ({ scope: this, call: this.functions[call], user: this.functions[user], idle, time }));
+  }
+
   // The time that FN and its callees spent working here, as opposed to waiting.
   workOf(fn) {
     this.works ??= new Map(records(this.data.works, 2));
@@ -66,12 +72,13 @@ function readTeam(data, functions) {
 
 function readProfile(data) {
   const functions = [];
-  for (const [id, name, shortName, object, file, line] of records(data.functions, 6)) {
+  for (const [id, name, shortName, bareName, object, file, line] of records(data.functions, 7)) {
+    const library = data.libraries[object];
     functions[id] = {
-      id, name, line,
+      id, name, line, library,
       shortName: shortName || name,
-      lowerName: name.toLowerCase(),
-      object: data.objects[object],
+      bareName: bareName || shortName || name,
+      lowerName: `${name} ${library}`.toLowerCase(),
       file: line ? data.files[file] : undefined,
     };
   }
@@ -137,5 +144,7 @@ function timeCell(microseconds, share = shareOf(microseconds)) {
 }
 
 function nameCell(fn) {
-  return Object.assign(element("span", "name", fn.shortName), { title: fn.name });
+  const library = fn.name.includes(fn.library) ? "" : `  ${fn.library}`;
+  const cell = element("span", "", element("span", "name", fn.shortName), element("span", "faint", library));
+  return Object.assign(cell, { title: fn.name + library });
 }

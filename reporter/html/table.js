@@ -5,7 +5,6 @@ const SORT_KEYS = {
   total: (row) => row.total,
   calls: (row) => BigInt(row.calls),
   name: (row) => row.fn.lowerName,
-  object: (row) => row.fn.object,
 };
 
 class Table {
@@ -31,10 +30,7 @@ class Table {
       cell.append(element("span", "share", time ? formatShare(time) : ""));
       return cell;
     });
-    return [
-      ...times, element("span", "number", formatCount(calls)), nameCell(fn),
-      element("span", "faint", fn.object),
-    ];
+    return [...times, element("span", "number", formatCount(calls)), nameCell(fn)];
   }
 
   sortBy(button) {

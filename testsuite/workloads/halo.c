@@ -1,6 +1,7 @@
 /* A ring of MPI ranks, each with two OpenMP threads, that relax a strip and swap its edges.  Rank
    SLOW_RANK has much more to do, so the others wait for it.  Each rank writes what it measured for
-   itself to times.RANK: the CPU seconds in relax and the elapsed seconds in the exchange.  */
+   itself to times.RANK: the CPU seconds in relax, and the CPU and elapsed seconds in the exchange.
+ */
 #include "workload.h"
 
 #include <mpi.h>
@@ -37,14 +38,13 @@ static KEEP double relax(double row_seconds)
     return used;
 }
 
-static KEEP double exchange_halo(int above, int below)
+static KEEP void exchange_halo(int above, int below)
 {
-    double start = seconds_of(CLOCK_MONOTONIC);
     MPI_Sendrecv(strip[1], CELLS, MPI_DOUBLE, above, 0, strip[ROWS + 1], CELLS, MPI_DOUBLE, below,
                  0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Sendrecv(strip[ROWS], CELLS, MPI_DOUBLE, below, 1, strip[0], CELLS, MPI_DOUBLE, above, 1,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return seconds_of(CLOCK_MONOTONIC) - start;
+    FENCE();
 }
 
 int main(int argc, char **argv)
@@ -54,10 +54,13 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 
-    double working = 0, waiting = 0;
+    double working = 0, spinning = 0, waiting = 0;
     for (int step = 0; step < STEPS; step++) {
         working += relax(rank == SLOW_RANK ? 0.025 : 0.003);
-        waiting += exchange_halo((rank + size - 1) % size, (rank + 1) % size);
+        double cpu = THREAD_CPU(), start = seconds_of(CLOCK_MONOTONIC);
+        exchange_halo((rank + size - 1) % size, (rank + 1) % size);
+        spinning += THREAD_CPU() - cpu;
+        waiting += seconds_of(CLOCK_MONOTONIC) - start;
     }
     MPI_Finalize();
 
@@ -66,6 +69,6 @@ int main(int argc, char **argv)
     FILE *times = fopen(name, "w");
     if (!times)
         return 1;
-    fprintf(times, "%f %f\n", working, waiting);
+    fprintf(times, "%f %f %f\n", working, spinning, waiting);
     return fclose(times) != 0;
 }
