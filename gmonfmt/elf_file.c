@@ -244,18 +244,24 @@ bool elf_symbols_open(struct elf_symbols *symbols, const struct elf_file *elf,
         .entries = elf_cursor(elf, section->data, section->size),
         .thumb = elf->machine == EM_ARM,
     };
+    if (elf->shortlist && section->type == SHT_SYMTAB) {
+        symbols->shortlist = elf->shortlist;
+        symbols->count = elf->shortlist_count;
+    }
     return true;
 }
 
-bool elf_symbol(const struct elf_symbols *symbols, uint32_t index, struct elf_symbol *symbol)
+/* Inlined for each word size, so that one check of bounds serves the whole entry.  */
+static inline __attribute__((always_inline)) void read_symbol(const struct elf_symbols *symbols,
+                                                              uint32_t index, unsigned pointer_size,
+                                                              struct elf_symbol *symbol)
 {
-    if (index >= symbols->count)
-        return false;
-    struct cursor entry = symbols->entries;
-    entry.offset = index * symbol_size(entry.pointer_size);
+    size_t size = symbol_size(pointer_size);
+    struct cursor entry = cursor_make(symbols->entries.data + index * size, size, pointer_size,
+                                      symbols->entries.big_endian);
     uint32_t name = cursor_u32(&entry);
     symbol->name = name < symbols->names_size ? symbols->names + name : "";
-    if (entry.pointer_size != 8) {
+    if (pointer_size != 8) {
         symbol->address = cursor_u32(&entry);
         symbol->size = cursor_u32(&entry);
     }
@@ -264,10 +270,22 @@ bool elf_symbol(const struct elf_symbols *symbols, uint32_t index, struct elf_sy
     symbol->binding = ELF64_ST_BIND(info);
     symbol->visibility = ELF64_ST_VISIBILITY(cursor_u8(&entry));
     symbol->section = cursor_u16(&entry);
-    if (entry.pointer_size == 8) {
+    if (pointer_size == 8) {
         symbol->address = cursor_u64(&entry);
         symbol->size = cursor_u64(&entry);
     }
+}
+
+bool elf_symbol(const struct elf_symbols *symbols, uint32_t index, struct elf_symbol *symbol)
+{
+    if (index >= symbols->count)
+        return false;
+    if (symbols->shortlist)
+        index = symbols->shortlist[index];
+    if (symbols->entries.pointer_size == 8)
+        read_symbol(symbols, index, 8, symbol);
+    else
+        read_symbol(symbols, index, 4, symbol);
     if (symbols->thumb && (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC))
         symbol->address &= ~UINT64_C(1);
     return true;

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Of the buckets' names.  */
+static const char prefix[] = "__mcountmt_";
+
 /* The symbol of GNU gprof's that starts where SYMBOL does, or none.  */
 static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *symbol)
 {
@@ -18,7 +21,6 @@ static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *s
 
 static void find_buckets(struct gnu_map *map)
 {
-    static const char prefix[] = "__mcountmt_";
     for (size_t i = 0; i < map->symbols.count; i++) {
         const struct symbol *symbol = &map->symbols.symbols[i];
         if (strncmp(symbol->name, prefix, sizeof prefix - 1) != 0)
@@ -34,13 +36,16 @@ static void find_buckets(struct gnu_map *map)
     }
 }
 
-bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size, bool raw)
+bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
+                  struct shortlist *wanted, bool raw)
 {
     *map = (struct gnu_map){.moves = false};
     struct elf_file elf;
     struct parse_error error;
     if (!executable || !elf_open(&elf, executable, size, &error))
         return true;
+    if (wanted)
+        shortlist_apply(wanted, &elf, prefix);
     if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
         return false;
     map->moves = !raw && map->symbols.source == SYMTAB_FULL;

@@ -4,6 +4,7 @@
 #define GMONFMT_GNU_MAP_H
 
 #include "gmonfmt/companion.h"
+#include "gmonfmt/shortlist.h"
 #include "gmonfmt/symtab.h"
 
 /* An address, and the extent of the symbol that GNU gprof takes it for.  HIGH is zero for none.  */
@@ -21,8 +22,10 @@ struct gnu_map {
     struct symtab gnu_symbols;
 };
 
-/* EXECUTABLE may be NULL.  The map needs gnu_map_fini even if memory ran out and this is false.  */
-bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size, bool raw);
+/* EXECUTABLE may be NULL.  The map is right for the addresses of WANTED, or for all if that is NULL.
+   It needs gnu_map_fini even if memory ran out and this is false.  */
+bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
+                  struct shortlist *wanted, bool raw);
 void gnu_map_fini(struct gnu_map *map);
 
 /* A symbol_finder for the executable alone.  */

@@ -164,6 +164,36 @@ static bool project_calls(struct projector *projector, const struct companion_th
     return true;
 }
 
+static void want(struct shortlist *wanted, place_t place)
+{
+    if (place_object(place) == PLACE_EXECUTABLE)
+        shortlist_want(wanted, place_address(place));
+}
+
+static bool map_executable(struct projector *projector, struct companion_reader *reader,
+                           const struct projection *projection)
+{
+    const struct gmon_histogram *code = &projector->histogram;
+    struct shortlist wanted;
+    shortlist_init(&wanted, code->low, code->high - code->low);
+    struct companion_thread thread;
+    struct parse_error error;
+    while (companion_next_thread(reader, &thread, &error)) {
+        for (size_t i = 0; i < thread.node_count; i++)
+            want(&wanted, thread.nodes[i].place);
+        for (size_t i = 0; i < thread.arc_count; i++) {
+            want(&wanted, thread.arcs[i].from);
+            want(&wanted, thread.arcs[i].self);
+            want(&wanted, thread.arcs[i].site);
+        }
+    }
+    companion_rewind_threads(reader);
+    bool mapped = gnu_map_init(&projector->map, projection->executable, projection->executable_size,
+                               &wanted, projection->raw);
+    shortlist_fini(&wanted);
+    return mapped;
+}
+
 static bool project_threads(struct projector *projector, struct companion_reader *reader)
 {
     struct companion_thread thread;
@@ -235,12 +265,11 @@ bool project_gmon(struct buffer *gmon, const struct projection *projection)
     struct companion_reader reader;
     struct parse_error error;
     bool done = companion_reader_init(&reader, image, &error) &&
-                weigher_init(&projector.weigher, image, &error) &&
-                gnu_map_init(&projector.map, projection->executable, projection->executable_size,
-                             projection->raw);
+                weigher_init(&projector.weigher, image, &error);
     if (done) {
         shape_histogram(&projector, &reader);
-        done = project_threads(&projector, &reader);
+        done = map_executable(&projector, &reader, projection) &&
+               project_threads(&projector, &reader);
     }
     if (done) {
         struct gmon_writer writer = {gmon, projection->pointer_size, projection->big_endian};

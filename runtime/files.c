@@ -15,6 +15,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    HOLE_SIZE = 16 << 10
+};
+
 static const void *program_headers;
 static size_t program_headers_size;
 
@@ -88,6 +92,40 @@ static long check_replaceable(const char *path)
     return !type || type == S_IFREG || type == S_IFLNK ? 0 : -EEXIST;
 }
 
+/* The end of the run of blocks from START that are all empty, or all not.  The last block counts as
+   not empty, since writing it gives the file its size.  */
+static size_t end_of_run(const struct buffer *bytes, size_t start, bool empty)
+{
+    for (; bytes->size - start > HOLE_SIZE; start += HOLE_SIZE) {
+        const uintptr_t *words = (const uintptr_t *)(bytes->data + start);
+        uintptr_t any = 0;
+        for (size_t i = 0; i < HOLE_SIZE / sizeof *words; i += 4)
+            any |= words[i] | words[i + 1] | words[i + 2] | words[i + 3];
+        if (!any != empty)
+            return start;
+    }
+    return empty ? start : bytes->size;
+}
+
+/* A large program's histogram is nearly all zeros, which are left as holes.  Returns 0 or -errno. */
+static long write_sparsely(long fd, const struct buffer *bytes)
+{
+    for (size_t done = 0; done < bytes->size;) {
+        size_t start = end_of_run(bytes, done, true);
+        long moved = start == done ? 0 : SYS(lseek, fd, start, SEEK_SET);
+        if (moved < 0)
+            return moved;
+        size_t end = end_of_run(bytes, start, false);
+        for (done = start; done < end;) {
+            long written = SYS(write, fd, bytes->data + done, end - done);
+            if (written <= 0)
+                return written ? written : -EIO;
+            done += (size_t)written;
+        }
+    }
+    return 0;
+}
+
 /* Returns the open descriptor of a new file that holds BYTES, or -errno.  */
 static long create_file(const char *path, const struct buffer *bytes)
 {
@@ -97,15 +135,10 @@ static long create_file(const char *path, const struct buffer *bytes)
     SYS(unlinkat, AT_FDCWD, path, 0);
     long fd =
         SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE, 0666);
-    for (size_t done = 0; fd >= 0 && done < bytes->size;) {
-        long written = SYS(write, fd, bytes->data + done, bytes->size - done);
-        if (written <= 0) {
-            SYS(close, fd);
-            return written ? written : -EIO;
-        }
-        done += (size_t)written;
-    }
-    return fd;
+    long error = fd < 0 ? 0 : write_sparsely(fd, bytes);
+    if (error)
+        SYS(close, fd);
+    return error ? error : fd;
 }
 
 /* Append what the file at PATH holds to BYTES.  Returns 0 or -errno.  */

@@ -12,6 +12,10 @@
 #include <string.h>
 #include <time.h>
 
+enum {
+    POPULATE_FOR_READING = 22 /* MADV_POPULATE_READ, from Linux 5.14 */
+};
+
 struct profile {
     struct buffer gmon;
     struct buffer companion;
@@ -37,9 +41,12 @@ static bool build(struct profile *profile, const struct output_request *request)
     };
     bool projected = project_gmon(&profile->gmon, &projection);
     files_unmap(executable);
-    if (projected)
-        companion_finish(&profile->companion, profile->gmon.data, profile->gmon.size);
-    return projected && !profile->companion.failed;
+    if (!projected)
+        return false;
+    /* Spares a fault for each untouched page of the histogram.  */
+    SYS(madvise, profile->gmon.data, profile->gmon.size, POPULATE_FOR_READING);
+    companion_finish(&profile->companion, profile->gmon.data, profile->gmon.size);
+    return !profile->companion.failed;
 }
 
 static void add_directory(struct text *path, const char *directory)

@@ -198,7 +198,7 @@ static void print_calls(void)
     struct call_list list = {0};
     struct gnu_map map;
     open_companion(&reader, (struct whole_file){0});
-    CHECK(gnu_map_init(&map, files[1].data, files[1].size, true));
+    CHECK(gnu_map_init(&map, files[1].data, files[1].size, NULL, true));
     while (companion_next_thread(&reader, &thread, &error)) {
         CHECK(calls_resolve(&list, &thread, gnu_map_symbol, &map));
         for (const struct call *call = list.calls; call && call < list.calls + list.count; call++)
