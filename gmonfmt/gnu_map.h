@@ -22,8 +22,8 @@ struct gnu_map {
     struct symtab gnu_symbols;
 };
 
-/* EXECUTABLE may be NULL.  The map is right for the addresses of WANTED, or for all if that is NULL.
-   It needs gnu_map_fini even if memory ran out and this is false.  */
+/* EXECUTABLE may be NULL.  The map is right for the addresses of WANTED, or for all if that is
+   NULL. It needs gnu_map_fini even if memory ran out and this is false.  */
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
                   struct shortlist *wanted, bool raw);
 void gnu_map_fini(struct gnu_map *map);

@@ -188,8 +188,9 @@ static bool map_executable(struct projector *projector, struct companion_reader 
         }
     }
     companion_rewind_threads(reader);
-    bool mapped = gnu_map_init(&projector->map, projection->executable, projection->executable_size,
-                               &wanted, projection->raw);
+    bool mapped =
+        !error.cause && gnu_map_init(&projector->map, projection->executable,
+                                     projection->executable_size, &wanted, projection->raw);
     shortlist_fini(&wanted);
     return mapped;
 }
@@ -197,11 +198,13 @@ static bool map_executable(struct projector *projector, struct companion_reader 
 static bool project_threads(struct projector *projector, struct companion_reader *reader)
 {
     struct companion_thread thread;
-    struct parse_error error;
+    struct parse_error error = {0};
     /* Workers may come before the thread whose stacks show what holds their region.  */
     struct symtab *symbols = &projector->map.symbols;
     while (symbols->orphans && companion_next_thread(reader, &thread, &error))
         fragments_learn(symbols, PLACE_EXECUTABLE, &thread);
+    if (error.cause)
+        return false;
     companion_rewind_threads(reader);
     while (companion_next_thread(reader, &thread, &error))
         if (!project_time(projector, &thread) || !project_calls(projector, &thread))
@@ -268,8 +271,8 @@ bool project_gmon(struct buffer *gmon, const struct projection *projection)
                 weigher_init(&projector.weigher, image, &error);
     if (done) {
         shape_histogram(&projector, &reader);
-        done = map_executable(&projector, &reader, projection) &&
-               project_threads(&projector, &reader);
+        done =
+            map_executable(&projector, &reader, projection) && project_threads(&projector, &reader);
     }
     if (done) {
         struct gmon_writer writer = {gmon, projection->pointer_size, projection->big_endian};

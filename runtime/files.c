@@ -107,7 +107,8 @@ static size_t end_of_run(const struct buffer *bytes, size_t start, bool empty)
     return empty ? start : bytes->size;
 }
 
-/* A large program's histogram is nearly all zeros, which are left as holes.  Returns 0 or -errno. */
+/* A large program's histogram is nearly all zeros, which are left as holes.  Returns 0 or -errno.
+ */
 static long write_sparsely(long fd, const struct buffer *bytes)
 {
     for (size_t done = 0; done < bytes->size;) {

@@ -25,17 +25,19 @@ void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function)
     count(&threads_stray_arcs, &(struct raw_arc){from, site, function, 0, 1});
 }
 
-/* Show the fast path THREAD's newest table.  Signals wait, or a handler could do the same between
-   the two stores and leave its larger mask with our smaller table.  */
+void hook_show(struct arc_table *table)
+{
+    hook_view.slots = table->slots;
+    hook_view.mask = (table->homes - 1) * SLOT_SIZE;
+}
+
 static void refresh_view(struct thread *thread)
 {
-    struct hook_view *view = &hook_view;
-    if (thread->shares_tls || view->slots == thread->arcs.newest->slots)
+    const struct arc_table *newest = thread->arcs.newest;
+    if (thread->shares_tls || !newest || hook_view.slots == newest->slots)
         return;
     uint64_t mask = sys_block_signals();
-    struct arc_table *table = thread->arcs.newest;
-    view->slots = table->slots;
-    view->mask = (table->homes - 1) * SLOT_SIZE;
+    hook_show(thread->arcs.newest);
     sys_set_signal_mask(mask);
 }
 

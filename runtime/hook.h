@@ -73,6 +73,11 @@ extern void (*hook_forward[HOOK_KINDS])(void);
 /* This copy's own hooks.  */
 extern void (*const hook_entries[HOOK_KINDS])(void);
 
+/* Show this thread's fast path a TABLE at least as large as its last.  Context: signals blocked, or
+   a handler could do the same between the two stores and leave its larger mask with our table.  */
+struct arc_table;
+void hook_show(struct arc_table *table);
+
 /* The slow paths.  They use general registers only, and about 500 bytes of stack.  */
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function);
 void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function);

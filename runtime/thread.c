@@ -76,7 +76,8 @@ stack_t thread_signal_stack(const struct thread *thread)
 
 bool thread_is_on_signal_stack(const struct thread *thread)
 {
-    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)block_of(thread) - GUARD_SIZE;
+    uintptr_t room =
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)block_of(thread) - GUARD_SIZE;
     return room >= WORK_STACK_SIZE && room < SIGNAL_STACK_SIZE;
 }
 

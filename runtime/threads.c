@@ -125,8 +125,10 @@ static void reap(void *unused)
 static void finish(struct thread *thread)
 {
     sampler_stop(thread);
+#ifndef __GLIBC__
     /* musl takes the signal at the first pthread_cancel, which is how this thread may be ending. */
     sampler_claim_signal();
+#endif
     SYS(prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
@@ -140,7 +142,7 @@ static void finish(struct thread *thread)
 static void farewell(void *data)
 {
     struct thread *thread = data;
-    if (!state_in_charge())
+    if (!thread->farewells && !state_in_charge())
         return;
     if (thread->farewells++ == 0) {
         lock_run(LOCK_IF_FREE, reap, NULL);
@@ -168,6 +170,8 @@ static void publish(struct thread *thread, uint64_t cpu_ns)
         thread->start = objects_place(arch_code_address(thread->routine));
     hook_view.entered = thread->entered;
     hook_view.thread = thread;
+    if (!hook_view.mask && !thread->shares_tls && thread->arcs.newest)
+        hook_show(thread->arcs.newest);
     signal_stack_provide(thread);
     sampler_start(thread, cpu_ns);
     push(&newcomers, thread, &thread->next);

@@ -13,9 +13,9 @@ class Attribution(Scenario):
         self.assertAlmostEqual(seconds, expected, delta=0.1 * expected + 0.02)
 
     def assertOnlyRows(self, flat, *names):
-        """GNU gprof names nothing but these, main and the runtime's buckets."""
-        strays = {name: row for name, row in flat.items()
-                  if name not in (*names, "main", "__mcountmt_outside", "__mcountmt_overhead")}
+        """GNU gprof names nothing but these, what always runs, and the runtime's buckets."""
+        always = ("_start", "main", "__mcountmt_outside", "__mcountmt_overhead")
+        strays = {name: row for name, row in flat.items() if name not in (*names, *always)}
         self.assertEqual(strays, {})
 
     def check_regions(self, suffix=""):
