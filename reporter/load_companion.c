@@ -66,7 +66,7 @@ static const char *start_name(struct run *run, place_t start)
     if (module->object == OBJECT_NONE)
         return "";
     uint32_t location = resolve_symbol(&loader->resolver, module,
-                                       symtab_find(&module->symtab, place_address(start)));
+                                       module_find(module, place_address(start)));
     return loader->profile->functions[loader_function(loader, location)].name;
 }
 

@@ -30,7 +30,7 @@ static void learn_regions(struct run *run, const struct companion_thread *thread
     for (size_t i = 0; i < thread->node_count; i++) {
         place_t place = thread->nodes[i].place;
         struct module *module = run_module(run, place);
-        if (module->has_orphans && (*map_at(&done, place_object(place), 0))++ == 0)
+        if (module_find(module, place_address(place)) && module->has_orphans && (*map_at(&done, place_object(place), 0))++ == 0)
             fragments_learn(&module->symtab, place_object(place), thread);
     }
     map_fini(&done);
@@ -76,7 +76,7 @@ struct cost load_stacks(struct run *run, struct record *record,
 
 static const struct symbol *find_symbol(void *run, place_t place)
 {
-    return symtab_find(&run_module(run, place)->symtab, place_address(place));
+    return module_find(run_module(run, place), place_address(place));
 }
 
 /* The function at PLACE, as a location with no line.  HOST is 0, or a place where it is inlined.  */

@@ -76,15 +76,31 @@ const char *module_mismatch(const struct module *module, const struct companion_
                : "its build ID differs";
 }
 
-static void note_landmarks(struct module *module)
+static void find_runtime(struct module *module)
 {
     module->runtime_start = module_address_of(module, "__mcountmt_text_start");
     if (module->runtime_start)
         module->runtime_end = module_address_of(module, "__mcountmt_text_end");
+}
+
+static void link_fragments(struct module *module)
+{
+    module->linked = true;
+    if (!fragments_link(&module->symtab, &module->file.elf))
+        out_of_memory();
     for (size_t i = 0; i < module->symtab.count; i++) {
         const struct symbol *symbol = &module->symtab.symbols[i];
         module->has_orphans |= symbol->fragment == FRAGMENT_REGION && !symbol->parent;
     }
+}
+
+const struct symbol *module_find(struct module *module, uint64_t address)
+{
+    const struct symbol *symbol = symtab_find(&module->symtab, address);
+    /* Only a name with a dot can be a fragment's.  Most reports meet none among libc's thousands.  */
+    if (symbol && !module->linked && strchr(symbol->name, '.'))
+        link_fragments(module);
+    return symbol;
 }
 
 static int by_address(const void *left, const void *right)
@@ -159,11 +175,11 @@ static void read_symbols(struct modules *modules, struct module *module, const c
         take_listing(module);
     else if (!symtab_init(&module->symtab, elf, module->debug.elf.data ? &module->debug.elf : NULL))
         out_of_memory();
-    if (module->object == OBJECT_EXECUTABLE)
+    if (module->object == OBJECT_EXECUTABLE) {
         drop_symbols(&module->symtab, options);
-    if (!fragments_link(&module->symtab, elf))
-        out_of_memory();
-    note_landmarks(module);
+        link_fragments(module);
+    }
+    find_runtime(module);
     module->locations = xcalloc(module->symtab.count, sizeof *module->locations);
     if (path && (modules->profile->by_lines || wants_inlines))
         module->dwarf = dwarf_new(path, options->sysroot);

@@ -25,6 +25,7 @@ struct module {
     uint32_t unnamed;
 
     /* The rest is private.  */
+    bool linked; /* its symbols have been through fragments_link */
     struct mapped_elf debug;
     struct symbol_listing listing;
     uint8_t *image;
@@ -48,6 +49,10 @@ struct module *modules_add(struct modules *modules, const struct companion_objec
 
 /* MODULE, opened.  A library that cannot be used earns a note.  */
 struct module *module_open(struct modules *modules, struct module *module);
+
+/* The symbol of an open MODULE that holds ADDRESS, or NULL.  If that is a fragment, it knows its
+   parent, and HAS_ORPHANS is set from then on.  */
+const struct symbol *module_find(struct module *module, uint64_t address);
 
 /* How MODULE's file differs from the OBJECT that ran, or NULL if it is the same.  */
 const char *module_mismatch(const struct module *module, const struct companion_object *object);

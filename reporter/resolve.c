@@ -206,7 +206,7 @@ struct spot resolve_spot(struct resolver *resolver, struct module *module, uint6
 {
     if (address >= module->runtime_start && address < module->runtime_end)
         return (struct spot){0};
-    const struct symbol *symbol = symtab_find(&module->symtab, address);
+    const struct symbol *symbol = module_find(module, address);
     resolver->lone = resolve_symbol(resolver, module, symbol);
     uint32_t start = module->dwarf ? map_get(&resolver->known, module->object, address) : 0;
     if (!start && module->dwarf) {
@@ -228,7 +228,7 @@ uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct 
     struct dwarf_frame frames[DWARF_MAX_FRAMES];
     size_t count = dwarf_frames(module->dwarf, address, resolver->profile->by_lines, frames);
     uint32_t location = count ? inlined_function(resolver, host, &frames[count - 1]) : 0;
-    const struct symbol *symbol = symtab_find(&module->symtab, address);
+    const struct symbol *symbol = module_find(module, address);
     if (location || !symbol)
         return location;
     char *name = xformat("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);

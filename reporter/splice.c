@@ -104,11 +104,17 @@ static uint32_t hold_region(struct stack stack, uint32_t parent, struct module *
     return copy_frames(stack, fork, parent, holder);
 }
 
+/* The cold part of a region is classed as a region.  */
+static bool is_cold(const struct symbol *fragment)
+{
+    return fragment->parent && strstr(fragment->name, ".cold");
+}
+
 static uint32_t fold(struct stack stack, uint32_t parent, struct module *module,
                      const struct symbol *fragment)
 {
     struct loader *loader = stack.loader;
-    if (fragment->fragment == FRAGMENT_COLD && fragment->parent)
+    if (is_cold(fragment))
         fragment = fragment->parent;
     if (fragment->fragment != FRAGMENT_REGION && fragment->fragment != FRAGMENT_PART)
         return parent;
@@ -124,8 +130,6 @@ static uint32_t hold_cold(struct stack stack, uint32_t parent, struct module *mo
                           const struct symbol *cold)
 {
     const struct symbol *hot = cold->parent;
-    if (!hot)
-        return parent;
     if (hot->fragment == FRAGMENT_REGION)
         parent = hold_region(stack, parent, module, hot);
     return record_frame(stack.record, parent, resolve_symbol(&stack.loader->resolver, module, hot));
@@ -137,7 +141,7 @@ uint32_t splice_fragment(struct loader *loader, struct record *record, uint32_t 
     struct stack stack = {loader, record};
     if (loader->profile->options->fold_clones)
         return fold(stack, parent, module, fragment);
-    if (fragment->fragment == FRAGMENT_COLD)
+    if (is_cold(fragment))
         return hold_cold(stack, parent, module, fragment);
     return fragment->fragment == FRAGMENT_REGION ? hold_region(stack, parent, module, fragment)
                                                  : parent;

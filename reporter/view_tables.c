@@ -23,6 +23,14 @@ static void label_nodes(struct graph *graph, const struct report *report, const 
     }
 }
 
+static bool has_inlines(const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->row_count; i++)
+        if (tally->profile->functions[tally->rows[i].function].is_inline)
+            return true;
+    return false;
+}
+
 bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph)
 {
     const struct options *options = report->options;
@@ -35,6 +43,9 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
     tally_graph_init(&whole, tally, options->specs);
     label_nodes(&whole, report, tally);
     layout_tables(&layout, &whole, flat, graph);
+    if ((flat || graph) && has_inlines(tally))
+        view_explain(report, "An (inline) row sums all inlined copies of a function.  --no-inline gives\n"
+                             "their time to the functions that hold them.");
     if (graph && report->profile->has_stacks)
         view_explain(report, "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
                              "is inlined or not instrumented, or an OpenMP region on another thread.");

@@ -76,6 +76,9 @@ static void merge_sort(const struct graph *graph, uint32_t *items, uint32_t coun
     uint32_t half = count / 2;
     merge_sort(graph, items, half, compare, spare);
     merge_sort(graph, items + half, count - half, compare, spare);
+    /* The reporter's own graphs come almost in order, and need no such imitation.  */
+    if (!graph->specs->strict && compare(graph, items[half - 1], items[half]) <= 0)
+        return;
     memcpy(spare, items, half * sizeof *items);
     for (uint32_t left = 0, right = half, out = 0; left < half; out++) {
         if (right == count || compare(graph, spare[left], items[right]) <= 0)
