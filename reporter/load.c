@@ -179,6 +179,27 @@ static void arrange_parts(struct profile *profile)
     array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);
 }
 
+/* With -l, FILE:LINE may name any line of code.  Other tables take that for the line's function.  */
+static void match_lines(struct profile *profile)
+{
+    struct symspec_marks *marks = xcalloc(profile->location_count, sizeof *marks);
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const struct location *location = &profile->locations[i];
+        struct symspec_subject subject = profile_subject(profile, location->function);
+        subject.file = location->file;
+        subject.line = location->line;
+        if (location->file)
+            marks[i] = symspecs_match(profile->options->specs, &subject);
+        marks[i].included |= profile->functions[location->function].marks.included;
+    }
+    for (size_t i = 0; i < profile->location_count; i++) {
+        struct function *function = &profile->functions[profile->locations[i].function];
+        function->marks.included |= marks[i].included;
+        function->marks.excluded |= (uint8_t)(marks[i].excluded & ~(1U << SYMSPEC_FLAT));
+    }
+    profile->line_marks = marks;
+}
+
 /* A symspec that names a function that never ran still selects, and -z lists such functions.  */
 static void match_symspecs(struct loader *loader)
 {
@@ -199,6 +220,8 @@ static void match_symspecs(struct loader *loader)
         struct symspec_subject subject = profile_subject(profile, i);
         profile->functions[i].marks = symspecs_match(options->specs, &subject);
     }
+    if (options->lines && options->specs->count)
+        match_lines(profile);
 }
 
 static bool finish(struct loader *loader)

@@ -35,6 +35,7 @@ void profile_fini(struct profile *profile)
     free(profile->objects);
     free(profile->functions);
     free(profile->locations);
+    free(profile->line_marks);
     string_set_fini(&profile->notes);
     string_set_fini(&profile->strings);
 }

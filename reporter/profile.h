@@ -120,6 +120,7 @@ struct profile {
     size_t function_count;
     struct location *locations;
     size_t location_count;
+    struct symspec_marks *line_marks; /* by location, if -l has symspecs to match; else NULL */
 
     struct part whole;      /* with --thread, only the threads picked */
     struct part *processes; /* by rank, then in the order read */

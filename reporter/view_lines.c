@@ -6,13 +6,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Whether --top and --threshold let a table go on to a row of SECONDS, with SHOWN before it.  */
-static bool has_room(const struct report *report, const struct tally *tally, size_t shown,
-                     double seconds)
+static bool is_selected(const struct report *report, uint32_t location)
 {
-    const struct options *options = report->options;
-    return (!options->top || shown < options->top) &&
-           view_percent(seconds, cost_seconds(tally->cost)) >= options->threshold;
+    const struct symspec_marks *marks = report->profile->line_marks;
+    return !marks || symspecs_select(report->options->specs, SYMSPEC_FLAT, marks[location]);
 }
 
 static void put_function(const struct report *report, uint32_t function)
@@ -52,10 +49,12 @@ static void put_lines(const struct report *report, const struct tally *tally)
           " time    seconds  seconds  seconds       made  name (line)\n",
           report->out);
     double cumulative = 0;
-    for (size_t i = 0; i < tally->line_count; i++) {
+    for (size_t i = 0, shown = 0; i < tally->line_count; i++) {
         const struct line *line = &tally->lines[i];
         double self = cost_seconds(line->self);
-        if (!has_room(report, tally, i, self))
+        if (!is_selected(report, line->location))
+            continue;
+        if (!tally_has_room(tally, shown++, self))
             break;
         cumulative += self;
         fprintf(report->out, "%6.2f %9.2f %8.2f %8.2f",
@@ -79,11 +78,11 @@ static void put_sites(const struct report *report, const struct tally *tally)
     struct call_site *sites = NULL;
     size_t count = 0;
     for (size_t i = 0; i < tally->site_count; i++)
-        if (tally->sites[i].total.samples &&
+        if (tally->sites[i].total.samples && is_selected(report, tally->sites[i].location) &&
             report->profile->locations[tally->sites[i].location].file)
             *APPEND(sites, count) = tally->sites[i];
     array_sort(sites, count, sizeof *sites, by_total);
-    for (size_t i = 0; i < count && has_room(report, tally, i, cost_seconds(sites[i].total)); i++) {
+    for (size_t i = 0; i < count && tally_has_room(tally, i, cost_seconds(sites[i].total)); i++) {
         if (i == 0) {
             putc('\n', report->out);
             view_heading(report, "Call sites by total time:");
