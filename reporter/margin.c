@@ -12,6 +12,7 @@ struct builder {
     const struct options *options;
     struct string_set names; /* numbered as the files are */
     struct map line_index;   /* by file and line number */
+    bool *made_calls;        /* by function */
 };
 
 static bool is_selected(const struct builder *builder, uint32_t function)
@@ -40,14 +41,17 @@ static struct margin_line *line_at(struct builder *builder, struct location plac
     return &file->lines[*known - 1];
 }
 
-/* A function that has time but no calls was not instrumented, and so has no count to show.  */
+/* A function that ran but has no calls was not instrumented, and so has no count to show.  */
 static void add_entries(struct builder *builder, struct location place, const struct row *row)
 {
-    if (!row->calls && (row->total.samples || !builder->profile->has_calls))
+    bool uncounted = !row->calls && (row->total.samples || builder->made_calls[row->function]);
+    if (!builder->profile->has_calls ||
+        (uncounted && !builder->profile->functions[row->function].is_inline))
         return;
     struct margin_line *line = line_at(builder, place);
     if (line) {
-        line->defines = true;
+        line->defines |= !uncounted;
+        line->uncounted |= uncounted;
         line->entries += row->calls;
     }
 }
@@ -131,6 +135,9 @@ void margins_init(struct margins *margins, const struct tally *tally, const stru
 {
     *margins = (struct margins){0};
     struct builder builder = {.margins = margins, .profile = tally->profile, .options = options};
+    builder.made_calls = xcalloc(tally->profile->function_count, sizeof *builder.made_calls);
+    for (size_t i = 0; i < tally->arc_count; i++)
+        builder.made_calls[tally->arcs[i].caller] = true;
     for (size_t i = 0; i < tally->row_count; i++)
         add_entries(&builder, definition(&builder, tally->rows[i].function), &tally->rows[i]);
     for (size_t i = 0; i < tally->arc_count; i++)
@@ -140,6 +147,7 @@ void margins_init(struct margins *margins, const struct tally *tally, const stru
     add_totals(&builder, &tally->line_tree);
     string_set_fini(&builder.names);
     map_fini(&builder.line_index);
+    free(builder.made_calls);
 
     for (size_t i = 0; i < margins->file_count; i++) {
         struct margin_file *file = &margins->files[i];

@@ -9,6 +9,7 @@ struct margin_line {
     uint32_t number;
     bool defines;     /* a function whose calls were counted starts here; with -x, has code here */
     uint64_t entries; /* the calls to such functions */
+    bool uncounted;   /* it is known to have run inlined too, where nothing counts its entries */
     uint64_t calls;   /* made from this line */
     double self;      /* seconds */
     double total;     /* counted once however often the line is on a stack */

@@ -21,10 +21,10 @@ static void put_seconds(FILE *out, double seconds)
         fprintf(out, "%7s ", "");
 }
 
-static void put_count(FILE *out, uint64_t count, const char *if_none)
+static void put_count(FILE *out, uint64_t count, char mark, const char *if_none)
 {
     if (count)
-        fprintf(out, "%10" PRIu64 " ", count);
+        fprintf(out, "%10" PRIu64 "%c", count, mark);
     else
         fprintf(out, "%10s ", if_none);
 }
@@ -48,8 +48,8 @@ static void put_line(const struct report *report, const struct margin_line *line
     put_seconds(out, line->self);
     put_seconds(out, line->total);
     put_count(out, line->entries >= report->options->min_count ? line->entries : 0,
-              line->defines ? "#####" : "");
-    put_count(out, line->calls, "");
+              line->uncounted ? '+' : ' ', line->defines && !line->uncounted ? "#####" : "");
+    put_count(out, line->calls, ' ', "");
     fprintf(out, "%s%7" PRIu32 " | ", view_style(report, STYLE_PLAIN), line->number);
     if (line->number && line->number <= source->line_count)
         put_text(out, source->lines[line->number - 1]);
@@ -179,6 +179,11 @@ bool view_source(const struct report *report, const struct tally *tally)
         source_fini(&source);
     }
     put_missing(report, &missing);
+    if (margins.file_count > missing.file_count && !options->separate_files)
+        view_explain(report,
+                     "Self seconds were spent in the line's own code; total adds all it called.\n"
+                     "Entered counts calls to the function that starts on the line: ##### is\n"
+                     "none, or fewer than -m; + means that it also ran inlined, uncounted.");
     free(missing.files);
     string_set_fini(&written);
     margins_fini(&margins);

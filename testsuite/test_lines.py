@@ -16,10 +16,10 @@ Margin = namedtuple("Margin", "self total entered calls text")
 
 
 def margins(listing):
-    """By line number, what the first listing of hot_lines.c shows."""
-    body = re.search(r"^\*\*\* File .*hot_lines\.c:\n.*\n((?:.+\n)+)", listing, re.M)[1]
+    """By line number, what the listing of the program's own source shows."""
+    body = re.search(r"^\*\*\* File .*(?:hot_lines|both)\.c:\n.*\n((?:.+\n)+)", listing, re.M)[1]
     return {int(row[38:45]): Margin(float(row[:7].strip() or 0), float(row[8:15].strip() or 0),
-                                    row[16:26].strip(), row[27:37].strip(), row[48:])
+                                    row[16:27].strip(), row[27:37].strip(), row[48:])
             for row in body.split("\n")[:-1]}
 
 
@@ -79,6 +79,32 @@ class Lines(Profiled):
         table = self.text("-b", "-l", "-p", "--top=2").stdout.split("Call sites")[0]
         self.assertEqual(re.findall(r":(\d+)\)$", table, re.M),
                          [str(LINE["called work"]), str(LINE["inlined work"])])
+
+    def test_symspec_names_a_line(self):
+        self.profile()
+
+        def lines(option):
+            result = self.text("-b", "-l", option)
+            self.assertEqual(result.stderr, "")
+            return {int(number) for number in re.findall(r"hot_lines.c:(\d+)\)", result.stdout)}
+
+        costly = LINE["costly call"]
+        self.assertEqual(lines(f"-phot_lines.c:{costly}"), {costly})
+        self.assertEqual(lines("-p") - lines(f"-Phot_lines.c:{costly}"), {costly})
+        self.assertLess({costly, LINE["cheap call"]}, lines("-phost"))
+        self.assertNotIn(LINE["called work"], lines("-phost"))
+
+    def test_function_that_ran_inlined_has_no_false_count(self):
+        (self.dir / "both.c").write_text(
+            "__attribute__((noipa)) void leaf(void) {}\n"
+            "__attribute__((always_inline)) void always(void) { leaf(); leaf(); }\n"
+            "__attribute__((always_inline)) void mostly(void) { leaf(); leaf(); leaf(); }\n"
+            "__attribute__((noipa, no_instrument_function)) void plain(void) { leaf(); }\n"
+            "void (*volatile pointer)(void) = mostly;\n"
+            "int main(void) { always(); mostly(); pointer(); plain(); }\n")
+        self.cc(self.dir / "both.c", "-g", "-fno-optimize-sibling-calls", *PROFILED)
+        self.app()
+        self.assertEqual(entries(self.text("-A", "-z").stdout), {1: "9", 3: "1+", 6: "1"})
 
     def test_inlined_functions(self):
         self.profile()

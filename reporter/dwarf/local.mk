@@ -1,3 +1,5 @@
+EXTRA_DIST += reporter/dwarf/README
+
 dwarf_sources = \
 	reporter/dwarf/debug_file.c reporter/dwarf/debug_file.h \
 	reporter/dwarf/dwarf.c reporter/dwarf/dwarf.h \
