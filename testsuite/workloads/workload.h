@@ -31,27 +31,12 @@ static inline UNPROFILED __attribute__((always_inline)) double seconds_of(clocki
 #define THREAD_CPU() seconds_of(CLOCK_THREAD_CPUTIME_ID)
 #define PROCESS_CPU() seconds_of(CLOCK_PROCESS_CPUTIME_ID)
 
-struct burner {
-    double left, last, spins;
-};
-
-/* How often to spin before the next look at the clock; 0 at the end.  Looks are few, because on a
-   busy machine each can end the thread's turn between two ticks, and so cost it a sample.  */
-static inline UNPROFILED __attribute__((always_inline)) long next_spins(struct burner *burner)
-{
-    const double least_spins = 100000, longest = 0.02;
-    double now = THREAD_CPU(), took = burner->spins > 0 ? now - burner->last : 0;
-    burner->left -= took;
-    burner->last = now;
-    double wanted = burner->left / 3 < longest ? burner->left / 3 : longest;
-    burner->spins = least_spins + burner->spins * (wanted < 8 * took ? wanted / took : 8);
-    return burner->left > 0 ? (long)burner->spins : 0;
-}
-
-/* Use SECONDS of this thread's CPU time inside the enclosing function.  */
+/* Use SECONDS of this thread's CPU time inside the enclosing function.  The CPU clock is read
+   seldom: on a busy machine the kernel preempts a thread that reads it, which then misses ticks. */
 #define BURN(seconds)                                                                              \
-    for (struct burner burner_ = {(seconds), 0, 0}; burner_.left > 0;)                             \
-        for (long spin_ = next_spins(&burner_); spin_ > 0; spin_--)                                \
+    for (double until_ = THREAD_CPU() + (seconds), left_; (left_ = until_ - THREAD_CPU()) > 0;)    \
+        for (left_ += seconds_of(CLOCK_MONOTONIC); seconds_of(CLOCK_MONOTONIC) < left_;)           \
+            for (int spin_ = 0; spin_ < 200000; spin_++)                                           \
     FENCE()
 
 /* Like assert, but never compiled out, and with a status that no workload uses otherwise.  */
