@@ -1,5 +1,7 @@
 """Time lands in the function that used it.  OpenMP and Stacks run on any target."""
 
+import platform
+
 from harness import PROFILED
 from scenario import STATIC, Scenario, variants
 
@@ -105,6 +107,20 @@ class NativeStacks(Attribution):
         self.assertBurned(flat["unlikely_branch"][0], 0.2)
         self.assertBurned(flat["__mcountmt_unnamed"][0], 0.3)
         self.assertOnlyRows(flat, "unlikely_branch", "complain", "__mcountmt_unnamed")
+
+    def test_large_program(self):
+        """The runtime reads only some of its symbols, and writes only some of its bins."""
+        if platform.machine() != "x86_64":
+            self.skipTest("needs x86-64")
+        self.cc("far_apart.c")
+        used = self.figures()
+        flat = self.gprof("app")
+        for name, seconds in used.items():
+            self.assertSampled(flat[name][0], seconds)
+        self.assertOnlyRows(flat, *used)
+        self.assertEqual(self.report("app").data["notes"], [])
+        status = (self.dir / "gmon.out").stat()
+        self.assertLess(status.st_blocks * 512, status.st_size / 10)
 
     def test_time_in_libraries(self):
         self.cc("blame.c", *PROFILED, "-fno-builtin")
