@@ -51,8 +51,10 @@ static void put_node(struct drawing *drawing, const struct row *row)
     *map_at(&drawing->drawn, row->function, 0) = 1;
 }
 
-static void put_edge(const struct drawing *drawing, const struct arc *arc)
+static void put_edge(const struct drawing *drawing, const struct arc *arc, const char *style)
 {
+    if (!map_get(&drawing->drawn, arc->caller, 0) || !map_get(&drawing->drawn, arc->callee, 0))
+        return;
     FILE *out = drawing->report->out;
     double seconds = cost_seconds(arc->total), share = share_of(drawing, arc->total);
     fprintf(out, "  p%zuf%" PRIu32 " -> p%zuf%" PRIu32 " [label=\" ", drawing->part, arc->caller,
@@ -60,8 +62,34 @@ static void put_edge(const struct drawing *drawing, const struct arc *arc)
     if (seconds > 0)
         fprintf(out, "%.3f s", seconds);
     put_calls(out, seconds > 0 ? "\\n " : "", arc->calls);
-    fprintf(out, "\", penwidth=%.2f, weight=%d%s];\n", 0.5 + 4 * share, 1 + (int)(20 * share),
-            arc->calls ? "" : ", style=dashed");
+    fprintf(out, "\", penwidth=%.2f, weight=%d, style=%s];\n", 0.5 + 4 * share,
+            1 + (int)(20 * share), style);
+}
+
+/* Join the functions that stacks connect only through hidden ones.  */
+static void put_bridges(const struct drawing *drawing)
+{
+    const struct tree *tree = &drawing->tally.tree;
+    struct map seen = {0}, numbers = {0};
+    struct arc *bridges = NULL;
+    size_t count = 0;
+    for (struct visit visit = visit_start(tree); visit_next(&visit);) {
+        uint32_t caller = tree->nodes[visit.node->parent].function, callee = visit.node->function;
+        if (tally_arc(&drawing->tally, caller, callee) ||
+            !visit_is_outermost(&visit, &seen, map_pair(caller, callee)))
+            continue;
+        uint32_t *number = map_at(&numbers, caller, callee);
+        if (!*number) {
+            *APPEND(bridges, count) = (struct arc){.caller = caller, .callee = callee};
+            *number = (uint32_t)count;
+        }
+        cost_add(&bridges[*number - 1].total, visit.node->total);
+    }
+    for (size_t i = 0; i < count; i++)
+        put_edge(drawing, &bridges[i], "dotted");
+    free(bridges);
+    map_fini(&numbers);
+    map_fini(&seen);
 }
 
 static int by_total(const void *left, const void *right)
@@ -95,11 +123,9 @@ static void put_part(const struct report *report, size_t part, const char *title
     const struct tally *tally = &drawing.tally;
     tally_init(&drawing.tally, report->profile, &report->parts[part], TALLY_EXPORT);
     size_t nodes = put_nodes(&drawing);
-    for (size_t i = 0; i < tally->arc_count; i++) {
-        const struct arc *arc = &tally->arcs[i];
-        if (map_get(&drawing.drawn, arc->caller, 0) && map_get(&drawing.drawn, arc->callee, 0))
-            put_edge(&drawing, arc);
-    }
+    for (size_t i = 0; i < tally->arc_count; i++)
+        put_edge(&drawing, &tally->arcs[i], tally->arcs[i].calls ? "solid" : "dashed");
+    put_bridges(&drawing);
 
     fputs("  label=\"", report->out);
     put_text(report->out, title);

@@ -36,5 +36,5 @@ $(html_includes):
 
 BUILT_SOURCES += $(html_includes)
 CLEANFILES += $(html_includes)
-EXTRA_DIST += reporter/html/README \
+EXTRA_DIST += reporter/html/README reporter/html/screenshot.png \
 	reporter/html/page.html reporter/html/page.css $(html_scripts)

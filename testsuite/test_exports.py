@@ -197,6 +197,13 @@ class Dot(Export, ViewCase):
                  for e in edges}
         self.assertEqual(calls["share", "tick"].strip(), "3000 calls")
         self.assertEqual(calls["descend", "descend"].strip(), "6 calls")
+        self.assertNotIn("dotted", [edge["style"] for edge in edges])
+
+        objects, edges = self.graph("-pworker", "-pcrunch")
+        (bridge,) = edges
+        self.assertEqual((objects[bridge["tail"]]["lines"][0], bridge["style"]), ("worker", "dotted"))
+        self.assertAlmostEqual(float(bridge["lines"][0].split()[0]),
+                               self.report("app").self_seconds("crunch"), delta=self.delta)
 
     def test_long_names_keep_what_tells_them_apart(self):
         space = "N40" + "n" * 40 + "30" + "m" * 30

@@ -150,6 +150,8 @@ class Page(ViewCase):
         self.assertEqual(page.text("#selected"), "f00000")
         self.assertEqual(self.cells("callees", "f49999")[1], "49,999")
         self.assertLess(len(page.texts("*")), 1000)
+        self.assertEqual(page.evaluate("[...document.querySelectorAll('.row .number')].filter("
+                                       "e => e.scrollWidth > e.clientWidth).length"), 0)
         page.click("#columns [data-key=name]")
         page.click("#functions .row", 1)
         page.type(HOME + DOWN + DOWN)

@@ -1,6 +1,13 @@
-"""A job of four MPI ranks with OpenMP, one of them slow, under MPICH's own launcher."""
+"""A job of four MPI ranks with OpenMP, one of them slow, under MPICH's own launcher; and the files
+of a thousand."""
 
-from harness import PROFILED
+import os
+import pty
+import subprocess
+import time
+
+from harness import MTGPROF, PROFILED
+from toolchain import measure
 from view_case import ViewCase, by
 
 RANKS, SLOW, STEPS, ROWS, CELLS = 4, 2, 4, 10, 1000
@@ -59,3 +66,40 @@ class Mpi(ViewCase):
         self.assertEqual([wait for wait in waits if "epoll" in wait["call"]], [])  # MPI's own thread
         self.assertRegex(self.mtgprof("--imbalance", "app", *FILES).stdout,
                          r"rank 1 +\d+\.\d+  MPI +P?MPI_Sendrecv.* from exchange_halo\n")
+
+
+class ManyRanks(ViewCase):
+    def test_a_thousand_merge_in_the_memory_of_ten(self):
+        self.uneven()
+        files = [f"gmon.out.r{rank}" for rank in range(1000)]
+        for name in files:
+            os.link(self.dir / "gmon.out", self.dir / name)
+            os.link(self.dir / "mtgmon.out", self.dir / f"mt{name}")
+        one, merged = self.report("app"), self.report("app", *files)
+        self.assertEqual(merged.calls("tick"), 1000 * 3000)
+        self.assertAlmostEqual(merged.seconds, 1000 * one.seconds, delta=0.001)
+        few, many = (measure(MTGPROF, "--output=report", "app", *files[:count], cwd=self.dir,
+                             stderr=subprocess.DEVNULL) for count in (10, 1000))
+        self.assertEqual((few["status"], many["status"]), (0, 0))
+        self.assertLess(many["peak_kib"] - few["peak_kib"], 2000)  # half a page for each
+
+    def slow_merge(self, stderr):
+        """Merge three profiles, of which the first is a pipe that takes over a second."""
+        with subprocess.Popen([MTGPROF, "--output=report", "app", "pipe", "gmon.out", "gmon.out"],
+                              cwd=self.dir, stderr=stderr) as merge:
+            with open(self.dir / "pipe", "wb") as pipe:
+                time.sleep(1.2)
+                pipe.write((self.dir / "gmon.out").read_bytes())
+        self.assertEqual(merge.returncode, 0)
+
+    def test_slow_merge_shows_progress_on_a_terminal_only(self):
+        self.made_up({"a": 5, "b": 5}, {("a", "b"): 1})
+        os.mkfifo(self.dir / "pipe")
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.slow_merge(terminal)
+        os.close(terminal)
+        self.assertRegex(os.read(screen, 4096), rb"merged [12] of 3\r")
+        with open(self.dir / "log", "wb") as log:
+            self.slow_merge(log)
+        self.assertNotIn("merged", (self.dir / "log").read_text())

@@ -1,6 +1,7 @@
 // A bar for each thread or process: its work, the selected function's part of that, and its waits.
 // Below them, the calls in which they wait longest.
 
+const PEERS_IN_SIGHT = 8; // of more than this, the busiest come first
 const LEAST_WAIT = 0.02; // of the longest bar
 
 class Balance {
@@ -18,14 +19,20 @@ class Balance {
       choose: ({ scope, user }) => state.set({ scope, selected: user }),
     });
     this.load(profile.teams[0]);
-    state.watch(["scope"], () => this.list.moveTo(this.team.scopes.indexOf(state.scope)));
+    state.watch(["scope"], () => this.list.moveTo(this.list.items.indexOf(state.scope)));
     state.watch(["selected"], () => this.describe());
   }
 
   load(team) {
     this.team = team;
     this.longest = team.scopes.reduce((most, scope) => Math.max(most, scope.working + scope.waiting), 1);
-    this.list.show(team.scopes, "", team.scopes.indexOf(state.scope));
+    const widest = team.scopes.reduce((most, scope) => Math.max(most, scope.name.length), 4);
+    byId("balance-panel").style.setProperty("--who", `${widest}ch`);
+    const scopes = [...team.scopes];
+    if (scopes.length > PEERS_IN_SIGHT) {
+      scopes.sort((a, b) => b.working - a.working);
+    }
+    this.list.show(scopes, "", scopes.indexOf(state.scope));
     const waits = team.scopes.flatMap((scope) => scope.waits)
       .filter(({ time }) => time >= LEAST_WAIT * this.longest);
     this.waits.show(waits.sort((a, b) => b.time - a.time));

@@ -25,6 +25,9 @@ class Detail {
     const costliestFirst = (arcs = []) => arcs.sort((a, b) => b.total - a.total || b.calls - a.calls);
     this.callers.show(costliestFirst(scope.callers.get(fn)), "No known caller.");
     this.callees.show(costliestFirst(scope.callees.get(fn)), "No callee.");
+    for (const list of [this.callers, this.callees]) {
+      fitCalls(list.box.parentElement, list.items);
+    }
 
     this.lines = scope.lines.get(fn) ?? [];
     this.files = [...new Set([fn?.file, ...this.lines.map((line) => line.file)])].filter(Boolean);

@@ -89,7 +89,7 @@ class Flame {
     byId("flame-sheet").style.height = `${height}px`;
     byId("unzoom").disabled = true;
     if (state.scope === profile.whole) {
-      document.body.style.setProperty("--wanted", `${height + 70}px`);
+      document.body.style.setProperty("--wanted", `${Math.max(height + 70, profile.teams.length ? 300 : 130)}px`);
     }
     this.describe();
   }
@@ -195,14 +195,13 @@ class Flame {
     }
   }
 
-  // Frames thinner than a pixel share one, so that a crowd of them does not look like a gap.
+  // Of a crowd of frames thinner than a pixel, the one over its middle is drawn.
   drawRow(pen, style, row, top) {
-    let painted = 0;
     for (const node of row) {
-      const [left, right] = this.edges(node);
-      if (right > left && (right >= painted + 1 || node === this.cursor)) {
+      const edges = this.edges(node);
+      const [left, right] = edges.map(Math.round);
+      if (right > left || (node === this.cursor && edges[1] > edges[0])) {
         this.drawFrame(pen, style, node, left, top, Math.max(right - left, 1));
-        painted = right;
       }
     }
   }

@@ -79,10 +79,9 @@ function start() {
   if (profile.teams.length) {
     new Balance();
   }
-  // Counts are never cut short, so their columns are as wide as the largest.
   const selected = firstSelection();
-  const widest = [...profile.whole.rows.values()].reduce((most, row) => Math.max(most, row.calls), 1000);
-  document.body.style.setProperty("--calls", `${formatCount(widest).length + 0.5}ch`);
+  fitCalls(document.body, [...profile.whole.rows.values()]);
+  document.body.style.setProperty("--time", `${Math.max(formatTime(profile.whole.time).length, 8)}ch`);
   state.set({ scope: profile.whole, selected });
   startTheme();
 }

@@ -135,6 +135,12 @@ function formatCount(count) {
   return count ? BigInt(count).toLocaleString("en") : "";
 }
 
+// Make the column of calls within BOX as wide as the largest count among ROWS.
+function fitCalls(box, rows) {
+  const widest = rows.reduce((most, row) => Math.max(most, row.calls), 1000);
+  box.style.setProperty("--calls", `${formatCount(widest).length + 0.5}ch`);
+}
+
 function counted(count, noun) {
   return `${formatCount(count) || 0} ${noun}${count === 1 ? "" : "s"}`;
 }
