@@ -40,6 +40,9 @@ noinst_LIBRARIES += reporter/libreporter.a
 reporter_libreporter_a_SOURCES = $(reporter_core_sources) \
 	$(dwarf_sources) $(gnu_sources) $(views_sources)
 
+dist_man_MANS += reporter/mtgprof.1
+EXTRA_DIST += reporter/README reporter/gnu/README
+
 bin_PROGRAMS += reporter/mtgprof
 reporter_mtgprof_SOURCES = reporter/main.c reporter/run.c reporter/run.h
 reporter_mtgprof_CPPFLAGS = $(AM_CPPFLAGS) -DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"'

@@ -192,6 +192,6 @@ class DeepChain(Differential):
             self.assertRegex(report(*mode, "-qf0"), r"\n\[\d+\]? +100.0 +0.00 +5.00 +f0 \[")
             self.assertEqual(report(*mode, "-r").split()[:len(names)], names)
         made_up.profile(self.dir / "gmon.out", addresses, {names[-1]: 500},
-                        {**chain, (names[-1], names[0]): 1})
+                        {**chain, (names[-1], names[1]): 1})
         for mode in MODES:
-            self.assertRegex(report(*mode), r"\n\[1\] +100.0 +5.00 +0.00 +0\+100000 +<cycle 1 as")
+            self.assertRegex(report(*mode), r"\n\[1\] +100.0 +5.00 +0.00 +1\+99999 +<cycle 1 as")

@@ -4,6 +4,7 @@ import os
 import pty
 import resource
 import subprocess
+import time
 
 import made_up
 from encoders import CUT, MS, OVERHEAD, WAITING, Node, Object, place
@@ -55,6 +56,11 @@ class PlainProfile(RunCase):
         self.assertEqual((report.total_seconds("top"), report.arc("top", "ping", "seconds")),
                          (7.75, 5.25))
         self.assertEqual(report.calls("leaf"), 35)
+
+    def test_cycle_that_nothing_calls_has_its_time(self):
+        made_up.profile(self.dir / "gmon.out", self.at, {"ping": 100, "pong": 200},
+                        {("ping", "pong"): 3, ("pong", "ping"): 2})
+        self.assertEqual(call_graph(self.text())["<cycle 1 as a whole>"].self_seconds, 3)
 
     def test_profiles_are_summed_whatever_their_rates(self):
         made_up.profile(self.dir / "fast", self.at, {"leaf": 500}, {("top", "leaf"): 2}, rate=1000)
@@ -365,6 +371,35 @@ class Threads(RunCase):
                          ["1.20 0.20 1.00 leaf"])
         processes = self.report("--per-process", "a.out", ".").data["processes"]
         self.assertEqual([(one["rank"], one["seconds"]) for one in processes], [(2, 0.2), (10, 1)])
+
+
+class Merging(RunCase):
+    def setUp(self):
+        super().setUp()
+        self.program("main", "leaf")
+
+    def test_a_thousand_ranks_with_few_descriptors(self):
+        for rank in range(1000):
+            self.write(self.thread({"main leaf": 100}, {"main leaf": rank}, tid=rank + 1),
+                       name=f"gmon.out.r{rank}", pid=rank + 1, rank=rank, host=f"node{rank % 4}")
+        text = self.text("--per-process", "a.out", ".", preexec_fn=lambda: resource.setrlimit(
+            resource.RLIMIT_NOFILE, (16, 16)))
+        self.assertIn("100.00 s of CPU time in 1000 threads of 1000 processes", text)
+        self.assertIn("==== 250 processes on node3: 25.00 s", text)
+        self.assertLess(text.count("\n"), 250)
+        self.assertEqual(self.report("a.out", ".").calls("leaf"), 499_500)
+
+    def test_slow_merge_shows_progress_on_a_terminal(self):
+        made_up.profile(self.dir / "gmon.out", self.at, {"leaf": 1}, {("main", "leaf"): 1})
+        os.mkfifo(self.dir / "slow")
+        ours, theirs = pty.openpty()
+        with subprocess.Popen([MTGPROF, "--output=report", "a.out", "slow", "gmon.out"],
+                              cwd=self.dir, stderr=theirs):
+            os.close(theirs)
+            with open(self.dir / "slow", "wb") as pipe:
+                time.sleep(1.1)
+                pipe.write((self.dir / "gmon.out").read_bytes())
+            self.assertRegex(drain(ours), r"mtgprof: merged 1 of 2\r {22,}\r\Z")
 
 
 class Names(RunCase):
