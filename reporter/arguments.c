@@ -20,8 +20,8 @@ struct expansion {
 
 static bool add_word(struct expansion *expansion, const char *word);
 
-/* Cut the next word out of *TEXT, in place, taking away its quotes and backslashes.  Returns NULL at
-   the end.  *QUOTE is then the quotation mark that was never closed, if any.  */
+/* Cut the next word out of *TEXT, in place, taking away its quotes and backslashes.  Returns NULL
+   at the end.  *QUOTE is then the quotation mark that was never closed, if any.  */
 static char *next_word(char **text, char *quote)
 {
     char *from = *text;

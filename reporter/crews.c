@@ -105,8 +105,8 @@ static void name_crew(struct crew *crew, const struct report *report)
     for (size_t i = 0; i < crew->count; i++)
         members += has_threads(report) ? crew->parts[i]->thread_count : 1;
     char *kind = crew->label;
-    crew->label =
-        crew->count == 1 ? xstrdup(crew->parts[0]->label) : xformat("%" PRIu64 " %s", members, kind);
+    crew->label = crew->count == 1 ? xstrdup(crew->parts[0]->label)
+                                   : xformat("%" PRIu64 " %s", members, kind);
     free(kind);
 }
 

@@ -18,8 +18,8 @@ struct crews {
     bool merged; /* some crew has several parts */
 };
 
-/* Up to 16 parts stand alone, and so do any that --thread chose.  Of more, those are alike that have
-   the same start routine and, but for digits, the same name; processes, those on one host.  */
+/* Up to 16 parts stand alone, and so do any that --thread chose.  Of more, those are alike that
+   have the same start routine and, but for digits, the same name; processes, those on one host.  */
 void crews_init(struct crews *crews, const struct report *report);
 void crews_fini(struct crews *crews);
 

@@ -41,9 +41,15 @@ char *demangle(const char *symbol)
 /* How much of the text at AT is to be copied as it is, though it may hold brackets.  */
 static size_t literal_length(const char *at)
 {
-    static const char *const literals[] = {
-        "(anonymous namespace)", "operator()", "operator<=>", "operator<<", "operator>>",
-        "operator->",            "operator<",  "operator>",   "->"};
+    static const char *const literals[] = {"(anonymous namespace)",
+                                           "operator()",
+                                           "operator<=>",
+                                           "operator<<",
+                                           "operator>>",
+                                           "operator->",
+                                           "operator<",
+                                           "operator>",
+                                           "->"};
     for (size_t i = 0; i < COUNT_OF(literals); i++)
         if (*at == literals[i][0] && strncmp(at, literals[i], strlen(literals[i])) == 0)
             return strlen(literals[i]);

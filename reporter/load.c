@@ -40,8 +40,8 @@ static enum load_result load_input(struct loader *loader, const struct input_pat
     if (result == LOAD_DONE && !images && !input.is_companion) {
         result = load_gmon(loader, &input) ? LOAD_DONE : LOAD_FAILED;
     } else if (result == LOAD_DONE && input.objection) {
-        diag("%s: %s; run the program again", input.is_companion ? input.path : input.companion_path,
-             input.objection);
+        diag("%s: %s; run the program again",
+             input.is_companion ? input.path : input.companion_path, input.objection);
         result = LOAD_FAILED;
     }
     input_fini(&input);
@@ -68,8 +68,9 @@ static bool load_inputs(struct loader *loader, const struct input_list *list)
     if (stranger && !profile->process_count)
         return load_input(loader, &(struct input_path){(char *)stranger, false}) == LOAD_DONE;
     if (stranger)
-        profile_note(profile, "profiles left out because another build than %s wrote them: %zu, "
-                              "such as %s",
+        profile_note(profile,
+                     "profiles left out because another build than %s wrote them: %zu, "
+                     "such as %s",
                      profile->executable, stranger_count, stranger);
     return true;
 }
@@ -179,7 +180,7 @@ static void arrange_parts(struct profile *profile)
     array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);
 }
 
-/* With -l, FILE:LINE may name any line of code.  Other tables take that for the line's function.  */
+/* With -l, FILE:LINE may name any line of code.  Other tables take that for the line's function. */
 static void match_lines(struct profile *profile)
 {
     struct symspec_marks *marks = xcalloc(profile->location_count, sizeof *marks);

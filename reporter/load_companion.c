@@ -65,8 +65,8 @@ static const char *start_name(struct run *run, place_t start)
     struct module *module = run_module(run, start);
     if (module->object == OBJECT_NONE)
         return "";
-    uint32_t location = resolve_symbol(&loader->resolver, module,
-                                       module_find(module, place_address(start)));
+    uint32_t location =
+        resolve_symbol(&loader->resolver, module, module_find(module, place_address(start)));
     return loader->profile->functions[loader_function(loader, location)].name;
 }
 
@@ -158,11 +158,12 @@ static bool add_process(struct run *run, const struct companion_process *facts,
 
     struct weigher weigher;
     struct parse_error error = {0};
-    bool ok = weigher_init(&weigher, image, &error) &&
-              add_threads(run, process, image, &weigher, &error);
+    bool ok =
+        weigher_init(&weigher, image, &error) && add_threads(run, process, image, &weigher, &error);
     if (ok && !profile->options->threads.count) {
         charge_apart(process, loader_record(loader, process), FUNCTION_OVERHEAD, facts->runtime_ns);
-        charge_apart(process, loader_record(loader, process), FUNCTION_UNSAMPLED, weigher.unseen_ns);
+        charge_apart(process, loader_record(loader, process), FUNCTION_UNSAMPLED,
+                     weigher.unseen_ns);
         process->cpu_seconds = seconds_of(facts->cpu_ns);
     }
     weigher_fini(&weigher);

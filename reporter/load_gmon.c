@@ -27,8 +27,9 @@ struct reading {
 /* libc's own hooks, which a static program holds, and the bucket for ours.  */
 static bool is_hook(const struct symbol *symbol)
 {
-    static const char *const hooks[] = {"mcount",     "_mcount",          "__mcount",
-                                        "__fentry__", "__gnu_mcount_nc", "__mcount_internal", "__mcountmt_overhead"};
+    static const char *const hooks[] = {
+        "mcount",          "_mcount",           "__mcount",           "__fentry__",
+        "__gnu_mcount_nc", "__mcount_internal", "__mcountmt_overhead"};
     for (size_t i = 0; symbol && i < COUNT_OF(hooks); i++)
         if (strcmp(symbol->name, hooks[i]) == 0)
             return true;
@@ -167,7 +168,8 @@ static void add_arc(struct reading *reading, const struct gmon_arc *arc)
         return;
 
     struct record_call call = {
-        .callee = loader_function(reading->loader, resolve_symbol(resolver, reading->module, callee)),
+        .callee =
+            loader_function(reading->loader, resolve_symbol(resolver, reading->module, callee)),
         .count = arc->count};
     if (caller && reading->loader->profile->by_lines) {
         struct spot spot = resolve_spot(resolver, reading->module, from);

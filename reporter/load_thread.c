@@ -30,7 +30,8 @@ static void learn_regions(struct run *run, const struct companion_thread *thread
     for (size_t i = 0; i < thread->node_count; i++) {
         place_t place = thread->nodes[i].place;
         struct module *module = run_module(run, place);
-        if (module_find(module, place_address(place)) && module->has_orphans && (*map_at(&done, place_object(place), 0))++ == 0)
+        if (module_find(module, place_address(place)) && module->has_orphans &&
+            (*map_at(&done, place_object(place), 0))++ == 0)
             fragments_learn(&module->symtab, place_object(place), thread);
     }
     map_fini(&done);
@@ -79,7 +80,7 @@ static const struct symbol *find_symbol(void *run, place_t place)
     return module_find(run_module(run, place), place_address(place));
 }
 
-/* The function at PLACE, as a location with no line.  HOST is 0, or a place where it is inlined.  */
+/* The function at PLACE, as a location with no line.  HOST is 0, or a place where it is inlined. */
 static uint32_t locate_function(struct run *run, place_t place, place_t host)
 {
     struct resolver *resolver = &run->loader->resolver;
@@ -109,7 +110,8 @@ static uint32_t locate_site(struct run *run, const struct call *call, uint32_t c
     if (!call->site)
         return FUNCTION_ROOT;
     struct module *module = run_module(run, call->site);
-    uint32_t caller = call->caller == call->site ? 0 : locate_function(run, call->caller, call->site);
+    uint32_t caller =
+        call->caller == call->site ? 0 : locate_function(run, call->caller, call->site);
     struct spot spot = resolve_spot(&loader->resolver, module, place_address(call->site));
     if (!spot.count)
         return FUNCTION_ROOT;
@@ -136,10 +138,9 @@ void load_calls(struct run *run, struct record *record, const struct companion_t
             if (call->internal || (symbol && symbol->fragment == FRAGMENT_REGION))
                 continue;
         }
-        uint32_t callee =
-            locate_function(run, call->callee, call->inlined ? call->site : 0);
+        uint32_t callee = locate_function(run, call->callee, call->inlined ? call->site : 0);
         uint32_t site = locate_site(run, call, callee);
-        record_add_call(record, (struct record_call){site, loader_function(run->loader, callee),
-                                                     call->count});
+        record_add_call(
+            record, (struct record_call){site, loader_function(run->loader, callee), call->count});
     }
 }

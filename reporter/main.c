@@ -83,8 +83,8 @@ static void mention_gaps(const struct options *options, const struct profile *pr
         diag("%s: no samples, so no function has time; give the program more work, or set "
              "MCOUNTMT_CLOCK=wall if it mostly waits",
              path);
-    if (!profile->has_lines && (options->lines || options->annotated.asked || options->by == BY_FILE ||
-                                options->by == BY_LINE))
+    if (!profile->has_lines && (options->lines || options->annotated.asked ||
+                                options->by == BY_FILE || options->by == BY_LINE))
         diag("%s: no line numbers; compile with -g", profile->executable);
     if (!profile->has_stacks && (options->tree || (options->per_thread && !profile->thread_count)))
         diag("%s: a profile without its companion has no %s; link with -lmcountmt", path,

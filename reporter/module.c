@@ -97,7 +97,8 @@ static void link_fragments(struct module *module)
 const struct symbol *module_find(struct module *module, uint64_t address)
 {
     const struct symbol *symbol = symtab_find(&module->symtab, address);
-    /* Only a name with a dot can be a fragment's.  Most reports meet none among libc's thousands.  */
+    /* Only a name with a dot can be a fragment's.  Most reports meet none among libc's thousands.
+     */
     if (symbol && !module->linked && strchr(symbol->name, '.'))
         link_fragments(module);
     return symbol;
@@ -166,7 +167,8 @@ static void read_symbols(struct modules *modules, struct module *module, const c
             mapped_elf_init(&module->debug, debug_path);
         /* To inflate the debug info of a library such as libc would take longer than all the rest.
          */
-        if (debug_path && module->object != OBJECT_EXECUTABLE && strstr(debug_path, "/usr/lib/debug/"))
+        if (debug_path && module->object != OBJECT_EXECUTABLE &&
+            strstr(debug_path, "/usr/lib/debug/"))
             wants_inlines = false;
         free(debug_path);
     }
@@ -190,7 +192,8 @@ static bool explain_executable(const char *path, const char *cause)
     if (access(path, F_OK) != 0)
         return diag_fail("%s: %s; name the program that ran: " PROGRAM_NAME " PROGRAM [PROFILE]",
                          path, cause);
-    return diag_fail("%s: %s; the compiled program comes first, and then its profiles", path, cause);
+    return diag_fail("%s: %s; the compiled program comes first, and then its profiles", path,
+                     cause);
 }
 
 bool modules_init(struct modules *modules, struct profile *profile)

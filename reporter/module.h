@@ -20,7 +20,7 @@ struct module {
     uint64_t runtime_start, runtime_end; /* the profiler's own code */
     bool has_orphans;                    /* OpenMP regions that no function is known to hold */
 
-    /* For resolve.c: the location of each symbol's function, and of code with none; 0 until met.  */
+    /* For resolve.c: the location of each symbol's function, and of code with none; 0 until met. */
     uint32_t *locations;
     uint32_t unnamed;
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    OPERAND = 1,          /* what getopt_long returns for a word that is no option */
+    OPERAND = 1,         /* what getopt_long returns for a word that is no option */
     FIRST_NAMED = 0x100, /* and for the long name of the table's first entry */
     WIDEST_INDEX = 10000
 };
@@ -154,8 +154,8 @@ static bool take_up(struct parser *parser, int code)
         if (option_table[i].letter == code)
             parser->entry = &option_table[i];
     free(parser->spelling);
-    parser->spelling = code >= FIRST_NAMED ? xformat("--%s", parser->entry->name)
-                                           : xformat("-%c", code);
+    parser->spelling =
+        code >= FIRST_NAMED ? xformat("--%s", parser->entry->name) : xformat("-%c", code);
     return parser->entry != NULL;
 }
 
@@ -175,7 +175,8 @@ static enum options_result parse(struct parser *parser, const struct grammar *gr
     char **words = parser->options->arguments.items;
     int count = (int)parser->options->arguments.count;
     opterr = 0;
-    for (int code; (code = getopt_long(count, words, grammar->letters, grammar->names, NULL)) > 0;) {
+    for (int code;
+         (code = getopt_long(count, words, grammar->letters, grammar->names, NULL)) > 0;) {
         if (code == OPERAND && parser->run) {
             optind--;
             break;
@@ -285,8 +286,9 @@ static void complete(struct options *options, const struct words *operands)
         add_word(&options->profiles, "gmon.out");
     options->per_thread |= options->threads.count > 0;
     options->specs->strict = options->gnu;
-    options->search = (struct source_search){options->directories.items, options->directories.count,
-                                             options->prefix_maps.items, options->prefix_maps.count};
+    options->search =
+        (struct source_search){options->directories.items, options->directories.count,
+                               options->prefix_maps.items, options->prefix_maps.count};
 }
 
 enum options_result options_init(struct options *options, int argc, char **argv)

@@ -138,8 +138,9 @@ static uint32_t location_at(struct resolver *resolver, uint32_t function, const 
 uint32_t resolve_moved(struct resolver *resolver, uint32_t location, uint32_t model)
 {
     struct location place = resolver->profile->locations[model];
-    return place.file ? location_at(resolver, function_of(resolver, location), place.file, place.line)
-                      : location;
+    return place.file
+               ? location_at(resolver, function_of(resolver, location), place.file, place.line)
+               : location;
 }
 
 /* The inlined copies of FRAME's function, as a location with no line; 0 if it has no name.  */

@@ -51,7 +51,7 @@ static bool set_preload(void)
 }
 
 /* A glob for all that the program and its descendants may call their profiles; to be freed.  Unless
-   the user chose a name, it is fixed here, so that a change of directory does not hide the file.  */
+   the user chose a name, it is fixed here, so that a change of directory does not hide the file. */
 static char *profile_pattern(void)
 {
     const char *out = getenv("MCOUNTMT_OUT"), *prefix = getenv("GMON_OUT_PREFIX");
@@ -131,7 +131,8 @@ static bool launch(char **command, int *status)
         sigaction(signals[i], &action, &earlier[i]);
     }
     sigprocmask(SIG_SETMASK, &mask, NULL);
-    bool ok = waitpid(child, status, 0) == child || diag_fail("%s: %s", command[0], strerror(errno));
+    bool ok =
+        waitpid(child, status, 0) == child || diag_fail("%s: %s", command[0], strerror(errno));
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &earlier[i], NULL);
     return ok;
@@ -179,9 +180,10 @@ static void choose(struct run_result *result, const struct string_set *paths)
         free(executable);
     }
     if (hint)
-        diag("other processes left profiles of their own (%zu); for the busiest, type: " PROGRAM_NAME
-             " %s",
-             others, hint);
+        diag(
+            "other processes left profiles of their own (%zu); for the busiest, type: " PROGRAM_NAME
+            " %s",
+            others, hint);
     free(hint);
 }
 

@@ -62,8 +62,8 @@ static uint32_t find_fork(struct stack stack, uint32_t frame)
         if (starts_with(symbol, "GOMP_parallel") || starts_with(symbol, "__kmpc_fork_call"))
             return frame;
         /* What the library runs from within another region is a task.  */
-        if (fragment_classify(symbol, &length) == FRAGMENT_REGION ||
-            starts_with(symbol, "GOMP_") || starts_with(symbol, "__kmpc_omp_task"))
+        if (fragment_classify(symbol, &length) == FRAGMENT_REGION || starts_with(symbol, "GOMP_") ||
+            starts_with(symbol, "__kmpc_omp_task"))
             return 0;
         frame = frame_at(stack, frame)->parent;
     }

@@ -102,7 +102,8 @@ static void hide_rows(struct tally *tally, enum tally_use use)
         struct row *row = ranked[i];
         struct symspec_marks marks = tally->profile->functions[row->function].marks;
         row->hidden |= use != TALLY_GRAPH && !symspecs_select(options->specs, SYMSPEC_FLAT, marks);
-        row->hidden |= use != TALLY_UNCUT &&
+        row->hidden |=
+            use != TALLY_UNCUT &&
             !tally_has_room(tally, shown, cost_seconds(use == TALLY_FLAT ? row->self : row->total));
         shown += !row->hidden;
     }
@@ -165,7 +166,8 @@ static void grow_tree(struct tree *tree, const struct tally *tally, const struct
         numbers[i + 1] = numbers[frame->parent];
         if (!is_shown(tally, function))
             continue;
-        numbers[i + 1] = record_frame(&shown, numbers[i + 1], by_lines ? frame->location : function);
+        numbers[i + 1] =
+            record_frame(&shown, numbers[i + 1], by_lines ? frame->location : function);
         record_charge(&shown, numbers[i + 1], frame->self);
     }
     free(numbers);

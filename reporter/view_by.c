@@ -148,8 +148,9 @@ void view_by(const struct report *report, const struct tally *tally)
     }
     array_sort(groups.items, groups.count, sizeof *groups.items, by_cost);
     put_groups(&groups, tally);
-    view_explain(report, "Percentages are of seconds.  A sample weighs the time since its thread's\n"
-                         "last one, so they can differ a little from shares of the samples.");
+    view_explain(report,
+                 "Percentages are of seconds.  A sample weighs the time since its thread's\n"
+                 "last one, so they can differ a little from shares of the samples.");
 
     for (size_t i = 0; i < groups.count; i++) {
         free(groups.items[i].place);

@@ -44,11 +44,13 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
     label_nodes(&whole, report, tally);
     layout_tables(&layout, &whole, flat, graph);
     if ((flat || graph) && has_inlines(tally))
-        view_explain(report, "An (inline) row sums all inlined copies of a function.  --no-inline gives\n"
-                             "their time to the functions that hold them.");
+        view_explain(report,
+                     "An (inline) row sums all inlined copies of a function.  --no-inline gives\n"
+                     "their time to the functions that hold them.");
     if (graph && report->profile->has_stacks)
-        view_explain(report, "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
-                             "is inlined or not instrumented, or an OpenMP region on another thread.");
+        view_explain(report,
+                     "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
+                     "is inlined or not instrumented, or an OpenMP region on another thread.");
     if (options->counts.asked)
         layout_counts(&layout, &whole);
     if (options->function_ordering)

@@ -43,8 +43,8 @@ static bool has_bare_lists(const struct options *options)
 
 static bool has_tables(const struct options *options)
 {
-    return is_wanted(options, options->flat) || is_wanted(options, options->graph) ||
-           options->by || options->tree || options->callers.count;
+    return is_wanted(options, options->flat) || is_wanted(options, options->graph) || options->by ||
+           options->tree || options->callers.count;
 }
 
 static bool put_sections(const struct report *report, const struct part *const *parts, size_t count,

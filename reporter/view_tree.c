@@ -74,9 +74,9 @@ static uint64_t calls_at(const struct printer *printer, const struct tree *tree,
 static size_t put_tree(const struct printer *printer, const struct tree *tree, uint32_t least_depth)
 {
     const struct options *options = printer->report->options;
-    double least = cost_seconds(printer->tally->cost) / 100 *
-                   (options->threshold < 0 && !printer->upwards ? DEFAULT_THRESHOLD
-                                                                : options->threshold);
+    double least =
+        cost_seconds(printer->tally->cost) / 100 *
+        (options->threshold < 0 && !printer->upwards ? DEFAULT_THRESHOLD : options->threshold);
     uint32_t *shown_children = xcalloc(tree->count, sizeof *shown_children);
     uint32_t cut_depth = UINT32_MAX;
     size_t omitted = 0;
@@ -106,8 +106,9 @@ void view_tree(const struct report *report, const struct tally *tally)
     if (omitted)
         fprintf(report->out, "Smaller branches left out: %zu; --threshold and --top say which.\n",
                 omitted);
-    view_explain(report, "Seconds are those of the samples with that very stack.  Calls are exact,\n"
-                         "and count all from the function above to this one, on whatever stack.");
+    view_explain(report,
+                 "Seconds are those of the samples with that very stack.  Calls are exact,\n"
+                 "and count all from the function above to this one, on whatever stack.");
 }
 
 /* The stacks that lead to the outermost frames of FUNCTION, turned upside down.  */
@@ -156,7 +157,8 @@ static void put_other_callers(const struct printer *printer, const struct row *r
                 (struct tree_line){arc->caller, 2, .total = arc->total, .calls = arc->calls};
     }
     array_sort(lines, count, sizeof *lines, by_cost);
-    for (size_t i = 0; i < count && tally_has_room(tally, seen->count + i, cost_seconds(lines[i].total)); i++)
+    for (size_t i = 0;
+         i < count && tally_has_room(tally, seen->count + i, cost_seconds(lines[i].total)); i++)
         put_line(printer, lines[i]);
     free(lines);
 }

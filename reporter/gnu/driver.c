@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 /* glibc's and BSD's profiling code, which GNU gprof hides together with its time.  */
-static const char *const hidden_names[] = {"mcount",           "_mcount",       "__mcount",
-                                           "__mcount_internal", "_gprof_mcount", "__mcleanup"};
+static const char *const hidden_names[] = {
+    "mcount", "_mcount", "__mcount", "__mcount_internal", "_gprof_mcount", "__mcleanup"};
 
 struct choice {
     bool flat, graph, counts;
@@ -40,9 +40,9 @@ static bool choose_tables(struct choice *choice, const struct options *options,
                          path);
     if (!choice->flat && !choice->graph && !choice->counts && !options->file_info &&
         !options->sum && !options->function_ordering && !options->file_ordering)
-        *choice = (struct choice){timed && !options->flat.refused,
-                                  counted && !options->graph.refused,
-                                  !timed && !counted && !options->counts.refused};
+        *choice =
+            (struct choice){timed && !options->flat.refused, counted && !options->graph.refused,
+                            !timed && !counted && !options->counts.refused};
     if (choice->graph && !timed)
         diag("%s: no histogram, so the call graph's times mean nothing", path);
     if (records->blocks.size)

@@ -55,9 +55,10 @@ bool table_has_entry(const struct layout *layout, const struct graph *graph, uin
                 return true;
         return false;
     }
-    bool cited = !layout->gnu && (graph_list_size(&graph->callers, node) || graph_list_size(&graph->callees, node));
-    return it->shown && (layout->unused || cited || it->calls || it->recursive || it->shown_self != 0 ||
-                         it->shown_children != 0);
+    bool cited = !layout->gnu &&
+                 (graph_list_size(&graph->callers, node) || graph_list_size(&graph->callees, node));
+    return it->shown && (layout->unused || cited || it->calls || it->recursive ||
+                         it->shown_self != 0 || it->shown_children != 0);
 }
 
 char *table_text(const struct layout *layout, const char *text)

@@ -86,7 +86,8 @@ static bool add_histogram(struct reading *reading, const struct gmon_record *rec
     if (!shape->bin_count)
         return true;
     /* The old BSD layout gives no rate, and means the clock tick.  */
-    uint32_t rate = reading->layout == GMON_LAYOUT_BSD ? (uint32_t)sysconf(_SC_CLK_TCK) : shape->rate;
+    uint32_t rate =
+        reading->layout == GMON_LAYOUT_BSD ? (uint32_t)sysconf(_SC_CLK_TCK) : shape->rate;
     if (!rate)
         return parse_fail(&reading->error, record->offset, "histogram has a sampling rate of 0");
     if (!records->histogram_count)
@@ -154,7 +155,7 @@ static bool add_records(struct reading *reading, struct gmon_reader *reader)
         reading->counts.of_kind[record.kind]++;
         if (record.kind == GMON_BLOCKS)
             buffer_append(&reading->records->blocks, reader->cursor.data + record.offset,
- reader->cursor.offset - record.offset);
+                          reader->cursor.offset - record.offset);
         else if (!(record.kind == GMON_ARC ? add_arc : add_histogram)(reading, &record))
             return false;
     }

@@ -20,7 +20,7 @@ struct symspec {
     bool include;
     bool is_arc; /* the text has a slash, and TO is what follows it */
     bool from_matched, to_matched;
-    uint32_t run;  /* how many subjects in a row it has matched, up to the latest */
+    uint32_t run; /* how many subjects in a row it has matched, up to the latest */
     bool run_dropped;
     struct pattern whole, from, to;
 };
