@@ -83,4 +83,6 @@ RISCV64 = Port("riscv64-linux-gnu", "qemu-riscv64")
 I386 = Port("i686-linux-gnu", link_flags="-Wl,--dynamic-linker=/usr/i686-linux-gnu/lib/ld-linux.so.2"
             ",--disable-new-dtags,-rpath=/usr/i686-linux-gnu/lib")
 MUSL = Port("x86_64-linux-musl", cc="musl-gcc")
-MUSL_STATIC = Port("x86_64-linux-musl", cc="musl-gcc", link_flags="-static")
+# Debian's libgomp is built for glibc.  Its archive lacks two names in musl, of which it calls one.
+MUSL_STATIC = Port("x86_64-linux-musl", cc="musl-gcc", link_flags="-static -Wl,-u,sysconf,-u,abort,"
+                   "--defsym=__sysconf=sysconf,--defsym=pthread_attr_setaffinity_np=abort")

@@ -7,6 +7,7 @@ import re
 import test_attribution
 import test_counts
 import test_processes
+import test_unwind
 from harness import PROFILED, SOURCE, WORKLOADS, Report
 from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, RISCV64
 from scenario import PLAIN, Scenario, variants
@@ -31,6 +32,21 @@ class OnPort(Scenario):
         self.need(*port.needs, *compiler.split()[:1], "/usr/share/doc/binutils-multiarch")
         self.target = port.target(compiler, emulator_flags)
 
+    def build_directory(self):
+        return self.target.prefix.parent
+
+    def report(self, *arguments):
+        report = super().report(*arguments)
+        self.overhead = report.data["overhead_seconds"]
+        return report
+
+    def assertBurned(self, seconds, expected):
+        """A workload's own clock includes the sample handler, which an emulator slows down."""
+        slack = 0.1 * expected + 0.02
+        self.assertLess(self.overhead, expected / 2)
+        self.assertGreater(seconds, expected - slack - self.overhead)
+        self.assertLess(seconds, expected + slack)
+
     def check_callers(self, *flags):
         self.cc("callers.c", *(flags or PROFILED))
         self.quietly()
@@ -44,8 +60,9 @@ class OnPort(Scenario):
                           for arc in report.data["arcs"]
                           if arc["calls"] and arc["callee"] != "main"}, expected)
 
-    def check_registers(self):
-        self.cc("registers.c")
+    def check_registers(self, *flags):
+        # Enough for a thread's first table to grow.
+        self.cc("registers.c", *PROFILED, *flags, "-DMOST_FILLERS=80")
         calls = self.figures()["calls"]
         self.assertCalls({"doubles": calls, "vectors": calls, "realigned": calls})
 
@@ -67,8 +84,9 @@ class Port(OnPort):
 
     def test_duktape_on_four_threads(self):
         self.need(DUKTAPE)
-        self.cc(*(compiled(source, "-O1", "-pg", f"-I{DUKTAPE.parent}", compiler=self.target.cc)
-                  for source in ("duktape_threads.c", DUKTAPE)), *PROFILED, "-lm")
+        interpreter = compiled(DUKTAPE, "-Og", "-pg", compiler=self.target.cc)
+        self.cc("duktape_threads.c", interpreter, f"-I{DUKTAPE.parent}", *PROFILED, "-lm",
+                *["-DCALLBACKS_ONLY"] * bool(self.target.runner))
         self.quietly(4)
         report = self.assertCalls({test_counts.BYTECODE: 4 * 80_002}, "gmon.out", "--per-thread")
         self.assertEqual(sorted(thread.calls(test_counts.BYTECODE) for thread in report.threads),
@@ -102,17 +120,33 @@ class Libraries(OnPort):
         self.cc("blame.c", *PROFILED, "-fno-builtin")
         self.quietly("library")
         report = self.report("app")
-        self.assertAlmostEqual(report.total_seconds("sorts"), 0.3, delta=0.06)
-        self.assertAlmostEqual(report.total_seconds("qsort_r"), 0.3, delta=0.06)
+        self.assertBurned(report.total_seconds("sorts"), 0.3)
+        self.assertBurned(report.total_seconds("qsort_r"), 0.3)
+
+
+class Registers(OnPort):
+    @variants({"O0": ["-O0"], "O2": ["-O2"]})
+    def test_survive(self, level):
+        self.check_registers(level)
 
 
 class Signals(test_counts.Signals):
     threads = 4
+    # These need a second build of the grid; Port interrupts that hook at every instruction.
+    test_storm_while_tables_grow_instrumented = None
+    test_handler_jumps_out_of_the_hook_instrumented = None
 
 
-SCENARIOS = [test_counts.Counts, test_counts.Registers, Signals, test_processes.Fork,
-             test_attribution.OpenMP, test_attribution.Stacks, Port, Libraries]
-del Signals, Port, Libraries
+class Stacks(test_attribution.Stacks):
+    def test_deep_stack_is_marked_as_cut(self):
+        report = self.run_blame("deep")
+        self.assertBurned(report.total_seconds("shared"), 0.3)
+        self.assertBurned(report.total_seconds("<cut>"), 0.3)
+
+
+SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,
+             test_attribution.OpenMP, Stacks, test_unwind.Unwinding, Port, Libraries]
+del Registers, Signals, Stacks, Port, Libraries
 
 
 def add_port(name, port, without=()):
@@ -127,8 +161,29 @@ add_port("aarch64", AARCH64)
 add_port("armhf", ARMHF)
 add_port("riscv64", RISCV64)
 add_port("i386", I386)
-add_port("musl", MUSL, without=["Libraries"])
+add_port("musl", MUSL, without=["Libraries", "OpenMP"])
 add_port("musl_static", MUSL_STATIC, without=["Libraries"])
+
+
+class MuslLibraries(OnPort):
+    port = MUSL
+
+    def plugin(self, *flags):
+        return self.cc("plugin.c", "-O2", "-fPIC", "-shared", "-pg", *flags, output="libred.so")
+
+    def test_plugin_calls_the_hook_that_the_program_exports(self):
+        self.cc("plugin_host.c", *PROFILED, "-rdynamic")
+        self.quietly("close", self.plugin())
+        self.assertEqual(self.report("app").arc("plugin_main", "red_step"), 2000)
+
+    def test_plugin_with_a_runtime_of_its_own_is_refused(self):
+        self.cc("plugin_host.c")
+        self.app("close", self.plugin("-lmcountmt"), status=99)
+
+    def test_preload(self):
+        self.cc("blame.c", *PLAIN)
+        self.quietly("cycle", env={"LD_PRELOAD": f"{self.target.prefix}/lib/libmcountmt-preload.so"})
+        self.assertBurned(self.report("app").total_seconds("ping"), 0.3)
 
 
 class Conventions(OnPort):
@@ -158,10 +213,11 @@ class Conventions(OnPort):
     def test(self, *how):
         self.use(*how)
         self.check_callers()
+        self.check_callers(*PROFILED, "-O0")
         self.check_registers()
         self.cc("blame.c")
         self.quietly("cycle")
-        self.assertAlmostEqual(self.report("app").total_seconds("main"), 0.3, delta=0.06)
+        self.assertBurned(self.report("app").total_seconds("main"), 0.3)
 
     def test_armv6_count_passes_32_bits_under_signals(self):
         self.check_carry(ARMV6, "-pg")
@@ -171,10 +227,11 @@ class Conventions(OnPort):
         runtime = self.target.prefix / "lib/libmcountmt.o"
         self.assertIn("BTI, PAC", self.sh("readelf", "-n", runtime).stdout)
         # Debian's start files have no landing pads, so only a library can have BTI enforced.
-        self.cc(runtime, "-shared", "-nostartfiles", "-Wl,-z,force-bti,--defsym=__dso_handle=0",
-                output="libguarded.so")
+        library = self.cc("libc_nonshared.c", runtime, "-fPIC", "-shared", "-nostartfiles",
+                          "-Wl,--defsym=__dso_handle=0", output="libguarded.so")
+        self.assertIn("BTI", self.sh("readelf", "-n", library).stdout)
         for [hook] in HOOKS.values():
-            self.check_callers(*PLAIN, hook, self.dir / "libguarded.so")
+            self.check_callers(*PLAIN, hook, library)
 
 
 class NoPort(OnPort):

@@ -5,6 +5,16 @@
 
 #include <duktape.h>
 
+#ifdef CALLBACKS_ONLY
+/* The same entries and checksum with little else, for an emulator.  */
+static const char program[] =
+    "(function (rounds) {\n"
+    "  var checksum = 10946 * rounds, orders = [];\n"
+    "  for (var n = 0; n < 2000; n++) orders[n] = 3;\n"
+    "  while (rounds--) orders.forEach(function (order) { checksum += order; });\n"
+    "  return checksum;\n"
+    "})";
+#else
 static const char program[] =
     "(function (rounds) {\n"
     "  function paths(n) { return n < 2 ? 1 : paths(n - 1) + paths(n - 2); }\n"
@@ -19,6 +29,7 @@ static const char program[] =
     "  }\n"
     "  return checksum;\n"
     "})";
+#endif
 
 static long rounds;
 

@@ -4,6 +4,10 @@
 #include <thread>
 #include <vector>
 
+#ifndef THROWS
+#define THROWS 2000
+#endif
+
 struct Guard {
     KEEP ~Guard()
     {
@@ -30,7 +34,7 @@ KEEP void recover()
 KEEP void attempt()
 {
     thread_local Guard thread_guard;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < THROWS; i++) {
         try {
             descend(5);
         } catch (int) {

@@ -6,9 +6,9 @@
 #include <semaphore.h>
 #include <stdarg.h>
 
-enum {
-    MOST_FILLERS = 600
-};
+#ifndef MOST_FILLERS
+#define MOST_FILLERS 600
+#endif
 
 static volatile int unit = 1;
 
