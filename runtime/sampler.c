@@ -67,7 +67,7 @@ __attribute__((noinline)) static void take_sample(void *data)
     uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t gap_ns = now - sampler->seen_ns;
     /* Signals that queued up while we were busy must not keep the program from running.  */
-    if (sample->from_event && gap_ns < wanted_period_ns / 4)
+    if (gap_ns < sampler->cost_ns || (sample->from_event && gap_ns < wanted_period_ns / 4))
         return;
     unsigned epoch = state.epoch;
     if (sampler->epoch != epoch) {
@@ -84,7 +84,8 @@ __attribute__((noinline)) static void take_sample(void *data)
     unwind_interrupted(&stack, sample->context);
     tree_charge(tree, tree_find(tree, &stack, NODE_CODE), ns);
     sampler->seen_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    tree->handler_ns += sampler->seen_ns - now;
+    sampler->cost_ns = sampler->seen_ns - now;
+    tree->handler_ns += sampler->cost_ns;
 }
 
 static void on_signal(int signal, siginfo_t *info, void *data)

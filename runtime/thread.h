@@ -15,6 +15,7 @@ struct thread_sampler {
     void *event; /* the mapping that keeps a perf event alive */
     unsigned epoch;
     uint64_t seen_ns; /* the CPU clock at the end of the last sample */
+    uint64_t cost_ns; /* of the last sample */
     uint64_t debt_ns; /* time in the kernel, which a perf event does not see */
 };
 
