@@ -5,7 +5,7 @@
 enum {
     MOST_BEFORE_SYSTEM_CALL = 3, /* instructions */
     LONGEST_STUB = 6,
-    LONGEST_RUN = 160            /* bytes */
+    LONGEST_RUN = 160 /* bytes */
 };
 
 void code_decode(struct window *text, uintptr_t pc, struct instruction *instruction)

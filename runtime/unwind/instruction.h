@@ -31,11 +31,11 @@ struct effect {
 
 enum flow {
     FLOW_NEXT,
-    FLOW_JUMP,     /* to `target` */
-    FLOW_CALL,     /* to `target`, or 0 if that is computed */
-    FLOW_RETURN,   /* to the address in `via` */
+    FLOW_JUMP,      /* to `target` */
+    FLOW_CALL,      /* to `target`, or 0 if that is computed */
+    FLOW_RETURN,    /* to the address in `via` */
     FLOW_TAIL_CALL, /* to a computed address that is surely another function's */
-    FLOW_INDIRECT, /* a switch or a tail call, through `via` */
+    FLOW_INDIRECT,  /* a switch or a tail call, through `via` */
     FLOW_SYSTEM_CALL,
     FLOW_STOP /* a trap, or not an instruction */
 };

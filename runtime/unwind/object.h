@@ -53,7 +53,7 @@ struct object {
     struct image image;
     _Atomic uint32_t name_hash; /* of the loader's name for it */
     _Atomic uint32_t last_census;
-    atomic_uint loaded; /* owns its addresses; a word, as RISC-V exchanges nothing smaller */
+    atomic_uint loaded;    /* owns its addresses; a word, as RISC-V exchanges nothing smaller */
     atomic_bool announces; /* says so itself before it leaves */
     atomic_bool placed;    /* some place refers to it */
     char path[];
@@ -103,7 +103,8 @@ struct object *object_table_load(const struct object *model, const char *path);
 /* objects.c */
 
 /* The object whose code is at PC now, looking for new ones if need be; or NULL.  A GUESSED pc may
-   well be no code at all.  *CHECKED is the caller's note, at first NULL, of an object just found to be still there.  */
+   well be no code at all.  *CHECKED is the caller's note, at first NULL, of an object just found to
+   be still there.  */
 const struct object *objects_find_code(uintptr_t pc, bool guessed, const struct object **checked);
 
 #endif

@@ -52,8 +52,8 @@ static bool read_name(char name[PATH_MAX], uintptr_t address)
            memchr(name, '\0', peek_some(name, address, PATH_MAX));
 }
 
-/* The objects that still own addresses of NEWCOMER have left unseen, so what was counted in them and
-   not yet turned into places will pass for its.  */
+/* The objects that still own addresses of NEWCOMER have left unseen, so what was counted in them
+   and not yet turned into places will pass for its.  */
 static void make_room(const struct object *newcomer)
 {
     struct range span = newcomer->image.span;

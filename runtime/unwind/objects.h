@@ -12,7 +12,8 @@ void objects_init(void);
 void objects_after_fork(void);
 
 /* Learn of objects loaded since the last look.  A newcomer that overlaps an object not yet
-   forgotten takes over its addresses, which counts as a loss.  Context: any thread; async-signal-safe.  */
+   forgotten takes over its addresses, which counts as a loss.  Context: any thread;
+   async-signal-safe.  */
 void objects_discover(void);
 
 /* Whether a known object has left the process.  Context: the control lock's holder.  */

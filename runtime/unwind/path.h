@@ -46,11 +46,11 @@ struct path {
 struct paths {
     struct window *text;
     uintptr_t goal;
-    int budget;    /* instructions */
-    bool ended;    /* the current path has */
-    bool overflow; /* some path was dropped */
+    int budget;       /* instructions */
+    bool ended;       /* the current path has */
+    bool overflow;    /* some path was dropped */
     uintptr_t callee; /* with PATH_CALL; 0 if computed */
-    uint8_t via;   /* with PATH_RETURN and PATH_INDIRECT */
+    uint8_t via;      /* with PATH_RETURN and PATH_INDIRECT */
     struct path current;
     size_t first_pending, pending_count;
     struct path pending[PATHS_MAX_PENDING];

@@ -18,8 +18,9 @@ struct trace {
 /* Find a recipe that fits.  */
 bool trace_recipe(const struct trace *trace, struct recipe *recipe);
 
-/* Whether the function at ENTRY may call one whose entry is in CALLEES: directly, through a pointer,
-   or if BY_STUB through a stub.  RECIPE then holds at that call, unless it is RECIPE_NONE.  */
+/* Whether the function at ENTRY may call one whose entry is in CALLEES: directly, through a
+   pointer, or if BY_STUB through a stub.  RECIPE then holds at that call, unless it is RECIPE_NONE.
+ */
 bool trace_call(struct window *text, uintptr_t entry, struct range callees, bool by_stub,
                 struct recipe *recipe);
 

@@ -25,7 +25,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
                    full.pcs[0]);
 }
 
-/* Where a leaf's return address is in a register, its caller is known by its entry or not at all. */
+/* Where a leaf's return address is in a register, its caller is known by its entry or not at all.
+ */
 static bool agrees(void)
 {
     size_t exact = PORT_CALL_PUSHES ? full.depth : full.depth - 2;

@@ -1,5 +1,5 @@
-/* A plugin that works and calls back, in a frame of SIZE bytes and a constructor.  Builds with sizes
-   of a kind have the same code addresses, and different unwind tables.  */
+/* A plugin that works and calls back, in a frame of SIZE bytes and a constructor.  Builds with
+   sizes of a kind have the same code addresses, and different unwind tables.  */
 #include "workload.h"
 
 #ifndef SIZE

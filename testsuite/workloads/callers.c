@@ -49,7 +49,8 @@ KEEP void recursive(int depth)
 #ifndef __clang__
 __attribute__((optimize("omit-frame-pointer")))
 #endif
-KEEP void frameless(void)
+KEEP void
+frameless(void)
 {
     bare();
     FENCE();

@@ -1,5 +1,5 @@
-/* Usage: app MODE SECONDS [PLUGIN...].  Spend SECONDS on each of two threads, in stacks of the shape
-   that MODE names.  All of it is under `shape`, except in a coroutine.  Link with -lm.  */
+/* Usage: app MODE SECONDS [PLUGIN...].  Spend SECONDS on each of two threads, in stacks of the
+   shape that MODE names.  All of it is under `shape`, except in a coroutine.  Link with -lm.  */
 #include "workload.h"
 
 #include <dlfcn.h>

@@ -28,8 +28,8 @@ static void decode_register_branch(uint32_t word, struct instruction *instructio
     else if (operation > 2)
         instruction->flow = FLOW_STOP;
     else if (via == PORT_SP) /* retaa */
- instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
- else if (!operation && (via == STUB_REGISTER_0 || via == STUB_REGISTER_1))
+        instruction_go_via(instruction, FLOW_RETURN, PORT_RETURN);
+    else if (!operation && (via == STUB_REGISTER_0 || via == STUB_REGISTER_1))
         instruction->flow = FLOW_TAIL_CALL;
     else
         instruction_go_via(instruction, operation ? FLOW_RETURN : FLOW_INDIRECT, via);

@@ -35,8 +35,8 @@ static int source_of(uint32_t code, int target)
 /* With -msave-restore, a routine that is called through t0 stores ra.  */
 static bool calls_save_routine(uint32_t code)
 {
-    return (code & 0xfff) == 0x2ef ||   /* jal t0, N */
-           (code & 0x7fff) == 0x02e7;   /* jalr t0, N(rs) */
+    return (code & 0xfff) == 0x2ef || /* jal t0, N */
+           (code & 0x7fff) == 0x02e7; /* jalr t0, N(rs) */
 }
 
 /* N, if CODE is sd ra, N(sp).  */
