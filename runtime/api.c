@@ -10,19 +10,17 @@
 #include <unistd.h>
 
 /* Protected, so that a plugin calls its own copy and not libc's.  */
-#define GMON_FUNCTION(declarator, name)                                                            \
-    __attribute__((weak, visibility("protected"))) declarator __asm__(name)
+#define GMON_NAME(name) __asm__(name) __attribute__((weak, visibility("protected")))
 
-GMON_FUNCTION(void gmon_start(unsigned long low, unsigned long high), "__monstartup");
-GMON_FUNCTION(void gmon_control(int mode), "moncontrol");
-GMON_FUNCTION(void gmon_cleanup(void), "_mcleanup");
-GMON_FUNCTION(void gmon_write(void), "__write_profiling");
-GMON_FUNCTION(void gmon_start_alias(unsigned long low, unsigned long high), "monstartup")
-__attribute__((alias("__monstartup")));
-GMON_FUNCTION(void gmon_control_alias(int mode), "__moncontrol")
-__attribute__((alias("moncontrol")));
-GMON_FUNCTION(void gmon_write_alias(void), "write_profiling")
-__attribute__((alias("__write_profiling")));
+void gmon_start(unsigned long low, unsigned long high) GMON_NAME("__monstartup");
+void gmon_control(int mode) GMON_NAME("moncontrol");
+void gmon_cleanup(void) GMON_NAME("_mcleanup");
+void gmon_write(void) GMON_NAME("__write_profiling");
+void gmon_start_alias(unsigned long low, unsigned long high) GMON_NAME("monstartup")
+    __attribute__((alias("__monstartup")));
+void gmon_control_alias(int mode) GMON_NAME("__moncontrol") __attribute__((alias("moncontrol")));
+void gmon_write_alias(void) GMON_NAME("write_profiling")
+    __attribute__((alias("__write_profiling")));
 
 /* The range is ignored: all code is profiled.  */
 void gmon_start(unsigned long low, unsigned long high)

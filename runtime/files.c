@@ -50,7 +50,7 @@ void files_unmap(struct mapped_file file)
 static bool is_running_executable(struct mapped_file file)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file.bytes;
-    return file.size >= sizeof *header + program_headers_size &&
+    return header && file.size >= sizeof *header + program_headers_size &&
            header->e_phoff <= file.size - program_headers_size &&
            memcmp(file.bytes + header->e_phoff, program_headers, program_headers_size) == 0;
 }

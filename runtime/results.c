@@ -109,8 +109,9 @@ static void read_name(const struct thread *thread, char name[COMPANION_NAME_SIZE
         memcpy(name, thread->end_name, COMPANION_NAME_SIZE);
     else if (thread->tid == SYS(gettid))
         SYS(prctl, PR_GET_NAME, name);
-    else if (sys_read_task_file(thread->tid, "comm", line, sizeof line) && line[0])
-        memcpy(name, line, strlen(line) - 1);
+    else if (sys_read_task_file(thread->tid, "comm", line, sizeof line))
+        for (size_t i = 0; line[i] && line[i + 1]; i++) /* all but the newline */
+            name[i] = line[i];
 }
 
 static struct companion_thread describe(const struct thread *thread)
