@@ -39,6 +39,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
         const struct role *role = &roles[visit.index];
         const struct row *row = tally_row(&tally, visit.node->function);
+        peer->in_openmp |= role->wait == WAIT_OPENMP;
         add_wait(peer, &sites, role, visit.node->self);
         if (row && !role->is_launcher && !role->is_service &&
             visit_is_outermost(&visit, &seen, map_pair(row->function, role->region)))
@@ -66,9 +67,23 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
 /* Peers with one start routine form a team.  Processes have none, so they are all one team.  */
 struct teams {
     struct string_set starts;
+    const char *openmp_start; /* that of the OpenMP library's workers, or NULL */
     uint64_t *sizes;
     struct map counted; /* (function, team) */
 };
+
+static bool is_main_thread(const struct peer *peer)
+{
+    return peer->part->tid && peer->part->tid == peer->part->pid;
+}
+
+static uint32_t team_of(struct teams *teams, const struct peer *peer)
+{
+    const char *start = peer->part->start;
+    if (is_main_thread(peer))
+        start = peer->in_openmp && teams->openmp_start ? teams->openmp_start : "main";
+    return string_set_add(&teams->starts, start);
+}
 
 /* A spread in the making.  */
 struct sum {
@@ -80,7 +95,7 @@ struct sum {
 
 static void add_peer(struct sum *sums, struct teams *teams, const struct peer *peer, uint32_t index)
 {
-    uint32_t team = string_set_add(&teams->starts, peer->part->start);
+    uint32_t team = team_of(teams, peer);
     for (size_t i = 0; i < peer->work_count; i++) {
         const struct work *work = &peer->works[i];
         struct sum *sum = &sums[work->function];
@@ -123,10 +138,14 @@ static int by_saving(const void *left, const void *right)
 static void find_spreads(struct balance *balance, const struct profile *profile)
 {
     struct teams teams = {.sizes = xcalloc(balance->peer_count, sizeof *teams.sizes)};
-    for (size_t i = 0; i < balance->peer_count; i++) {
-        const struct peer *peer = &balance->peers[i];
-        teams.sizes[string_set_add(&teams.starts, peer->part->start)] += peer->weight;
-    }
+    const struct peer *peers = balance->peers;
+    /* --fold-clones hides where a region begins on the main thread, whose outer functions would
+       then seem to have work that the workers lack.  */
+    for (size_t i = 0; i < balance->peer_count && !profile->options->fold_clones; i++)
+        if (peers[i].in_openmp && !is_main_thread(&peers[i]))
+            teams.openmp_start = peers[i].part->start;
+    for (size_t i = 0; i < balance->peer_count; i++)
+        teams.sizes[team_of(&teams, &peers[i])] += peers[i].weight;
     struct sum *sums = xcalloc(profile->function_count, sizeof *sums);
     for (uint32_t i = 0; i < balance->peer_count; i++)
         add_peer(sums, &teams, &balance->peers[i], i);

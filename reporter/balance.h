@@ -29,6 +29,7 @@ struct peer {
     const struct part *part;
     uint64_t weight; /* above 1 for ended threads folded into one part; times are then their mean */
     double working, waiting;
+    bool in_openmp;     /* it was seen in the OpenMP library */
     struct work *works; /* of the functions that it was seen in or counted a call of */
     size_t work_count;
     struct wait_site *sites; /* the longest first */
@@ -36,7 +37,8 @@ struct peer {
 };
 
 /* One function's work over all processes, or over the threads that ran it and those with the same
-   start routine.  So a main thread that only joins its workers is not taken for an idle one.  */
+   start routine.  So a main thread that only joins its workers is not taken for an idle one; but
+   one that runs OpenMP regions belongs with their workers.  */
 struct spread {
     uint32_t function;
     uint64_t peer_count;

@@ -128,13 +128,15 @@ static enum wait_kind wait_of(enum trait trait)
     return kinds[trait];
 }
 
-/* On a worker's stack the loader puts the function that holds a region between the OpenMP library
-   and the region's body.  Under --fold-clones that function is the body.  */
-static bool begins_region(const struct function *function, const struct role *outer)
+/* Whether FUNCTION is the body of a parallel region, and *IS_NAMELESS if, as with clang, its name
+   does not tell whose.  */
+static bool is_region(const struct function *function, bool *is_nameless)
 {
     size_t length;
-    return outer->wait == WAIT_OPENMP ||
-           (function->symbol && fragment_classify(function->symbol, &length) == FRAGMENT_REGION);
+    bool found =
+        function->symbol && fragment_classify(function->symbol, &length) == FRAGMENT_REGION;
+    *is_nameless = found && length == 0;
+    return found && !function->is_inline;
 }
 
 static void descend(const struct profile *profile, const struct tree *tree, struct role *roles)
@@ -153,13 +155,17 @@ static void descend(const struct profile *profile, const struct tree *tree, stru
 
         bool is_user = traits[i] == TRAIT_USER;
         bool is_call = is_user || traits[node->parent] == TRAIT_USER || outer->is_launcher;
+        /* On a worker's stack the loader puts the function that holds a region between the OpenMP
+           library and the body.  Under --fold-clones that function is the body.  */
+        bool is_nameless;
+        bool begins_region = is_region(&profile->functions[node->function], &is_nameless) ||
+                             outer->wait == WAIT_OPENMP;
         roles[i] = (struct role){
             .wait = wait_of(traits[i]),
-            .user = is_user ? node->function : outer->user,
+            .user = is_user && !(is_nameless && outer->user != FUNCTION_ROOT) ? node->function
+                                                                              : outer->user,
             .call = is_call ? node->function : outer->call,
-            .region = is_user && begins_region(&profile->functions[node->function], outer)
-                          ? i
-                          : outer->region,
+            .region = is_user && begins_region ? i : outer->region,
             .is_service = traits[i] == TRAIT_TRANSPORT,
             .is_launcher = outer->is_launcher && traits[i] == TRAIT_SYSTEM,
         };

@@ -47,6 +47,15 @@ class Imbalance(ViewCase):
         self.assertEqual(rows["team._omp_fn.0"]["slowest"][:2], "w2")
         for opener in "main", "team":
             self.assertLess(rows.get(opener, {}).get("greatest_seconds", 0), 0.1)
+        folded = by("name", self.json("--imbalance", "--fold-clones", "app")["functions"])
+        self.assertEqual((folded["team"]["peers"], folded["main"]["saving_seconds"]), (3, 0))
+
+    def test_clang_waits_are_named_after_the_function(self):
+        self.need("/usr/share/doc/libomp-dev")
+        times = self.uneven("openmp", compiler="clang", env={**WALL, "KMP_BLOCKTIME": "0"})
+        report = self.json("--imbalance", "app")
+        self.assertSampled(waited(report, "w0", "OpenMP", "team"), times["barrier0"])
+        self.assertEqual(by("name", report["functions"])["crunch"]["slowest"][:2], "w2")
 
     def test_spinning_is_not_work(self):
         times = self.uneven("openmp", env={"OMP_WAIT_POLICY": "active", "GOMP_SPINCOUNT": "infinite",

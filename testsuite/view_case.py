@@ -26,9 +26,9 @@ def replaced(text):
 
 
 class ViewCase(Case):
-    def uneven(self, *arguments, flags=(), source="uneven.c", **options):
+    def uneven(self, *arguments, flags=(), compiler=None, **options):
         """Profile workloads/uneven.c, and give what it measured for itself."""
-        self.cc(source, *PROFILED, "-g", "-fopenmp", *flags)
+        self.cc("uneven.c", *PROFILED, "-g", "-fopenmp", *flags, compiler=compiler)
         return figures(self.app(*arguments or ["threads"], **options).stdout)
 
     def hostile(self):
