@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#pragma GCC diagnostic ignored "-Wattributes"
 #define KEEP __attribute__((noipa))
 
 #ifdef LIBRARY
