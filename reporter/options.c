@@ -190,7 +190,7 @@ static enum options_result parse(struct parser *parser, const struct grammar *gr
             option_table_help(stdout);
             return OPTIONS_DONE;
         } else if (parser->entry->action == ACTION_VERSION) {
-            puts(PROGRAM_NAME " (" PACKAGE_NAME ") " PACKAGE_VERSION);
+            puts(PROGRAM_NAME " (mcountmt) " PACKAGE_VERSION);
             return OPTIONS_DONE;
         } else if (!apply(parser, parser->entry->argument ? optarg : NULL)) {
             return OPTIONS_BAD;

@@ -40,7 +40,8 @@ enum grouping {
     BY_LINE
 };
 
-struct options {
+/* There is only one, so its members are grouped by meaning and not by size.  */
+struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *executable; /* a.out unless given */
     struct words profiles;  /* as typed; gmon.out unless given */
 
