@@ -40,6 +40,10 @@ static void pair_parts(struct view *view)
     struct string_set names = {0};
     struct map places = {0};
     bool threads = view->report->options->per_thread;
+    const struct profile *old = view->sides[OLD].profile, *new = view->sides[NEW].profile;
+    view->pairs = xcalloc(threads ? old->thread_count + new->thread_count
+                                  : old->process_count + new->process_count,
+                          sizeof *view->pairs);
     for (enum age age = OLD; age < AGES; age++) {
         const struct profile *profile = view->sides[age].profile;
         const struct part *parts = threads ? profile->threads : profile->processes;
@@ -51,10 +55,8 @@ static void pair_parts(struct view *view)
             uint64_t kind =
                 map_pair((uint32_t)parts[i].rank, string_set_add(&names, unnamed ? "" : name));
             uint32_t *place = map_at(&places, kind, ++*map_at(&seen, kind, 0));
-            if (!*place) {
-                *APPEND(view->pairs, view->pair_count) = (struct pair){0};
-                *place = (uint32_t)view->pair_count;
-            }
+            if (!*place)
+                *place = (uint32_t)++view->pair_count;
             view->pairs[*place - 1].parts[age] = &parts[i];
         }
         map_fini(&seen);

@@ -71,7 +71,7 @@ static void put_bridges(const struct drawing *drawing)
 {
     const struct tree *tree = &drawing->tally.tree;
     struct map seen = {0}, numbers = {0};
-    struct arc *bridges = NULL;
+    struct arc *bridges = xcalloc(tree->count, sizeof *bridges);
     size_t count = 0;
     for (struct visit visit = visit_start(tree); visit_next(&visit);) {
         uint32_t caller = tree->nodes[visit.node->parent].function, callee = visit.node->function;
@@ -80,7 +80,7 @@ static void put_bridges(const struct drawing *drawing)
             continue;
         uint32_t *number = map_at(&numbers, caller, callee);
         if (!*number) {
-            *APPEND(bridges, count) = (struct arc){.caller = caller, .callee = callee};
+            bridges[count++] = (struct arc){.caller = caller, .callee = callee};
             *number = (uint32_t)count;
         }
         cost_add(&bridges[*number - 1].total, visit.node->total);

@@ -13,7 +13,8 @@ class Diff(ViewCase):
         self.made_up({"main": 0, "slower": 100, "faster": 200, "same": 190, "gone": 10, "still": 0},
                      {("main", "slower"): 7, ("main", "faster"): 4000000000, ("main", "gone"): 1,
                       ("same", "still"): 2}, program="old", profile="old.out")
-        self.made_up({"fresh": 10, "still": 0, "same": 193, "faster": 100, "slower": 300, "main": 0},
+        self.made_up({"fresh": 10, "still": 0, "same": 193, "faster": 100, "slower": 300,
+                      "main": 0},
                      {("main", "slower"): 8, ("main", "faster"): 5, ("main", "fresh"): 3,
                       ("same", "still"): 2})
 
@@ -23,7 +24,8 @@ class Diff(ViewCase):
         self.assertIn("from 5.000 s to 6.030 s (+20.6%)", text)
         rows = [line.split() for line in text.splitlines()]
         self.assertEqual(rows[4], "1.000 3.000 +2.000 +2.000 7 8 +1 slower".split())
-        self.assertEqual(rows[5], "2.000 1.000 -1.000 -1.000 4000000000 5 -3999999995 faster".split())
+        self.assertEqual(rows[5],
+                         "2.000 1.000 -1.000 -1.000 4000000000 5 -3999999995 faster".split())
         self.assertIn("1.900 1.930 +0.030~ +0.030~ same".split(), rows)
         self.assertIn("fresh (new)", text)
         self.assertIn("gone (gone)", text)

@@ -201,7 +201,8 @@ class Dot(Export, ViewCase):
 
         objects, edges = self.graph("-pworker", "-pcrunch")
         (bridge,) = edges
-        self.assertEqual((objects[bridge["tail"]]["lines"][0], bridge["style"]), ("worker", "dotted"))
+        self.assertEqual(objects[bridge["tail"]]["lines"][0], "worker")
+        self.assertEqual(bridge["style"], "dotted")
         self.assertAlmostEqual(float(bridge["lines"][0].split()[0]),
                                self.report("app").self_seconds("crunch"), delta=self.delta)
 

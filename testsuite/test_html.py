@@ -53,7 +53,8 @@ class Page(ViewCase):
         self.assertEqual(self.cells("callers", "share")[1], "3,000")
         page.click("#callers .row")
         self.assertEqual(page.text("#selected"), "share")
-        self.assertTime(self.cells("callees", "descend")[0], report.arc("share", "descend", "seconds"))
+        self.assertTime(self.cells("callees", "descend")[0],
+                        report.arc("share", "descend", "seconds"))
         page.click("#columns [data-key=name]")
         ascending = self.names("functions")
         self.assertEqual(ascending, sorted(ascending, key=str.lower))
@@ -61,7 +62,8 @@ class Page(ViewCase):
         page.click("#balance .row", 2)
         self.assertRegex(page.text("#picker :checked"), "^w1 ")
         self.assertEqual(self.cells("functions", "tick")[2], "1,000")
-        self.assertTime(self.cells("functions", "crunch")[0], report.threads[2].self_seconds("crunch"))
+        self.assertTime(self.cells("functions", "crunch")[0],
+                        report.threads[2].self_seconds("crunch"))
         page.click("#picker option", 0)
         self.assertEqual(self.cells("functions", "tick")[2], "3,000")
 
@@ -69,7 +71,8 @@ class Page(ViewCase):
         self.uneven("locked", env={"MCOUNTMT_CLOCK": "wall"})
         page = self.visit()
         places = page.texts("#waits .row > :last-child")
-        queued = [i for i, place in enumerate(places) if re.search("mutex_lock.* from contender", place)]
+        queued = [i for i, place in enumerate(places)
+                  if re.search("mutex_lock.* from contender", place)]
         self.assertEqual(len(queued), 2, places)
         who = page.texts("#waits .row > :nth-child(2)")[queued[0]]
         page.click("#waits .row", queued[0])
@@ -100,7 +103,8 @@ class Page(ViewCase):
         self.assertRegex(page.text("#frame"), r"^0.300 s \(30.0%\).* beta$")
         self.assertEqual(page.texts("#unzoom:disabled"), [])
         page.type(ESCAPE + UP + DOWN)
-        self.assertEqual((page.text("#selected"), len(page.texts("#unzoom:disabled"))), ("alpha", 1))
+        self.assertEqual(page.text("#selected"), "alpha")
+        self.assertEqual(page.texts("#unzoom:enabled"), [])
 
         page.type("/ALPH")
         self.assertEqual(self.names("functions"), ["alpha", "alphorn"])

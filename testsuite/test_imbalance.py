@@ -58,8 +58,8 @@ class Imbalance(ViewCase):
         self.assertEqual(by("name", report["functions"])["crunch"]["slowest"][:2], "w2")
 
     def test_spinning_is_not_work(self):
-        times = self.uneven("openmp", env={"OMP_WAIT_POLICY": "active", "GOMP_SPINCOUNT": "infinite",
-                                           "OMP_DYNAMIC": "false"})
+        times = self.uneven("openmp", env={"OMP_WAIT_POLICY": "active", "OMP_DYNAMIC": "false",
+                                           "GOMP_SPINCOUNT": "infinite"})
         report = self.json("--imbalance", "app")
         for peer in report["peers"]:
             self.assertSampled(peer["working_seconds"], times[peer["peer"][:2]] + 0.04)

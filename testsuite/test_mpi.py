@@ -63,7 +63,8 @@ class Mpi(ViewCase):
                           (f"rank {rank}", "MPI", "exchange_halo") and
                           wait["call"].endswith("MPI_Sendrecv"))
             self.assertWaited(seconds, spinning, elapsed)
-        self.assertEqual([wait for wait in waits if "epoll" in wait["call"]], [])  # MPI's own thread
+        # MPI's own thread sleeps there all along.
+        self.assertEqual([wait for wait in waits if "epoll" in wait["call"]], [])
         self.assertRegex(self.mtgprof("--imbalance", "app", *FILES).stdout,
                          r"rank 1 +\d+\.\d+  MPI +P?MPI_Sendrecv.* from exchange_halo\n")
 

@@ -54,7 +54,8 @@ class ViewCase(Case):
         """The file that --format=FORM writes, of `app` unless ARGUMENTS name a program."""
         path = self.dir / f"out.{form}"
         named = any(not word.startswith("-") for word in arguments)
-        self.mtgprof(f"--format={form}", f"--output={path}", *arguments, *([] if named else ["app"]))
+        self.mtgprof(f"--format={form}", f"--output={path}", *arguments,
+                     *([] if named else ["app"]))
         return path
 
     def assertWaited(self, seconds, at_least, elapsed):
