@@ -49,6 +49,14 @@ void recipe_by_frame_pointer(struct recipe *recipe)
     recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -word);
 }
 
+intptr_t recipe_return_slot(const struct recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->rule_count; i++)
+        if (recipe->rules[i].number == PORT_RETURN && recipe->rules[i].kind == RULE_AT_OFFSET)
+            return (intptr_t)((int64_t)recipe->cfa_offset + recipe->rules[i].operand);
+    return -1;
+}
+
 bool frame_from_context(struct frame *frame, struct window *window, uintptr_t context)
 {
     struct frame loaded = {.interrupted = true};

@@ -105,6 +105,9 @@ void recipe_add(struct recipe *recipe, unsigned number, enum rule_kind kind, int
 void recipe_at_entry(struct recipe *recipe);
 void recipe_by_frame_pointer(struct recipe *recipe);
 
+/* Where a traced RECIPE finds the return address, from its CFA's register; or -1.  */
+intptr_t recipe_return_slot(const struct recipe *recipe);
+
 /* Turn FRAME into its caller.  On failure it stays as it was.  */
 bool frame_step(struct frame *frame, struct memory *memory, const struct recipe *recipe);
 

@@ -104,6 +104,10 @@ static bool is_grandparent(struct walker *walker, const struct position *leaf,
     *between = callee & ~(uintptr_t)PORT_MODE_BITS;
     if (recipe.kind == RECIPE_NONE)
         return find_stack_pointer(walker, found, slot);
+    /* Where either frame is of unknown size, only the slot itself shows where this one lies.  */
+    if (recipe.cfa_register != PORT_SP || leaf->recipe.kind != RECIPE_CALL)
+        frame_set(&found->frame, recipe.cfa_register,
+                  slot - (uintptr_t)recipe_return_slot(&recipe));
     return frame_step(&found->frame, &walker->memory, &recipe) && found->frame.pc == pc &&
            ends_within(walker, *found, UNWIND_MAX_DEPTH);
 }

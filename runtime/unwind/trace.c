@@ -11,7 +11,7 @@ enum {
     /* Budgets in instructions.  Generated code gets little, as its recipes cannot be cached.  */
     GENERATED_BUDGET = 256,
     PATH_BUDGET = 1500,
-    PROLOGUES_BUDGET = 8000,
+    PROLOGUES_BUDGET = 16000,
     /* Distances in bytes.  */
     FARTHEST_PROLOGUE = 256 << 10,
     SCAN_BLOCK = 512,
@@ -172,6 +172,14 @@ static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t
            offer_entering(trace, &body, recipe);
 }
 
+/* ARM's profiling hook is called after a push that the hook itself undoes.  */
+static bool calls_hook(struct window *text, uintptr_t pc)
+{
+    struct instruction instruction;
+    code_decode(text, pc, &instruction);
+    return instruction.transparent && instruction.effect_count;
+}
+
 static bool grows_stack(struct window *text, uintptr_t pc)
 {
     struct instruction instruction;
@@ -179,7 +187,7 @@ static bool grows_stack(struct window *text, uintptr_t pc)
     for (size_t i = 0; i < instruction.effect_count; i++) {
         const struct effect *effect = &instruction.effects[i];
         if (effect->kind == EFFECT_SET && effect->subject == PORT_SP && effect->base == PORT_SP)
-            return effect->operand < 0;
+            return effect->operand < 0 && !calls_hook(text, pc + instruction.size);
     }
     return false;
 }
@@ -209,15 +217,8 @@ static uintptr_t previous_prologue(const struct trace *trace, uintptr_t pc, uint
     return 0;
 }
 
-static intptr_t return_slot(const struct recipe *recipe)
-{
-    for (size_t i = 0; i < recipe->rule_count; i++)
-        if (recipe->rules[i].number == PORT_RETURN)
-            return (intptr_t)((int64_t)recipe->cfa_offset + recipe->rules[i].operand);
-    return -1;
-}
-
-/* A function with variable arguments may push them just before the prologue found at ENTRY.  */
+/* A function with variable arguments may push them just before the prologue found at ENTRY, and any
+   function its return address.  */
 static void widen(const struct trace *trace, struct paths *paths, uintptr_t entry,
                   struct recipe *recipe)
 {
@@ -225,7 +226,8 @@ static void widen(const struct trace *trace, struct paths *paths, uintptr_t entr
     uintptr_t earlier = previous_prologue(trace, entry, entry - SPLIT_PROLOGUE);
     if (earlier && code_runs_into(&trace->memory->text, earlier, entry) &&
         trace_from(trace, paths, earlier, &wider) && wider.cfa_register == recipe->cfa_register &&
-        return_slot(&wider) == return_slot(recipe))
+        (recipe_return_slot(recipe) < 0 ||
+         recipe_return_slot(&wider) == recipe_return_slot(recipe)))
         *recipe = wider;
 }
 
@@ -286,7 +288,10 @@ bool trace_call(struct window *text, uintptr_t entry, struct range callees, bool
     for (enum path_event event; (event = paths_next(&paths)) != PATH_NONE_LEFT;)
         if (event == PATH_CALL && (!paths.callee || range_holds(callees, paths.callee) ||
                                    (by_stub && code_is_stub(text, paths.callee)))) {
-            if (!recipe_by_entering(&paths.current, PORT_SP, recipe))
+            bool known = recipe_by_entering(&paths.current, PORT_SP, recipe);
+            for (unsigned base = 0; base < PORT_REGISTERS && !known; base++)
+                known = is_frame_pointer(base) && recipe_by_entering(&paths.current, base, recipe);
+            if (!known)
                 recipe->kind = RECIPE_NONE;
             return true;
         }

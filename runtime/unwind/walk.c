@@ -50,6 +50,32 @@ static bool is_outermost(struct window *text, const struct position *at, long sy
             code_runs_into(text, at->object->image.entry, at->frame.pc));
 }
 
+/* The number of the system call at which FRAME was interrupted, if set just before; or -1.  */
+static long pending_system_call(struct window *text, const struct frame *frame)
+{
+    struct instruction instruction;
+    code_decode(text, frame->pc, &instruction);
+    if (!frame->interrupted || instruction.flow != FLOW_SYSTEM_CALL)
+        return -1;
+    long number = -1;
+    for (size_t back = PORT_CODE_ALIGNMENT; back <= PORT_LONGEST_CALL && number < 0;
+         back += PORT_CODE_ALIGNMENT)
+        if (code_runs_into(text, frame->pc - back, frame->pc))
+            number = code_system_call(text, frame->pc - back);
+    return number;
+}
+
+static void describe_without_tables(struct window *text, struct position *at, long system_call)
+{
+    intptr_t offset;
+    if (port_signal_return(pending_system_call(text, &at->frame), &offset))
+        recipe_begin(&at->recipe, RECIPE_CONTEXT, PORT_SP, offset);
+    else
+        recipe_begin(&at->recipe,
+                     is_outermost(text, at, system_call) ? RECIPE_OUTERMOST : RECIPE_NONE, PORT_SP,
+                     0);
+}
+
 static void describe(struct window *text, struct position *at)
 {
     const struct frame *frame = &at->frame;
@@ -71,8 +97,7 @@ static void describe(struct window *text, struct position *at)
     else if (!(eh_frame_find(text, at->object, frame_site(frame), &fde) &&
                cfi_recipe(text, &fde, frame_site(frame), recipe)) &&
              !(!frame->interrupted && port_recipe(text, at, recipe)))
-        recipe_begin(recipe, is_outermost(text, at, system_call) ? RECIPE_OUTERMOST : RECIPE_NONE,
-                     PORT_SP, 0);
+        describe_without_tables(text, at, system_call);
 }
 
 static struct cache_key key_of(const struct position *at, enum cache_subject subject)
@@ -120,10 +145,18 @@ struct attempt {
     const struct position *at;
 };
 
+static bool lacks_return_register(const struct frame *frame)
+{
+    return !PORT_CALL_PUSHES && frame->interrupted && !frame_knows(frame, PORT_RETURN);
+}
+
 static bool fits(const struct trace *trace, const struct recipe *recipe)
 {
     const struct attempt *attempt = trace->data;
     struct position caller;
+    /* Of a blocked leaf the right recipe leads nowhere, and a further search finds wrong ones.  */
+    if (lacks_return_register(trace->frame) && recipe_return_slot(recipe) < 0)
+        return true;
     return follow(attempt->walker, attempt->at, recipe, &caller);
 }
 
@@ -158,14 +191,17 @@ static void guess(struct walker *walker, const struct position *at, struct recip
 static bool follow_code(struct walker *walker, const struct position *at, struct position *caller)
 {
     struct recipe recipe;
+    /* A failure is not the code's fault if a recipe has worked here, or a register is missing.  */
+    bool keep_failure = !lacks_return_register(&at->frame);
     if (at->object && cache_get(key_of(at, CACHE_TRACED), &recipe)) {
         if (follow(walker, at, &recipe, caller))
             return true;
         if (recipe.kind == RECIPE_NONE && ++failures % RETRY_PERIOD)
             return false;
+        keep_failure = false;
     }
     guess(walker, at, &recipe);
-    if (at->object)
+    if (at->object && (recipe.kind != RECIPE_NONE || keep_failure))
         cache_put(key_of(at, CACHE_TRACED), &recipe);
     return follow(walker, at, &recipe, caller);
 }
