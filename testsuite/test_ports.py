@@ -51,7 +51,8 @@ class OnPort(Scenario):
         self.cc("callers.c", *(flags or PROFILED))
         self.quietly()
         callees = ["given_an_address", "large_frame", "realigned", "variadic", "frameless"]
-        report = self.assertCalls({**dict.fromkeys(callees, 800), "bare": 1600, "main": 1})
+        report = self.assertCalls({**dict.fromkeys(callees, 800), "bare": 1600})
+        self.assertEqual(report.calls("main"), 1)
         expected = {("main", "one"): 1, ("main", "other"): 1, ("frameless", "bare"): 800,
                     ("recursive", "recursive"): 1600}
         for callee in (*callees, "bare", "recursive"):
@@ -144,9 +145,19 @@ class Stacks(test_attribution.Stacks):
         self.assertBurned(report.total_seconds("<cut>"), 0.3)
 
 
+class Unwinding(test_unwind.Unwinding):
+    least_whole = 0.98  # libc has few tables or none
+
+    def setUp(self):
+        super().setUp()
+        if self.port is ARMHF:
+            # backtrace has only .ARM.exidx, which is wrong in prologues and epilogues.
+            self.most_contradicted = 0.05
+
+
 SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,
-             test_attribution.OpenMP, Stacks, test_unwind.Unwinding, Port, Libraries]
-del Registers, Signals, Stacks, Port, Libraries
+             test_attribution.OpenMP, Stacks, Unwinding, Port, Libraries]
+del Registers, Signals, Stacks, Unwinding, Port, Libraries
 
 
 def add_port(name, port, without=()):
@@ -178,7 +189,8 @@ class MuslLibraries(OnPort):
 
     def test_plugin_with_a_runtime_of_its_own_is_refused(self):
         self.cc("plugin_host.c")
-        self.app("close", self.plugin("-lmcountmt"), status=99)
+        said = self.app("close", self.plugin("-lmcountmt"), status=99).stderr
+        self.assertIn("initial-exec TLS", said)
 
     def test_preload(self):
         self.cc("blame.c", *PLAIN)

@@ -12,10 +12,12 @@ from toolchain import compiled, figures
 
 DEPTH_LIMIT = 512
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
-NO_TABLES = {"WITHOUT_TABLES": "1"}
 
 
 class Unwinder(Scenario):
+    least_whole = 0.99
+    most_contradicted = 0
+
     def build_directory(self):
         return BUILD
 
@@ -29,10 +31,12 @@ class Unwinder(Scenario):
         self.sh(*self.target.cc, "-O2", "-fPIC", "-fasynchronous-unwind-tables", "-D_GNU_SOURCE",
                 f"-I{SOURCE}", f"-I{port}", f"-I{TESTSUITE}/workloads", "-c",
                 TESTSUITE / f"unit/stack_{name}.c", "-o", "driver.o")
+        # The cache does not see these, so their checksum is made a flag.
         headers = b"".join(path.read_bytes() for path in sorted(SOURCE.glob("runtime/**/*.h")))
         rest = [compiled(source, "-O2", "-fPIC", f"-I{SOURCE}", f"-I{port}",
                          f"-DHEADERS={zlib.crc32(headers)}", compiler=self.target.cc)
-                for source in (*sorted(port.glob("unwind_*.c")), SOURCE / "gmonfmt/pages.c")]
+                for source in (*sorted(port.glob("unwind_*.c")), port / "calls.S",
+                               SOURCE / "gmonfmt/pages.c")]
         return [self.dir / "driver.o", *parts, *rest, build / "gmonfmt/buffer.part",
                 build / "gmonfmt/sort.part"]
 
@@ -40,16 +44,15 @@ class Unwinder(Scenario):
         return [*self.driver("judge"), "-Wl,--wrap=eh_frame_find"]
 
     def verdict(self, *arguments, env=None):
-        """Run the judged app: at least 99% of its stacks are whole, and none is wrong."""
+        """Run the judged app: nearly all its stacks are whole, and backtrace agrees."""
         result = self.app(*arguments, env={**(env or {}), "SHOW_STACKS": "1"})
         seen = figures(result.stdout)
         why = f"{seen}\n{result.stderr[:3000]}"
         print("FIG", seen)
         self.assertGreater(seen["samples"], 50, why)
         # In a short run one stack is more than a percent.
-        self.assertGreaterEqual(seen["whole"], 0.99 * seen["samples"] - 1, why)
-        self.assertLessEqual(seen["contradicted"], 0.01 * seen["samples"] if env is NO_TABLES else 0,
-                             why)
+        self.assertGreaterEqual(seen["whole"], self.least_whole * seen["samples"] - 1, why)
+        self.assertLessEqual(seen["contradicted"], self.most_contradicted * seen["samples"], why)
         return seen
 
     def assertConfirmed(self, seen):
@@ -74,10 +77,14 @@ class Unwinding(Unwinder):
 
 
 class AgainstBacktrace(Unwinder):
-    @variants({"tables": [None], "code_alone": [NO_TABLES]})
-    def test_duktape(self, env):
+    def test_duktape(self):
         self.duktape(*self.judge(), *PROFILED)
-        self.assertConfirmed(self.verdict(2, env=env))
+        self.assertConfirmed(self.verdict(2))
+
+    def test_duktape_from_its_code_alone(self):
+        self.most_contradicted = 0.01
+        self.duktape(*self.judge(), *PROFILED)
+        self.assertConfirmed(self.verdict(2, env={"WITHOUT_TABLES": "1"}))
 
     def test_eigen(self):
         self.eigen(*self.judge(), *PROFILED)

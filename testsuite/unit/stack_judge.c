@@ -94,7 +94,8 @@ static void judge(const struct stack *stack)
         shared++;
     bool differs = shared < depth && (shared < stack->depth || stack->whole);
     samples++;
-    whole += stack->whole;
+    /* Every workload is at least this deep.  */
+    whole += stack->whole && stack->depth > 2;
     contradicted += differs;
     /* On ARM it leaves out the outermost frame.  */
     confirmed += stack->whole && !differs && shared + 1 >= stack->depth;

@@ -15,6 +15,8 @@ int main(int argc, char **argv)
 {
     for (int i = 2; i < argc; i++) {
         void *plugin = dlopen(argv[i], RTLD_NOW);
+        if (!plugin)
+            fprintf(stderr, "%s\n", dlerror());
         CHECK(plugin != NULL);
         entry = (void (*)(void))dlsym(plugin, "plugin_main");
         printf("%p\n", (void *)entry);
