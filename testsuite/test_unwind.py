@@ -48,7 +48,6 @@ class Unwinder(Scenario):
         result = self.app(*arguments, env={**(env or {}), "SHOW_STACKS": "1"})
         seen = figures(result.stdout)
         why = f"{seen}\n{result.stderr[:3000]}"
-        print("FIG", seen)
         self.assertGreater(seen["samples"], 50, why)
         # In a short run one stack is more than a percent.
         self.assertGreaterEqual(seen["whole"], self.least_whole * seen["samples"] - 1, why)
@@ -180,7 +179,6 @@ class AgainstPerf(Scenario):
             shares = ours.get(name, 0) / our_total, theirs.get(name, 0) / their_total
             mean = sum(shares) / 2
             error = math.sqrt(mean * (1 - mean) * (1 / samples + 1 / their_total))
-            print(f"FIG {name[:50]} {shares[0]:.4f} {shares[1]:.4f} z={(shares[0]-shares[1])/(error or 1):.1f} n={samples:.0f}")
             self.assertAlmostEqual(*shares, delta=5 * error + 3 / samples, msg=name)
 
     def test_duktape(self):
