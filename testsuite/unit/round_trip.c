@@ -75,7 +75,7 @@ static void try_gmon(void)
                                        .abbreviation = (char)below(256)};
     histogram.high = histogram.low + histogram.bin_count * UINT64_C(2) * (1 + below(4));
     fill_text(histogram.dimension, sizeof histogram.dimension);
-    struct gmon_bin bins[MOST_ITEMS];
+    struct gmon_bin bins[MOST_ITEMS] = {0};
     size_t bin_count = 0;
     for (uint32_t index = histogram.bin_count - 1, wanted = huge ? MOST_ITEMS : below(MOST_ITEMS);
          bin_count < wanted && index < histogram.bin_count; index -= 1 + below(200))
