@@ -50,14 +50,32 @@ static bool set_preload(void)
     return ok;
 }
 
+/* An absolute path, or each descendant would leave a profile in the directory that it starts in. */
+static void fix_profile_path(void)
+{
+    char *directory = getcwd(NULL, 0);
+    char *escaped = xcalloc(directory ? strlen(directory) + 1 : 1, 2), *end = escaped;
+    for (const char *at = directory ? directory : "."; *at; at++) {
+        if (*at == '%')
+            *end++ = '%';
+        *end++ = *at;
+    }
+    char *path = xformat("%s/gmon.out", escaped);
+    if (setenv("MCOUNTMT_OUT", path, true) != 0)
+        out_of_memory();
+    free(path);
+    free(escaped);
+    free(directory);
+}
+
 /* A glob for all that the program and its descendants may call their profiles; to be freed.  Unless
    the user chose a name, it is fixed here, so that a change of directory does not hide the file. */
 static char *profile_pattern(void)
 {
     const char *out = getenv("MCOUNTMT_OUT"), *prefix = getenv("GMON_OUT_PREFIX");
     bool has_out = out && *out;
-    if (!has_out && !prefix && setenv("MCOUNTMT_OUT", "gmon.out", true) != 0)
-        out_of_memory();
+    if (!has_out && !prefix)
+        fix_profile_path();
     const char *name = has_out ? out : prefix ? prefix : "gmon.out";
     char *pattern = xcalloc(strlen(name) + 1, 2), *end = pattern;
     for (; *name; name++) {

@@ -57,22 +57,23 @@ static void dump(void *data)
     bool usual_path = !dump->request.path;
     if (final && usual_path)
         return;
+    dump->request.first = usual_path && !written;
     dump->error = output_write(&dump->request);
     written |= usual_path;
 }
 
-long control_dump(const char *path, bool quiet)
+long control_dump(const char *path, bool unasked)
 {
     if (!state_in_charge())
         return -ENOSYS;
-    struct dump work = {.request = {.path = path, .ending = ENDING_SNAPSHOT, .quiet = quiet}};
+    struct dump work = {.request = {.path = path, .ending = ENDING_SNAPSHOT, .unasked = unasked}};
     lock_run(LOCK_WAIT, dump, &work);
     return work.error;
 }
 
 static void end(void *data)
 {
-    const struct output_request *request = data;
+    struct output_request *request = data;
     if (final)
         return;
     if (request->ending != ENDING_SIGNAL)
@@ -80,6 +81,7 @@ static void end(void *data)
     /* A child that was only forked to exec leaves nothing, even if the exec fails.  */
     tried_exec |= request->ending == ENDING_EXEC;
     if (!state.forked || written || !tried_exec || !results_are_trivial()) {
+        request->first = !written;
         output_write(request);
         written = true;
     }

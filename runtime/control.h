@@ -9,7 +9,7 @@
 void control_press(enum stopwatch_action action);
 
 /* Write the profile and go on.  Returns 0 or -errno.  */
-long control_dump(const char *path, bool quiet);
+long control_dump(const char *path, bool unasked);
 
 /* The process is about to exit, exec or die of SIGNAL.  Only after an exit is the profile final. */
 void control_end(enum companion_ending ending, int signal);

@@ -72,15 +72,7 @@ struct mapped_file files_map_executable(void)
 /* The S_IFMT bits of PATH itself, or 0 if it is not there.  */
 static unsigned type_of(const char *path)
 {
-    /* The kernel's struct statx, which is the same on every machine.  */
-    struct {
-        uint32_t before[7];
-        uint16_t mode;
-        uint16_t after[113];
-    } status = {0};
-    const unsigned want_type = 1;
-    SYS(statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, want_type, &status);
-    return status.mode & S_IFMT;
+    return sys_status(AT_FDCWD, path).mode & S_IFMT;
 }
 
 /* A rename replaces a symbolic link and never follows it, but would also replace a device.  */
@@ -234,4 +226,25 @@ long files_write_pair(const char *path, const struct buffer *gmon, struct buffer
         SYS(unlinkat, AT_FDCWD, new_companion.string, 0);
     }
     return error;
+}
+
+struct mapped_file files_map_companion(const char *path, int64_t since_seconds)
+{
+    struct text companion = TEXT_OF_SIZE(PATH_MAX);
+    name_beside(&companion, path, "mt", false);
+    struct sys_status status = sys_status(AT_FDCWD, companion.string);
+    bool is_recent = S_ISREG(status.mode) && status.modified_seconds >= since_seconds;
+    return is_recent ? map_file(companion.string) : (struct mapped_file){0};
+}
+
+long files_move_pair(const char *from, const char *to)
+{
+    struct text old_companion = TEXT_OF_SIZE(PATH_MAX);
+    struct text new_companion = TEXT_OF_SIZE(PATH_MAX);
+    name_beside(&old_companion, from, "mt", false);
+    name_beside(&new_companion, to, "mt", false);
+    if (type_of(to) || type_of(new_companion.string))
+        return -EEXIST;
+    long error = rename_file(from, to);
+    return error ? error : rename_file(old_companion.string, new_companion.string);
 }

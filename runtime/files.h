@@ -15,7 +15,13 @@ struct mapped_file {
 
 /* The running executable's file; empty if it cannot be read.  */
 struct mapped_file files_map_executable(void);
+
+/* The companion of the profile at PATH; empty unless it has changed since that time of day.  */
+struct mapped_file files_map_companion(const char *path, int64_t since_seconds);
 void files_unmap(struct mapped_file file);
+
+/* Rename a profile and its companion, unless either new name is taken.  Returns 0 or -errno.  */
+long files_move_pair(const char *from, const char *to);
 
 /* Context: start-up.  */
 void files_init(void);

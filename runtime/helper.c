@@ -5,6 +5,7 @@
 #include "runtime/next.h"
 #include "runtime/results.h"
 #include "runtime/sampler.h"
+#include "runtime/say.h"
 #include "runtime/settings.h"
 #include "runtime/signals.h"
 #include "runtime/state.h"
@@ -35,7 +36,9 @@ static _Atomic int presence;
 static _Atomic int wakeups;
 static atomic_bool dump_wanted;
 static atomic_bool stop_wanted;
+static atomic_bool main_is_counted;
 static pthread_t helper;
+static _Thread_local bool in_fork __attribute__((tls_model("initial-exec")));
 
 void helper_wake(void)
 {
@@ -93,7 +96,8 @@ static void *serve(void *unused)
 {
     SYS(prctl, PR_SET_NAME, "mcountmt");
     /* With descriptors of its own, it never takes the number that the program expects next.  */
-    SYS(close_range, 0, ~0U, CLOSE_UNSHARED);
+    if (SYS(close_range, 0, ~0U, CLOSE_UNSHARED) == 0)
+        say_from_afar();
     struct round round = {0};
     uint64_t flush_at = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;
     for (int seen = wakeups; !stop_wanted; seen = wakeups) {
@@ -118,6 +122,14 @@ static void *serve(void *unused)
     return unused;
 }
 
+static void tell_of_absence(const char *cause)
+{
+    if (settings.wall_clock || settings.flush_ns) {
+        state_lose(settings.wall_clock ? LOSS_WAITS : LOSS_WRITES, 1);
+        SAY("no thread for MCOUNTMT_CLOCK=wall or MCOUNTMT_FLUSH: ", cause);
+    }
+}
+
 static bool start(void)
 {
     stop_wanted = false;
@@ -125,10 +137,8 @@ static bool start(void)
     int error = next_functions()->pthread_create(&helper, NULL, serve, NULL);
     sys_set_signal_mask(mask);
     sampler_claim_signal();
-    if (error) {
-        state_lose(settings.wall_clock ? LOSS_WAITS : LOSS_WRITES, 1);
-        SAY("no thread for MCOUNTMT_CLOCK=wall or MCOUNTMT_FLUSH: ", text_of_error(error));
-    }
+    if (error)
+        tell_of_absence(text_of_error(error));
     return !error;
 }
 
@@ -147,17 +157,39 @@ static bool begin_change(int from)
     return atomic_compare_exchange_strong(&presence, &from, CHANGING);
 }
 
+static void start_if_wanted(void)
+{
+    if (counted_threads > 0 && begin_change(ABSENT))
+        presence = start() ? PRESENT : ABSENT;
+}
+
 void helper_count_thread(int change)
 {
     if (!settings.wall_clock && !settings.flush_ns && !settings.dump_signal)
         return;
     int before = atomic_fetch_add(&counted_threads, change);
-    if (before == 0 && begin_change(ABSENT))
-        presence = start() ? PRESENT : ABSENT;
+    if (before == 0) {
+        if (SYS(gettid) == state.pid)
+            main_is_counted = true;
+        if (!in_fork)
+            start_if_wanted();
+    }
     if (before + change == 0 && begin_change(PRESENT)) {
         stop();
         presence = ABSENT;
+        if (!main_is_counted)
+            tell_of_absence("the thread that loaded the runtime has ended");
     }
+}
+
+pid_t helper_around_fork(pid_t (*fork_function)(void))
+{
+    in_fork = true;
+    pid_t child = fork_function();
+    in_fork = false;
+    if (child == 0)
+        start_if_wanted();
+    return child;
 }
 
 void helper_after_fork(void)

@@ -4,8 +4,14 @@
 #ifndef RUNTIME_HELPER_H
 #define RUNTIME_HELPER_H
 
+#include <sys/types.h>
+
 /* A counted thread is about to begin (+1) or is ending (-1).  Calls libc.  */
 void helper_count_thread(int change);
+
+/* Call FORK_FUNCTION.  The child's helper starts only after all fork handlers have run, since one
+   of them may be what unlocks the allocator.  */
+pid_t helper_around_fork(pid_t (*fork_function)(void));
 
 /* Have the profile written soon.  Async-signal-safe.  */
 void helper_ask_for_dump(void);

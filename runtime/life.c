@@ -1,11 +1,13 @@
 #include "runtime/life.h"
 
 #include "runtime/control.h"
+#include "runtime/earlier.h"
 #include "runtime/files.h"
 #include "runtime/helper.h"
 #include "runtime/lock.h"
 #include "runtime/results.h"
 #include "runtime/sampler.h"
+#include "runtime/say.h"
 #include "runtime/settings.h"
 #include "runtime/signal_stack.h"
 #include "runtime/signals.h"
@@ -53,9 +55,11 @@ static void init_results(void *unused)
 
 void life_begin(void)
 {
+    say_init();
     settings_init();
     objects_init();
     files_init();
+    earlier_init();
     signal_stack_init();
     sampler_init();
     state.pid = (int)SYS(getpid);

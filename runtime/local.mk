@@ -1,6 +1,7 @@
 include runtime/unwind/local.mk
 
 runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.c \
+	runtime/earlier.c runtime/say.c \
 	runtime/event.c runtime/files.c runtime/helper.c runtime/hook.c runtime/life.c \
 	runtime/lock.c runtime/next.c runtime/output.c runtime/results.c runtime/rows.c \
 	runtime/sampler.c runtime/settings.c runtime/signal_stack.c runtime/signals.c \
@@ -10,6 +11,7 @@ runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.
 
 runtime_headers = runtime/arch/common.h runtime/arch/prologue.h runtime/arch/vdso_action.h \
 	runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
+	runtime/earlier.h runtime/say.h \
 	runtime/event.h runtime/files.h runtime/helper.h runtime/hook.h runtime/life.h \
 	runtime/lock.h runtime/next.h runtime/output.h runtime/results.h runtime/rows.h \
 	runtime/sampler.h runtime/settings.h runtime/signal_stack.h runtime/signals.h \

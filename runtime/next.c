@@ -2,7 +2,7 @@
    one our definitions have taken libc's names, so its code is reached by its internal ones.  */
 #include "runtime/next.h"
 
-#include "runtime/sys.h"
+#include "runtime/state.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +23,7 @@ INTERNAL(dlclose, "__dlclose");
 
 #ifdef __GLIBC__
 extern plain_handler_t libc_signal(int, plain_handler_t) __asm__("bsd_signal");
+extern pid_t libc_fork(void) __asm__("__fork");
 #else
 /* musl's bsd_signal would bring along a definition of signal that overrides ours.  */
 static plain_handler_t libc_signal(int signal, plain_handler_t handler)
@@ -68,9 +69,21 @@ void *next_lookup(void *handle, const char *name)
     return found;
 }
 
+/* Nothing comes next for a library that was loaded after libc.  Its wrappers are then called only
+   by itself, and pass the call to whatever the rest of the process uses.  */
+static void *find_next(const char *name)
+{
+    void *found = next_lookup(RTLD_NEXT, name);
+    if (found)
+        return found;
+    __typeof__(dlopen) *open_object = (__typeof__(dlopen) *)next_lookup(RTLD_DEFAULT, "dlopen");
+    found = open_object ? next_lookup(open_object(NULL, RTLD_LAZY), name) : NULL;
+    return state_is_runtime_code((uintptr_t)found) ? NULL : found;
+}
+
 #define NEXT(member, name, otherwise)                                                              \
     do {                                                                                           \
-        void *found = next_lookup(RTLD_NEXT, name);                                                \
+        void *found = find_next(name);                                                             \
         next.member = found ? (__typeof__(next.member))found : (otherwise);                        \
     } while (0)
 
@@ -82,6 +95,9 @@ const struct next_functions *next_functions(void)
     if (!ready) {
         NEXT(pthread_create, "pthread_create", libc_pthread_create);
         NEXT(clone, "clone", libc_clone);
+#ifdef __GLIBC__
+        NEXT(fork, "fork", libc_fork);
+#endif
         NEXT(sigaction, "sigaction", libc_sigaction);
         NEXT(signal, "signal", libc_signal);
         NEXT(sigaltstack, "sigaltstack", plain_sigaltstack);

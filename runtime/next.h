@@ -11,6 +11,7 @@ typedef void (*plain_handler_t)(int);
 struct next_functions {
     int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
     int (*clone)(int (*)(void *), void *, int, void *, ...);
+    pid_t (*fork)(void); /* glibc only */
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);
     plain_handler_t (*signal)(int, plain_handler_t);
     int (*sigaltstack)(const stack_t *, stack_t *);

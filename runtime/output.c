@@ -1,8 +1,10 @@
 #include "runtime/output.h"
 
 #include "gmonfmt/project.h"
+#include "runtime/earlier.h"
 #include "runtime/files.h"
 #include "runtime/results.h"
+#include "runtime/say.h"
 #include "runtime/settings.h"
 #include "runtime/state.h"
 #include "runtime/text.h"
@@ -103,11 +105,14 @@ static void choose_paths(const struct output_request *request, struct text *path
         add_directory(path, settings.pattern[0] == '/' ? "" : settings.start_directory);
         add_name(path, settings.pattern);
     } else {
+        /* Flushes must not leave a trail in every directory that the program visits.  */
+        if (settings.flush_ns && settings.prefix[0] != '/')
+            add_directory(path, settings.start_directory);
         if (settings.has_prefix)
             text_add(path, settings.prefix);
         add_name(path, settings.has_prefix ? ".%p" : "gmon.out");
         bool has_left = has_left_start_directory();
-        if (has_left || settings.has_prefix) {
+        if ((has_left && !settings.flush_ns) || settings.has_prefix) {
             add_directory(spare, has_left ? settings.start_directory : "");
             add_name(spare, "gmon.out");
         }
@@ -163,6 +168,8 @@ long output_write(const struct output_request *request)
 
     struct profile profile = {0};
     bool built = build(&profile, request);
+    if (built && request->first && !path.overflowed)
+        earlier_move_aside(path.string);
     long error = built ? store(&profile, &path) : -ENOMEM;
     bool diverted = error && built && spare.length && store(&profile, &spare) == 0;
     buffer_fini(&profile.gmon);
@@ -170,7 +177,10 @@ long output_write(const struct output_request *request)
 
     if (error && !diverted)
         state_lose(LOSS_WRITES, 1);
-    if (request->quiet)
+    static bool failed_before;
+    bool is_news = error && !failed_before;
+    failed_before = error;
+    if (request->unasked && !is_news)
         return diverted ? 0 : error;
     if (diverted)
         SAY(path.string, ": ", text_of_error(-error), "; the profile is in ", spare.string);

@@ -8,7 +8,8 @@ struct output_request {
     const char *path; /* NULL for the usual one */
     enum companion_ending ending;
     int signal;
-    bool quiet; /* the caller has no stderr */
+    bool unasked; /* by the program or by an ending: only the first failure in a row is told */
+    bool first;   /* for the usual path */
 };
 
 /* Returns 0 or -errno.  Context: the control lock's holder.  */

@@ -1,4 +1,5 @@
 #include "runtime/sampler.h"
+#include "runtime/say.h"
 
 #include "runtime/event.h"
 #include "runtime/settings.h"

@@ -1,4 +1,5 @@
 #include "runtime/settings.h"
+#include "runtime/say.h"
 
 #include "runtime/sys.h"
 #include "runtime/text.h"

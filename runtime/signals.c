@@ -1,4 +1,5 @@
 #include "runtime/signals.h"
+#include "runtime/say.h"
 
 #include "runtime/control.h"
 #include "runtime/helper.h"
@@ -175,6 +176,26 @@ PUBLIC plain_handler_t sysv_signal_wrapper(int sig,
 PUBLIC plain_handler_t sysv_signal_wrapper(int sig, plain_handler_t handler)
 {
     return set_handler(sig, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+PUBLIC plain_handler_t sysv_signal(int sig, plain_handler_t handler)
+{
+    return sysv_signal_wrapper(sig, handler);
+}
+
+PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler) __asm__("sigset");
+PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler};
+    struct sigaction old;
+    sigset_t only;
+    sigset_t blocked;
+    sigemptyset(&only);
+    if (sigaddset(&only, sig) != 0 ||
+        sigaction(sig, handler == SIG_HOLD ? NULL : &action, &old) != 0 ||
+        sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) != 0)
+        return SIG_ERR;
+    return sigismember(&blocked, sig) ? SIG_HOLD : old.sa_handler;
 }
 
 void signals_spare_signal_stacks(void)

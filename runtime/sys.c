@@ -72,6 +72,21 @@ bool sys_read_task_file(int tid, const char *name, char *text, size_t size)
     return true;
 }
 
+struct sys_status sys_status(int fd, const char *path)
+{
+    /* The kernel's struct statx, which is the same on every machine.  */
+    struct {
+        uint32_t before_mode[7];
+        uint16_t mode, padding;
+        uint64_t inode, before_modified[9];
+        int64_t modified_seconds;
+        uint64_t before_device[2], device, rest[14];
+    } status = {0};
+    const unsigned basic_fields = 0x7ff;
+    SYS(statx, fd, path, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, basic_fields, &status);
+    return (struct sys_status){status.mode, status.inode, status.device, status.modified_seconds};
+}
+
 uint64_t sys_limit(int resource)
 {
     uint64_t soft_and_hard[2] = {UINT64_MAX, UINT64_MAX};

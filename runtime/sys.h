@@ -49,6 +49,16 @@ void *sys_map(size_t size, int protection, int flags, int fd);
 /* Read the start of a file of /proc/self/task/TID into TEXT, as a string.  */
 bool sys_read_task_file(int tid, const char *name, char *text, size_t size);
 
+struct sys_status {
+    unsigned mode;
+    uint64_t inode;
+    uint64_t device;
+    int64_t modified_seconds;
+};
+
+/* Of PATH itself and not of what it links to, or of FD if PATH is empty.  Zeros on failure.  */
+struct sys_status sys_status(int fd, const char *path);
+
 /* The soft limit on RESOURCE; UINT64_MAX if there is none.  */
 uint64_t sys_limit(int resource);
 

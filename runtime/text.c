@@ -1,11 +1,7 @@
 #include "runtime/text.h"
 
-#include "runtime/sys.h"
-
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 void text_add_bytes(struct text *text, const char *bytes, size_t size)
 {
@@ -80,32 +76,4 @@ const char *text_of_error(long error)
     };
     bool known = (size_t)error < sizeof texts / sizeof *texts && texts[error];
     return known ? texts[error] : "Refused by the kernel";
-}
-
-/* A write can raise SIGPIPE or SIGXFSZ, which the program must not get on our account.  */
-static void write_quietly(const char *bytes, size_t size)
-{
-    uint64_t mask = sys_block_signals();
-    uint64_t pending = 0;
-    SYS(rt_sigpending, &pending, sizeof pending);
-    long result = SYS(write, STDERR_FILENO, bytes, size);
-    if (result == -EPIPE || result == -EFBIG) {
-        uint64_t ours = sys_signal_bit(result == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending;
-        struct sys_time no_wait = {0};
-        SYS(rt_sigtimedwait, &ours, NULL, &no_wait, sizeof ours);
-    }
-    sys_set_signal_mask(mask);
-}
-
-void text_say(const char *const *strings)
-{
-    struct text line = TEXT_OF_SIZE(1024);
-    text_add(&line, "mcountmt: ");
-    for (; *strings; strings++)
-        text_add(&line, *strings);
-    for (size_t i = 0; i < line.length; i++)
-        if ((uint8_t)line.string[i] < ' ')
-            line.string[i] = '?';
-    line.string[line.length] = '\n';
-    write_quietly(line.string, line.length + 1);
 }

@@ -31,8 +31,4 @@ const char *text_base_name(const char *path);
 /* strerror for the failures that the runtime meets.  */
 const char *text_of_error(long error);
 
-/* Print the strings given as one line on stderr.  */
-#define SAY(...) text_say((const char *const[]){__VA_ARGS__, NULL})
-void text_say(const char *const *strings);
-
 #endif

@@ -1,5 +1,6 @@
-/* Wrappers for the ways in which a program, or part of it, goes away without exit handlers.  */
+/* Wrappers for the ways in which a program forks, or part of it goes away without exit handlers. */
 #include "runtime/control.h"
+#include "runtime/helper.h"
 #include "runtime/next.h"
 #include "runtime/state.h"
 #include "runtime/unwind/objects.h"
@@ -27,6 +28,14 @@ PUBLIC void _Exit(int status)
 {
     exit_now(status);
 }
+
+/* A static musl has no other name by which to reach its own.  */
+#ifdef __GLIBC__
+PUBLIC pid_t fork(void)
+{
+    return helper_around_fork(next_functions()->fork);
+}
+#endif
 
 /* libc's own leaves the parent through an _exit that no wrapper sees.  */
 PUBLIC int daemon(int nochdir, int noclose)

@@ -21,7 +21,8 @@ ENDINGS = [
     (["crash"], -signal.SIGSEGV), (["overflow"], -signal.SIGSEGV),
     (["overflow_in_thread"], -signal.SIGSEGV), (["broken_pipe"], -signal.SIGPIPE),
     (["handled", TERM], 0), (["handled", int(signal.SIGSEGV)], 0), (["ignored", TERM], 0),
-    (["reraised", TERM], -TERM), (["one_shot", TERM], -TERM),
+    (["reraised", TERM], -TERM), (["one_shot", TERM], -TERM), (["sysv", TERM], -TERM),
+    (["sigset", TERM], -TERM),
 ]
 
 
@@ -72,6 +73,34 @@ class Endings(Scenario):
         self.cc("endings.c")
         self.assertOneLine(self.app("deleted").stderr, "gmon.out")
         self.assertCalls({"job": 1})
+
+    def test_flushes_leave_nothing_in_a_directory_visited(self):
+        self.cc("endings.c")
+        self.quietly("visit", env={"MCOUNTMT_FLUSH": "0.01"})
+        self.assertCalls({"job": 2})
+
+    def test_failed_flushes_get_one_line(self):
+        self.cc("phases.c")
+        result = self.app("a", "b", "kill", status=-signal.SIGKILL,
+                          env={"MCOUNTMT_FLUSH": "0.01", "MCOUNTMT_OUT": "absent/gmon.out"})
+        self.assertOneLine(result.stderr, "absent/gmon.out: No such file")
+
+    def test_complaint_spares_data_on_descriptor_2(self):
+        self.cc("endings.c")
+        self.quietly("data_on_2")
+        self.assertEqual((self.dir / "two").read_text(), "")
+        self.quietly("log_on_2")
+        self.assertOneLine((self.dir / "two").read_text(), "^mcountmt: gmon.out")
+
+    def test_profiles_from_before_an_exec_are_kept(self):
+        self.cc("endings.c")
+        self.assertRegex(self.app("exec_self").stderr, r"gmon.out.exec1\n.*gmon.out.exec2\n$")
+        for name, calls in (("gmon.out.exec1", 1), ("gmon.out.exec2", 2), ("gmon.out", 1)):
+            report = self.assertCalls({"job": calls}, name)
+            self.assertWithin(0.3, report.seconds, 0.1 * calls)
+        self.quietly("exec", status=7)
+        self.quietly("return")
+        self.assertEqual(len(self.profiles()), 6)
 
     def test_core_dump_shows_the_crash(self):
         self.need("gdb")

@@ -53,6 +53,15 @@ class Plugins(Scenario):
         self.quietly("keep", library)
         self.check("red")
 
+    def test_library_that_comes_after_libc_and_calls_its_own_wrappers(self):
+        shared = ["-fPIC", "-shared", "-Wl,-rpath,$ORIGIN", "-L."]
+        self.cc("late_library.c", "-DPART=2", *shared, *PROFILED, "-Wl,-Bsymbolic",
+                output="libinner.so")
+        self.cc("late_library.c", "-DPART=1", *shared, "-linner", output="libouter.so")
+        self.cc("late_library.c", "-DPART=0", *shared[2:], "-louter")
+        self.quietly()
+        self.assertEqual(self.report("app").calls("task"), 3)
+
     def test_stripped_library_blames_no_neighbour(self):
         self.cc("plugin_host.c")
         self.quietly("keep", self.plugin("red", "-pg", "-s"))
@@ -105,6 +114,10 @@ class Preload(Scenario):
         self.cc("blame.c", *PLAIN)
         self.assertWithin(0.1, self.report("--run", "--", "./app", "shares").total_seconds("lavish"),
                           0.4)
+
+    def test_run_leaves_nothing_where_descendants_work(self):
+        self.mtgprof("--run", "--", "sh", "-c", "mkdir q; cd q; ls; cd ..; rmdir q")
+        self.assertFalse((self.dir / "q").exists())
 
     def test_run_keeps_descendants_from_overwriting_the_profile(self):
         self.cc("children.c", *PLAIN, "-pg")

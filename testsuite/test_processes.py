@@ -69,6 +69,11 @@ class NativeProcesses(Processes):
         self.assertEqual(self.profiles(), PAIR)
         self.check_parent()
 
+    def test_flushing_child_waits_for_the_allocator(self):
+        self.cc("locked_malloc.c")
+        child = int(self.quietly(env={"MCOUNTMT_FLUSH": "0.02"}, timeout=60).stdout)
+        self.assertCalls({"in_child": 1}, f"gmon.out.{child}")
+
     def test_prefix_keeps_parent_and_child_apart(self):
         self.cc("children.c")
         child = int(self.quietly("fork", env={"GMON_OUT_PREFIX": "p"}).stdout)

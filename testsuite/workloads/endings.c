@@ -1,7 +1,10 @@
 /* Usage: app ENDING [SIGNAL].  Call job, which takes 0.1 s, then end in that way.  */
 #include "workload.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 static int *volatile nowhere;
 static volatile int handled;
@@ -64,6 +67,13 @@ static void end_by_signal(int argc, char **argv)
         signal(number, SIG_IGN);
     if (MODE("reraised"))
         signal(number, die_by_default);
+    if (MODE("sysv")) {
+        CHECK(sysv_signal(number, note) == SIG_DFL);
+        raise(number);
+    }
+    if (MODE("sigset"))
+        CHECK(sigset(number, SIG_HOLD) == SIG_DFL && sigset(number, note) == SIG_HOLD &&
+              sigset(number, SIG_DFL) == note);
     if (MODE("one_shot")) {
         sigaction(number, &(struct sigaction){.sa_handler = note, .sa_flags = (int)SA_RESETHAND},
                   NULL);
@@ -91,6 +101,12 @@ int main(int argc, char **argv)
         quick_exit(6);
     if (MODE("exec"))
         execlp("sh", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; exit 7", NULL);
+    if (MODE("exec_self"))
+        execl(argv[0], argv[0], "exec_self_again", NULL);
+    if (MODE("exec_self_again")) {
+        job();
+        execl(argv[0], argv[0], "return", NULL);
+    }
     if (MODE("abort"))
         abort();
     if (MODE("crash"))
@@ -103,8 +119,16 @@ int main(int argc, char **argv)
         int ends[2];
         CHECK(pipe(ends) == 0 && close(ends[0]) == 0 && write(ends[1], "", 1) < 0);
     }
-    if (MODE("moved") || MODE("deleted"))
+    if (MODE("data_on_2") || MODE("log_on_2")) {
+        int flags = O_WRONLY | O_CREAT | (MODE("log_on_2") ? O_APPEND : 0);
+        CHECK(close(2) == 0 && open("two", flags, 0600) == 2 && chdir("/proc") == 0);
+    }
+    if (MODE("moved") || MODE("deleted") || MODE("visit"))
         CHECK(mkdir("inner", 0777) == 0 && chdir("inner") == 0);
+    if (MODE("visit")) {
+        job();
+        CHECK(rmdir("../inner") == 0);
+    }
     if (MODE("deleted"))
         CHECK(rmdir("../inner") == 0);
     if (MODE("inherited"))
