@@ -175,8 +175,9 @@ static enum options_result parse(struct parser *parser, const struct grammar *gr
     char **words = parser->options->arguments.items;
     int count = (int)parser->options->arguments.count;
     opterr = 0;
-    for (int code;
-         (code = getopt_long(count, words, grammar->letters, grammar->names, NULL)) > 0;) {
+    /* Not every libc clears optarg for an option that has no argument.  */
+    for (int code; (code = getopt_long(count, words, grammar->letters, grammar->names, NULL)) > 0;
+         optarg = NULL) {
         if (code == OPERAND && parser->run) {
             optind--;
             break;
@@ -192,7 +193,7 @@ static enum options_result parse(struct parser *parser, const struct grammar *gr
         } else if (parser->entry->action == ACTION_VERSION) {
             puts(PROGRAM_NAME " (mcountmt) " PACKAGE_VERSION);
             return OPTIONS_DONE;
-        } else if (!apply(parser, parser->entry->argument ? optarg : NULL)) {
+        } else if (!apply(parser, optarg)) {
             return OPTIONS_BAD;
         }
     }
