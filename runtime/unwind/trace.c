@@ -143,7 +143,7 @@ static bool offer_entering(const struct trace *trace, const struct path *path,
 static bool keeps_return_address(const struct path *path)
 {
     struct recipe unused = {0};
-    return PORT_CALL_PUSHES || add_origin(&unused, path, PORT_RETURN);
+    return PORT_CALL_PUSHES != 0 || add_origin(&unused, path, PORT_RETURN);
 }
 
 /* If not every path from ENTRY can be followed, the pc may be on one of the others.  Its frame is
