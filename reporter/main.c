@@ -1,9 +1,11 @@
-#include "reporter/diag.h"
+#include "reporter/export/export.h"
 #include "reporter/gnu/driver.h"
-#include "reporter/inputs.h"
-#include "reporter/load.h"
+#include "reporter/input/inputs.h"
+#include "reporter/load/load.h"
 #include "reporter/run.h"
-#include "reporter/view.h"
+#include "reporter/util/diag.h"
+#include "reporter/view/sheet.h"
+#include "reporter/view/view.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,16 +19,43 @@ struct output {
 
 static const struct output outputs[] = {
     [FORMAT_TEXT] = {view_text, 0},
-    [FORMAT_JSON] = {view_json, 0},
-    [FORMAT_CSV] = {view_csv, LOAD_LINES},
-    [FORMAT_FOLDED] = {view_folded, 0},
-    [FORMAT_SVG] = {view_svg, 0},
-    [FORMAT_HTML] = {view_html, LOAD_LINES | LOAD_PEERS},
-    [FORMAT_DOT] = {view_dot, 0},
-    [FORMAT_CALLGRIND] = {view_callgrind, LOAD_LINES},
-    [FORMAT_PPROF] = {view_pprof, LOAD_LINES},
-    [FORMAT_SPEEDSCOPE] = {view_speedscope, LOAD_LINES},
+    [FORMAT_JSON] = {export_json, 0},
+    [FORMAT_CSV] = {export_csv, LOAD_LINES},
+    [FORMAT_FOLDED] = {export_folded, 0},
+    [FORMAT_SVG] = {export_svg, 0},
+    [FORMAT_HTML] = {export_html, LOAD_LINES | LOAD_PEERS},
+    [FORMAT_DOT] = {export_dot, 0},
+    [FORMAT_CALLGRIND] = {export_callgrind, LOAD_LINES},
+    [FORMAT_PPROF] = {export_pprof, LOAD_LINES},
+    [FORMAT_SPEEDSCOPE] = {export_speedscope, LOAD_LINES},
 };
+
+static bool load_old(struct profile *old, const struct report *report)
+{
+    const struct options *options = report->options;
+    /* Lines bring the inlined functions with them, so both sides must agree on them.  */
+    unsigned flags = (options->lines ? LOAD_LINES : 0U) |
+                     (options->per_thread ? LOAD_THREADS : 0U) |
+                     (options->per_process ? LOAD_PROCESSES : 0U);
+    const char *executable = options->diff_exe ? options->diff_exe : report->profile->executable;
+    if (!profile_load(old, executable, &options->diff, options, flags))
+        return options->diff_exe
+                   ? false
+                   : diag_fail("if the old profile is another build's, name that with --diff-exe");
+    return old->clock == report->profile->clock ||
+           diag_fail("%s: holds %s, which cannot be compared with %s", options->diff.items[0],
+                     profile_clock_name(old), profile_clock_name(report->profile));
+}
+
+static int compare_with_old(const struct report *report)
+{
+    if (!sheet_check_format(report, "--diff"))
+        return EXIT_FAILURE;
+    struct profile old;
+    int status = load_old(&old, report) ? view_diff(report, &old) : EXIT_FAILURE;
+    profile_fini(&old);
+    return status;
+}
 
 static struct output choose_output(const struct options *options)
 {
@@ -34,7 +63,7 @@ static struct output choose_output(const struct options *options)
     if (options->imbalance)
         output = (struct output){view_imbalance, LOAD_PEERS};
     if (options->diff.count)
-        output = (struct output){view_diff, 0};
+        output = (struct output){compare_with_old, 0};
     if (options->lines || options->annotated.asked || options->counts.asked ||
         options->inline_file_names || options->by > BY_OBJECT)
         output.flags |= LOAD_LINES;

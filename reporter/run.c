@@ -1,9 +1,9 @@
 #include "reporter/run.h"
 
-#include "reporter/diag.h"
-#include "reporter/inputs.h"
-#include "reporter/map.h"
-#include "reporter/text.h"
+#include "reporter/input/inputs.h"
+#include "reporter/util/diag.h"
+#include "reporter/util/map.h"
+#include "reporter/util/text.h"
 
 #include <errno.h>
 #include <glob.h>

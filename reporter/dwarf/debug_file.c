@@ -1,8 +1,8 @@
 #include "reporter/dwarf/debug_file.h"
 
-#include "reporter/alloc.h"
-#include "reporter/mapped.h"
-#include "reporter/text.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/mapped.h"
+#include "reporter/util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

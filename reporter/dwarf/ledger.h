@@ -3,8 +3,8 @@
 #ifndef REPORTER_DWARF_LEDGER_H
 #define REPORTER_DWARF_LEDGER_H
 
-#include "reporter/alloc.h"
-#include "reporter/map.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/map.h"
 
 #include <stdbool.h>
 

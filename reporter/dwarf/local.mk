@@ -1,6 +1,5 @@
-EXTRA_DIST += reporter/dwarf/README
-
-dwarf_sources = \
+reporter_libreporter_a_SOURCES += \
+	reporter/dwarf/constants.h \
 	reporter/dwarf/debug_file.c reporter/dwarf/debug_file.h \
 	reporter/dwarf/dwarf.c reporter/dwarf/dwarf.h \
 	reporter/dwarf/entry.c reporter/dwarf/entry.h \
@@ -16,9 +15,6 @@ dwarf_sources = \
 	reporter/dwarf/spans.c reporter/dwarf/spans.h \
 	reporter/dwarf/split.c reporter/dwarf/split.h \
 	reporter/dwarf/unit.c reporter/dwarf/unit.h \
-	reporter/dwarf/walk.c reporter/dwarf/walk.h \
-	reporter/dwarf/constants.h \
-	reporter/mapped.c reporter/mapped.h \
-	reporter/margin.c reporter/margin.h \
-	reporter/source.c reporter/source.h \
-	reporter/view_lines.c reporter/view_source.c
+	reporter/dwarf/walk.c reporter/dwarf/walk.h
+
+EXTRA_DIST += reporter/dwarf/README

@@ -1,7 +1,7 @@
 #include "reporter/dwarf/packed.h"
 
 #include "gmonfmt/pages.h"
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "reporter/dwarf/path.h"
 
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "reporter/dwarf/form.h"
 #include "reporter/dwarf/ledger.h"
-#include "reporter/mapped.h"
+#include "reporter/util/mapped.h"
 
 enum section_id {
     SECTION_INFO,

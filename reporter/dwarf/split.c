@@ -2,7 +2,7 @@
 
 #include "reporter/dwarf/constants.h"
 #include "reporter/dwarf/debug_file.h"
-#include "reporter/text.h"
+#include "reporter/util/text.h"
 
 #include <stdlib.h>
 

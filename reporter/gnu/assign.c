@@ -1,6 +1,6 @@
 #include "reporter/gnu/assign.h"
 
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
    from each function in turn, along the most recently added arc first.  */
 #include "reporter/gnu/cycles.h"
 
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 /* --gnu.  */
 #include "reporter/gnu/driver.h"
 
-#include "reporter/demangle.h"
-#include "reporter/diag.h"
 #include "reporter/dwarf/dwarf.h"
 #include "reporter/gnu/assign.h"
 #include "reporter/gnu/layout.h"
-#include "reporter/text.h"
+#include "reporter/util/demangle.h"
+#include "reporter/util/diag.h"
+#include "reporter/util/text.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef REPORTER_GNU_DRIVER_H
 #define REPORTER_GNU_DRIVER_H
 
-#include "reporter/options.h"
+#include "reporter/options/options.h"
 
 #include <stdio.h>
 

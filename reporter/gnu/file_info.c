@@ -1,8 +1,8 @@
 /* -i.  Scripts read these lines, so they are GNU gprof's.  */
-#include "reporter/alloc.h"
 #include "reporter/gnu/driver.h"
 #include "reporter/gnu/records.h"
-#include "reporter/text.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/text.h"
 
 static bool put_counts(void *context, struct input *input, const struct record_counts *counts)
 {

@@ -1,8 +1,8 @@
 #include "reporter/gnu/graph.h"
 
-#include "reporter/alloc.h"
 #include "reporter/gnu/cycles.h"
 #include "reporter/gnu/propagate.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

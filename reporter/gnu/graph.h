@@ -7,8 +7,8 @@
 #ifndef REPORTER_GNU_GRAPH_H
 #define REPORTER_GNU_GRAPH_H
 
-#include "reporter/gnu/symspec.h"
-#include "reporter/map.h"
+#include "reporter/options/symspec.h"
+#include "reporter/util/map.h"
 
 #define GRAPH_NONE UINT32_MAX
 

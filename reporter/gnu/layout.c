@@ -1,6 +1,6 @@
-#include "reporter/alloc.h"
 #include "reporter/gnu/tables.h"
-#include "reporter/text.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/text.h"
 
 struct layout layout_make(const struct options *options, FILE *out)
 {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "reporter/gnu/graph.h"
-#include "reporter/options.h"
+#include "reporter/options/options.h"
 
 struct layout {
     FILE *out;

@@ -1,9 +1,9 @@
 /* -r and -R.  Arcs are taken from the busiest down, and each joins its caller's chain of functions
    to its callee's.  The chains follow one another by their busiest arc; unused functions go last.
  */
-#include "reporter/diag.h"
-#include "reporter/gnu/listing.h"
 #include "reporter/gnu/tables.h"
+#include "reporter/input/listing.h"
+#include "reporter/util/diag.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
    --gnu must round as GNU gprof does, so the order of floating-point operations here is fixed.  */
 #include "reporter/gnu/propagate.h"
 
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "reporter/gnu/records.h"
 
-#include "reporter/diag.h"
+#include "reporter/util/diag.h"
 
 #include <stdlib.h>
 #include <string.h>

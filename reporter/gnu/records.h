@@ -3,8 +3,8 @@
 #define REPORTER_GNU_RECORDS_H
 
 #include "gmonfmt/gmon.h"
-#include "reporter/inputs.h"
-#include "reporter/map.h"
+#include "reporter/input/inputs.h"
+#include "reporter/util/map.h"
 
 /* All the histogram records with one range.  */
 struct summed_histogram {

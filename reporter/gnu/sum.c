@@ -1,8 +1,8 @@
 /* -s.  A count too large for its field is spread over repeated records, which readers add up.  The
    companions are not merged: each image is copied whole and tied to the new gmon.sum.  */
-#include "reporter/diag.h"
 #include "reporter/gnu/driver.h"
 #include "reporter/gnu/records.h"
+#include "reporter/util/diag.h"
 
 #include <errno.h>
 #include <stdlib.h>

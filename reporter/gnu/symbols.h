@@ -3,8 +3,8 @@
 #define REPORTER_GNU_SYMBOLS_H
 
 #include "gmonfmt/symtab.h"
-#include "reporter/gnu/listing.h"
-#include "reporter/options.h"
+#include "reporter/input/listing.h"
+#include "reporter/options/options.h"
 
 struct gnu_symbols {
     struct symbol *items; /* by address; each reaches to the next, the last to the end of .text */

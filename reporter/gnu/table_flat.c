@@ -1,5 +1,5 @@
-#include "reporter/alloc.h"
 #include "reporter/gnu/tables.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

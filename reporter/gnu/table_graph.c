@@ -1,6 +1,6 @@
 /* The call graph.  Programs such as gprof2dot read it, from the column headings to a form feed.  */
-#include "reporter/alloc.h"
 #include "reporter/gnu/tables.h"
+#include "reporter/util/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>

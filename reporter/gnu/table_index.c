@@ -1,6 +1,6 @@
-#include "reporter/alloc.h"
 #include "reporter/gnu/tables.h"
-#include "reporter/text.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-// The profile, as view_html.c writes it, and what the reader has chosen to see of it.
+// The profile, as export/html.c writes it, and what the reader has chosen to see of it.
 
 // The rows of a table that is stored as one flat array.
 function* records(flat, width) {

@@ -3,7 +3,7 @@
 #include "reporter/dwarf/dwarf.h"
 
 #include "gmonfmt/elf_file.h"
-#include "reporter/alloc.h"
+#include "reporter/util/alloc.h"
 
 #include <elf.h>
 #include <stdio.h>

@@ -28,7 +28,7 @@ LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-tim
 GMONFMT = "gmonfmt/*.c"
 # All but pages.c, whose mappings would hide overruns, leaks and large requests.
 ON_THE_HEAP = "gmonfmt/[!p]*.c gmonfmt/p[!a]*.c testsuite/unit/heap_pages.c"
-UTILITIES = "reporter/alloc.c reporter/diag.c reporter/map.c reporter/text.c"
+UTILITIES = "reporter/util/alloc.c reporter/util/diag.c reporter/util/map.c reporter/util/text.c"
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ TARGETS = {
     "gmon": Target(ON_THE_HEAP, seeds.gmon_files),
     "companion": Target(ON_THE_HEAP, seeds.companions),
     "elf": Target(ON_THE_HEAP, seeds.objects),
-    "dwarf": Target(f"{GMONFMT} {UTILITIES} reporter/dwarf/*.c reporter/mapped.c",
+    "dwarf": Target(f"{GMONFMT} {UTILITIES} reporter/dwarf/*.c reporter/util/mapped.c",
                     seeds.debug_info),
-    "symspec": Target(f"{UTILITIES} reporter/gnu/symspec.c reporter/gnu/listing.c "
+    "symspec": Target(f"{UTILITIES} reporter/options/symspec.c reporter/input/listing.c "
                       "reporter/gnu/graph.c reporter/gnu/cycles.c reporter/gnu/propagate.c "
                       "reporter/gnu/layout.c reporter/gnu/link_order.c reporter/gnu/table_*.c",
                       seeds.symspecs),

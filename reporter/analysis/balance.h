@@ -1,0 +1,62 @@
+/* How evenly some threads, or some processes, share their work, and where they wait.
+
+   A function's work is its total time less waiting.  A parallel region's work goes to the region's
+   body and not to the functions that opened it, which are on one thread's stack only.  */
+#ifndef REPORTER_ANALYSIS_BALANCE_H
+#define REPORTER_ANALYSIS_BALANCE_H
+
+#include "reporter/analysis/roles.h"
+
+struct work {
+    uint32_t function;
+    struct cost cost;
+    double variance;
+};
+
+struct wait_site {
+    enum wait_kind kind;
+    uint32_t user, call; /* as in struct role */
+    double seconds;
+};
+
+/* Whether it is that of an OpenMP worker that has finished its share of a region.  */
+static inline bool wait_site_is_idle(const struct wait_site *site)
+{
+    return site->kind == WAIT_OPENMP && site->user == FUNCTION_ROOT;
+}
+
+struct peer {
+    const struct part *part;
+    uint64_t weight; /* above 1 for ended threads folded into one part; times are then their mean */
+    double working, waiting;
+    bool in_openmp;     /* it was seen in the OpenMP library */
+    struct work *works; /* of the functions that it was seen in or counted a call of */
+    size_t work_count;
+    struct wait_site *sites; /* the longest first */
+    size_t site_count;
+};
+
+/* One function's work over all processes, or over the threads that ran it and those with the same
+   start routine.  So a main thread that only joins its workers is not taken for an idle one; but
+   one that runs OpenMP regions belongs with their workers.  */
+struct spread {
+    uint32_t function;
+    uint64_t peer_count;
+    double least, mean, greatest;
+    uint32_t slowest;  /* index into PEERS */
+    bool within_error; /* sampling alone could put GREATEST that far above MEAN */
+};
+
+struct balance {
+    struct peer *peers;
+    size_t peer_count;
+    struct spread *spreads; /* by GREATEST less MEAN, descending; only functions with some work */
+    size_t spread_count;
+};
+
+/* Compare COUNT PARTS.  Only the functions flagged in SELECTED get works and spreads.  */
+void balance_init(struct balance *balance, const struct profile *profile, const struct part *parts,
+                  size_t count, const bool *selected);
+void balance_fini(struct balance *balance);
+
+#endif

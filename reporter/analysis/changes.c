@@ -1,0 +1,135 @@
+#include "reporter/analysis/changes.h"
+
+#include "reporter/analysis/visit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What one name, or all of them, cost on each side.  */
+struct sum {
+    struct change change;
+    struct cost self[AGES], total[AGES];
+};
+
+struct matcher {
+    struct string_set names;
+    struct sum *sums; /* one for each name */
+    size_t count;
+    struct cost selected[AGES];
+};
+
+static struct sum *sum_for(struct matcher *matcher, const char *name)
+{
+    uint32_t number = string_set_add(&matcher->names, name);
+    if (number == matcher->count)
+        APPEND(matcher->sums, matcher->count)->change.name = name;
+    return &matcher->sums[number];
+}
+
+/* The rows' totals would count twice a function that is inlined into itself.  */
+static void add_totals(struct matcher *matcher, const struct side *side, enum age age,
+                       const struct tree *tree)
+{
+    struct map seen = {0};
+    for (struct visit visit = visit_start(tree); visit_next(&visit);) {
+        if (!side->selected[visit.node->function])
+            continue;
+        struct sum *sum = sum_for(matcher, side->profile->functions[visit.node->function].name);
+        if (visit_is_outermost(&visit, &seen, (uint64_t)(sum - matcher->sums)))
+            cost_add(&sum->total[age], visit.node->total);
+    }
+    map_fini(&seen);
+}
+
+static void add_side(struct matcher *matcher, const struct side *side, enum age age)
+{
+    struct tally tally;
+    tally_init(&tally, side->profile, side->part, TALLY_WHOLE);
+    for (size_t i = 0; i < tally.row_count; i++) {
+        const struct row *row = &tally.rows[i];
+        if (!side->selected[row->function])
+            continue;
+        struct sum *sum = sum_for(matcher, side->profile->functions[row->function].name);
+        sum->change.present[age] = true;
+        sum->change.calls[age] += row->calls;
+        cost_add(&sum->self[age], row->self);
+        cost_add(&matcher->selected[age], row->self);
+        if (!side->profile->has_stacks)
+            cost_add(&sum->total[age], row->total);
+    }
+    if (side->profile->has_stacks)
+        add_totals(matcher, side, age, &tally.tree);
+    tally_fini(&tally);
+}
+
+static struct measure measure_of(const struct side sides[AGES], const struct cost costs[AGES])
+{
+    struct measure measure = {0};
+    double variance = 0;
+    for (enum age age = OLD; age < AGES; age++) {
+        const struct side *side = &sides[age];
+        if (!side->part)
+            continue;
+        measure.seconds[age] = cost_seconds(costs[age]);
+        variance += profile_variance(side->profile, side->part, costs[age]);
+    }
+    measure.error = square_root(variance);
+    return measure;
+}
+
+double measure_size(const struct measure *measure)
+{
+    double change = measure_change(measure);
+    return change < 0 ? -change : change;
+}
+
+bool measure_is_within_error(const struct measure *measure)
+{
+    return measure_size(measure) <= SIGNIFICANT_ERRORS * measure->error;
+}
+
+static uint64_t calls_size(const struct change *change)
+{
+    uint64_t old = change->calls[OLD], new = change->calls[NEW];
+    return old > new ? old - new : new - old;
+}
+
+/* A change that may be chance does not outrank an exact one.  */
+static double proven_size(const struct change *change)
+{
+    return measure_is_within_error(&change->self) ? 0 : measure_size(&change->self);
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    int order = COMPARE(proven_size(b), proven_size(a));
+    order = order ? order : COMPARE(calls_size(b), calls_size(a));
+    order = order ? order : COMPARE(measure_size(&b->self), measure_size(&a->self));
+    order = order ? order : COMPARE(measure_size(&b->total), measure_size(&a->total));
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void changes_init(struct changes *changes, const struct side sides[AGES])
+{
+    struct matcher matcher = {0};
+    for (enum age age = OLD; age < AGES; age++)
+        if (sides[age].part)
+            add_side(&matcher, &sides[age], age);
+
+    *changes = (struct changes){xcalloc(matcher.count, sizeof *changes->items), matcher.count,
+                                measure_of(sides, matcher.selected)};
+    for (size_t i = 0; i < matcher.count; i++) {
+        changes->items[i] = matcher.sums[i].change;
+        changes->items[i].self = measure_of(sides, matcher.sums[i].self);
+        changes->items[i].total = measure_of(sides, matcher.sums[i].total);
+    }
+    array_sort(changes->items, changes->count, sizeof *changes->items, by_size);
+    free(matcher.sums);
+    string_set_fini(&matcher.names);
+}
+
+void changes_fini(struct changes *changes)
+{
+    free(changes->items);
+}

@@ -1,0 +1,166 @@
+#include "reporter/analysis/margin.h"
+
+#include "gmonfmt/fragment.h"
+#include "reporter/options/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct builder {
+    struct margins *margins;
+    const struct profile *profile;
+    const struct options *options;
+    struct string_set names; /* numbered as the files are */
+    struct map line_index;   /* by file and line number */
+    bool *made_calls;        /* by function */
+};
+
+static bool is_selected(const struct builder *builder, uint32_t function)
+{
+    return symspecs_select(builder->options->specs, SYMSPEC_SOURCE,
+                           builder->profile->functions[function].marks);
+}
+
+/* The figures for PLACE, valid until the next call; NULL if it has no file or is not selected.  */
+static struct margin_line *line_at(struct builder *builder, struct location place)
+{
+    const struct function *function = &builder->profile->functions[place.function];
+    if (!place.file || !is_selected(builder, place.function))
+        return NULL;
+    struct margins *margins = builder->margins;
+    uint32_t number = string_set_add(&builder->names, place.file);
+    if (number == margins->file_count)
+        *APPEND(margins->files, margins->file_count) =
+            (struct margin_file){.name = place.file, .object = function->object};
+    struct margin_file *file = &margins->files[number];
+    uint32_t *known = map_at(&builder->line_index, number, place.line);
+    if (!*known) {
+        APPEND(file->lines, file->line_count)->number = place.line;
+        *known = (uint32_t)file->line_count;
+    }
+    return &file->lines[*known - 1];
+}
+
+/* A function that ran but has no calls was not instrumented, and so has no count to show.  */
+static void add_entries(struct builder *builder, struct location place, const struct row *row)
+{
+    bool uncounted = !row->calls && (row->total.samples || builder->made_calls[row->function]);
+    if (!builder->profile->has_calls ||
+        (uncounted && !builder->profile->functions[row->function].is_inline))
+        return;
+    struct margin_line *line = line_at(builder, place);
+    if (line) {
+        line->defines |= !uncounted;
+        line->uncounted |= uncounted;
+        line->entries += row->calls;
+    }
+}
+
+static struct location definition(const struct builder *builder, uint32_t index)
+{
+    const struct function *function = &builder->profile->functions[index];
+    return (struct location){.function = index, .line = function->line, .file = function->file};
+}
+
+/* Going on from a function into the body that gcc split off it is no second entry.  */
+static void discount_continuation(struct builder *builder, const struct arc *arc)
+{
+    const struct function *caller = &builder->profile->functions[arc->caller];
+    const struct function *callee = &builder->profile->functions[arc->callee];
+    size_t stem;
+    if (!arc->calls || caller->is_inline || caller->file != callee->file ||
+        caller->line != callee->line || fragment_classify(callee->symbol, &stem) != FRAGMENT_PART ||
+        fragment_classify(caller->symbol, &stem) >= FRAGMENT_PART)
+        return;
+    if (!is_selected(builder, arc->caller))
+        return;
+    struct margin_line *line = line_at(builder, definition(builder, arc->callee));
+    if (line)
+        line->entries -= arc->calls;
+}
+
+static void add_line(struct builder *builder, const struct tally *tally, const struct line *from)
+{
+    struct location place = builder->profile->locations[from->location];
+    struct margin_line *line = line_at(builder, place);
+    if (!line)
+        return;
+    line->self += cost_seconds(from->self);
+    line->calls += from->calls;
+    const struct row *row = tally_row(tally, place.function);
+    if (builder->options->all_lines && row && row->calls &&
+        place.line != definition(builder, place.function).line)
+        add_entries(builder, place, row);
+}
+
+/* A node adds to its line's total unless the line is on the stack above it already.  */
+static void add_totals(struct builder *builder, const struct tree *tree)
+{
+    /* By line, the latest node that counted.  Nodes come depth first, so only that one can be
+       above the node at hand.  */
+    struct map counted = {0};
+    uint32_t *path = xcalloc(tree->count, sizeof *path);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        struct location place = builder->profile->locations[node->location];
+        struct margin_line *line = line_at(builder, place);
+        path[node->depth] = i;
+        if (!line)
+            continue;
+        uint32_t *latest = map_at(&counted, (uintptr_t)place.file, place.line);
+        uint32_t depth = tree->nodes[*latest].depth;
+        if (!*latest || depth >= node->depth || path[depth] != *latest) {
+            line->total += cost_seconds(node->total);
+            *latest = i;
+        }
+    }
+    free(path);
+    map_fini(&counted);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    const struct margin_line *a = left, *b = right;
+    return COMPARE(a->number, b->number);
+}
+
+static int by_self(const void *left, const void *right)
+{
+    const struct margin_file *a = left, *b = right;
+    int order = COMPARE(b->self, a->self);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void margins_init(struct margins *margins, const struct tally *tally, const struct options *options)
+{
+    *margins = (struct margins){0};
+    struct builder builder = {.margins = margins, .profile = tally->profile, .options = options};
+    builder.made_calls = xcalloc(tally->profile->function_count, sizeof *builder.made_calls);
+    for (size_t i = 0; i < tally->arc_count; i++)
+        builder.made_calls[tally->arcs[i].caller] = true;
+    for (size_t i = 0; i < tally->row_count; i++)
+        add_entries(&builder, definition(&builder, tally->rows[i].function), &tally->rows[i]);
+    for (size_t i = 0; i < tally->arc_count; i++)
+        discount_continuation(&builder, &tally->arcs[i]);
+    for (size_t i = 0; i < tally->line_count; i++)
+        add_line(&builder, tally, &tally->lines[i]);
+    add_totals(&builder, &tally->line_tree);
+    string_set_fini(&builder.names);
+    map_fini(&builder.line_index);
+    free(builder.made_calls);
+
+    for (size_t i = 0; i < margins->file_count; i++) {
+        struct margin_file *file = &margins->files[i];
+        array_sort(file->lines, file->line_count, sizeof *file->lines, by_number);
+        for (size_t k = 0; k < file->line_count; k++)
+            file->self += file->lines[k].self;
+    }
+    array_sort(margins->files, margins->file_count, sizeof *margins->files, by_self);
+}
+
+void margins_fini(struct margins *margins)
+{
+    for (size_t i = 0; i < margins->file_count; i++)
+        free(margins->files[i].lines);
+    free(margins->files);
+}

@@ -1,0 +1,13 @@
+reporter_libreporter_a_SOURCES += \
+	reporter/export/callgrind.c \
+	reporter/export/csv.c \
+	reporter/export/dot.c \
+	reporter/export/excerpts.c reporter/export/excerpts.h \
+	reporter/export/export.h \
+	reporter/export/folded.c \
+	reporter/export/html.c \
+	reporter/export/json.c \
+	reporter/export/label.c reporter/export/label.h \
+	reporter/export/pprof.c \
+	reporter/export/speedscope.c \
+	reporter/export/svg.c

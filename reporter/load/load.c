@@ -1,0 +1,269 @@
+#include "reporter/load/loader.h"
+#include "reporter/util/diag.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+struct progress {
+    double due; /* when to show it next */
+    int width;  /* of what is on the terminal */
+};
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* The cursor is left at the start of the line, so that any message takes its place.  */
+static void show_progress(struct progress *progress, size_t done, size_t count)
+{
+    if (now() < progress->due || !isatty(STDERR_FILENO))
+        return;
+    progress->width = fprintf(stderr, PROGRAM_NAME ": merged %zu of %zu\r", done, count);
+    progress->due = now() + 0.1;
+}
+
+static enum load_result load_input(struct loader *loader, const struct input_path *item)
+{
+    struct input input;
+    struct companion_image image;
+    enum load_result result = input_init(&input, item->path) ? LOAD_DONE : LOAD_FAILED;
+    size_t images = 0;
+    while (result == LOAD_DONE && input_next_image(&input, &image))
+        result = load_companion(loader, item->path, image, images++ == 0 && item->found);
+
+    if (result == LOAD_DONE && !images && !input.is_companion) {
+        result = load_gmon(loader, &input) ? LOAD_DONE : LOAD_FAILED;
+    } else if (result == LOAD_DONE && input.objection) {
+        diag("%s: %s; run the program again",
+             input.is_companion ? input.path : input.companion_path, input.objection);
+        result = LOAD_FAILED;
+    }
+    input_fini(&input);
+    return result;
+}
+
+static bool load_inputs(struct loader *loader, const struct input_list *list)
+{
+    struct profile *profile = loader->profile;
+    struct progress progress = {.due = now() + 1};
+    enum load_result result = LOAD_DONE;
+    const char *stranger = NULL;
+    size_t stranger_count = 0;
+    for (size_t i = 0; i < list->count && result != LOAD_FAILED; i++) {
+        show_progress(&progress, i, list->count);
+        result = load_input(loader, &list->items[i]);
+        if (result == LOAD_OTHER_PROGRAM && !stranger_count++)
+            stranger = list->items[i].path;
+    }
+    if (progress.width > 0)
+        fprintf(stderr, "%*s\r", progress.width, "");
+    if (result == LOAD_FAILED)
+        return false;
+    if (stranger && !profile->process_count)
+        return load_input(loader, &(struct input_path){(char *)stranger, false}) == LOAD_DONE;
+    if (stranger)
+        profile_note(profile,
+                     "profiles left out because another build than %s wrote them: %zu, "
+                     "such as %s",
+                     profile->executable, stranger_count, stranger);
+    return true;
+}
+
+static void note_losses(struct loader *loader)
+{
+    static const char *const losses[LOSS_KINDS] = {
+        [LOSS_CALLS] = "calls that were not counted, for want of memory",
+        [LOSS_SAMPLES] = "samples that were lost, for want of memory",
+        [LOSS_THREADS] = "threads whose calls were counted as the first thread's",
+        [LOSS_TIMERS] = "threads that had no timer (see ulimit -i), and whose time is <unsampled>",
+        [LOSS_SHORTENED_STACKS] = "samples whose stack was shortened at the cap on memory",
+        [LOSS_RATE] = "threads sampled below MCOUNTMT_RATE, for want of perf_event_open",
+        [LOSS_WAITS] = "looks at a waiting thread that failed",
+        [LOSS_AMBIGUOUS_OBJECTS] = "unloaded libraries whose data may be mixed with another's",
+        [LOSS_OBJECTS] = "libraries that were not recorded, and are shown as <unknown>",
+        [LOSS_WRITES] = "earlier attempts to write the profile that failed",
+    };
+    struct profile *profile = loader->profile;
+    for (size_t i = 0; i < LOSS_KINDS; i++)
+        if (profile->losses[i])
+            profile_note(profile, "%s: %" PRIu64, losses[i], profile->losses[i]);
+    if (loader->snapshot_count)
+        profile_note(profile, "profiles written while the program was still running: %zu",
+                     loader->snapshot_count);
+    if (loader->killed_count == 1)
+        profile_note(profile, "%s ended by signal %" PRIu32 " (%s)",
+                     profile->process_count > 1 ? "one process" : "the program",
+                     loader->last_signal, strsignal((int)loader->last_signal));
+    else if (loader->killed_count)
+        profile_note(profile, "%zu processes ended by a signal, such as %" PRIu32 " (%s)",
+                     loader->killed_count, loader->last_signal,
+                     strsignal((int)loader->last_signal));
+    if (loader->plain_count && loader->plain_count < profile->process_count)
+        profile_note(profile,
+                     "%zu of %zu profiles have no companion, so callers' shares are estimates and "
+                     "only the others have threads",
+                     loader->plain_count, profile->process_count);
+    if (loader_executable(loader)->symtab.source != SYMTAB_FULL)
+        profile_note(profile,
+                     "%s: no symbols, as it was stripped, so its code is shown as <%s>; name the "
+                     "unstripped build",
+                     profile->executable, profile->objects[OBJECT_EXECUTABLE].name);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct part *a = left, *b = right;
+    int order = COMPARE(a->rank, b->rank);
+    return order ? order : COMPARE(a->process, b->process);
+}
+
+/* Thread IDs rise from the process's own, and wrap around.  */
+static int by_creation(const void *left, const void *right)
+{
+    const struct part *a = left, *b = right;
+    int order = COMPARE(a->process, b->process);
+    if (!order)
+        order = COMPARE(!a->tid, !b->tid);
+    return order ? order : COMPARE(a->tid - a->pid, b->tid - b->pid);
+}
+
+static const char *keep_label(struct profile *profile, char *label)
+{
+    const char *kept = string_set_keep(&profile->strings, label);
+    free(label);
+    return kept;
+}
+
+static char *process_label(const struct profile *profile, size_t index)
+{
+    const struct part *process = &profile->processes[index];
+    if (process->rank < 0)
+        return xformat("pid %" PRIu32, process->pid);
+    if ((index > 0 && process[-1].rank == process->rank) ||
+        (index + 1 < profile->process_count && process[1].rank == process->rank))
+        return xformat("rank %" PRId32 " (pid %" PRIu32 ")", process->rank, process->pid);
+    return xformat("rank %" PRId32, process->rank);
+}
+
+static char *thread_label(const struct profile *profile, const struct part *thread)
+{
+    const char *owner = profile->process_count > 1 ? profile->processes[thread->process].label : "";
+    const char *of = *owner ? " of " : "";
+    if (!thread->tid)
+        return xformat("%" PRIu64 " threads %s%s%s", thread->thread_count, thread->name, of, owner);
+    return xformat("%s (%" PRIu32 ")%s%s", thread->name, thread->tid, of, owner);
+}
+
+static void arrange_parts(struct profile *profile)
+{
+    array_sort(profile->processes, profile->process_count, sizeof *profile->processes, by_rank);
+    uint32_t *moved_to = xcalloc(profile->process_count, sizeof *moved_to);
+    for (uint32_t i = 0; i < profile->process_count; i++) {
+        struct part *process = &profile->processes[i];
+        moved_to[process->process] = i;
+        process->process = i;
+        if (!process->label)
+            process->label = keep_label(profile, process_label(profile, i));
+    }
+    for (size_t i = 0; i < profile->thread_count; i++) {
+        struct part *thread = &profile->threads[i];
+        thread->process = moved_to[thread->process];
+        thread->label = keep_label(profile, thread_label(profile, thread));
+    }
+    free(moved_to);
+    array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);
+}
+
+/* With -l, FILE:LINE may name any line of code.  Other tables take that for the line's function. */
+static void match_lines(struct profile *profile)
+{
+    struct symspec_marks *marks = xcalloc(profile->location_count, sizeof *marks);
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const struct location *location = &profile->locations[i];
+        struct symspec_subject subject = profile_subject(profile, location->function);
+        subject.file = location->file;
+        subject.line = location->line;
+        if (location->file)
+            marks[i] = symspecs_match(profile->options->specs, &subject);
+        marks[i].included |= profile->functions[location->function].marks.included;
+    }
+    for (size_t i = 0; i < profile->location_count; i++) {
+        struct function *function = &profile->functions[profile->locations[i].function];
+        function->marks.included |= marks[i].included;
+        function->marks.excluded |= (uint8_t)(marks[i].excluded & ~(1U << SYMSPEC_FLAT));
+    }
+    profile->line_marks = marks;
+}
+
+/* A symspec that names a function that never ran still selects, and -z lists such functions.  */
+static void match_symspecs(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    const struct options *options = profile->options;
+    struct module *module = loader_executable(loader);
+    if (!options->unused && !options->specs->count && !options->callers.count &&
+        !options->annotated.asked && !options->counts.asked && !options->function_ordering &&
+        !options->file_ordering)
+        return;
+    for (size_t i = 0; i < module->symtab.count; i++) {
+        const struct symbol *symbol = &module->symtab.symbols[i];
+        if (!symbol->plt &&
+            (symbol->address < module->runtime_start || symbol->address > module->runtime_end))
+            resolve_symbol(&loader->resolver, module, symbol);
+    }
+    for (uint32_t i = FUNCTION_ROOT + 1; i < profile->function_count; i++) {
+        struct symspec_subject subject = profile_subject(profile, i);
+        profile->functions[i].marks = symspecs_match(options->specs, &subject);
+    }
+    if (options->lines && options->specs->count)
+        match_lines(profile);
+}
+
+static bool finish(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    const struct words *picks = &profile->options->threads;
+    if (picks->count && loader->plain_count)
+        return diag_fail("--thread: a profile without its companion has no threads; link with "
+                         "-lmcountmt, and keep mtgmon.out beside gmon.out");
+    for (size_t i = 0; i < picks->count; i++)
+        if (!loader->picks_met[i])
+            return diag_fail("--thread: no thread has the ID or name '%s'; --per-thread lists them",
+                             picks->items[i]);
+    profile->has_stacks = !loader->plain_count;
+    profile->has_calls = profile->whole.record.call_count > 0;
+    record_seal(&profile->whole.record);
+    arrange_parts(profile);
+    match_symspecs(loader);
+    note_losses(loader);
+    return true;
+}
+
+bool profile_load(struct profile *profile, const char *executable, const struct words *paths,
+                  const struct options *options, unsigned flags)
+{
+    profile_init(profile, executable);
+    profile->options = options;
+    profile->by_lines = flags & LOAD_LINES || options->specs->need_lines;
+    struct loader loader = {.profile = profile, .flags = flags, .resolver = {.profile = profile}};
+    loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
+    struct input_list list = {0};
+    bool ok = modules_init(&loader.modules, profile) && input_list_init(&list, paths);
+    /* One file may yet turn out to be the sum of several processes.  */
+    if (flags & LOAD_PEERS)
+        loader.flags |= list.count > 1 ? LOAD_PROCESSES : LOAD_PROCESSES | LOAD_THREADS;
+    ok = ok && load_inputs(&loader, &list) && finish(&loader);
+
+    input_list_fini(&list);
+    free(loader.picks_met);
+    map_fini(&loader.holders);
+    resolver_fini(&loader.resolver);
+    modules_fini(&loader.modules);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* From files to a profile.  */
+#ifndef REPORTER_LOAD_LOAD_H
+#define REPORTER_LOAD_LOAD_H
+
+#include "reporter/model/profile.h"
+#include "reporter/options/options.h"
+
+/* What to keep beyond the merged result; each costs time or memory.  */
+enum load_flags {
+    LOAD_LINES = 1,
+    LOAD_THREADS = 2,
+    LOAD_PROCESSES = 4,
+    LOAD_PEERS = 8 /* LOAD_PROCESSES if there are several profiles, else LOAD_THREADS */
+};
+
+/* Merge the runs of EXECUTABLE that PATHS name, as files or directories, one at a time.  FLAGS is a
+   set of load_flags.  On failure the reason is on standard error.  Either way, end with
+   profile_fini.  Any number of profiles may be loaded side by side.  */
+bool profile_load(struct profile *profile, const char *executable, const struct words *paths,
+                  const struct options *options, unsigned flags);
+
+#endif

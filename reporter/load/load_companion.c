@@ -1,0 +1,191 @@
+/* One process, from its companion image.  */
+#include "gmonfmt/weigh.h"
+#include "reporter/load/load_thread.h"
+#include "reporter/util/diag.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char remedy[] = "run the program again";
+
+static enum load_result map_objects(struct run *run, struct companion_reader *reader,
+                                    const char *path, bool excusable)
+{
+    struct loader *loader = run->loader;
+    struct companion_object object;
+    struct parse_error error;
+    *map_at(&run->objects, PLACE_EXECUTABLE, 0) = OBJECT_EXECUTABLE;
+    while (companion_next_object(reader, &object, &error)) {
+        if (object.number != PLACE_EXECUTABLE) {
+            *map_at(&run->objects, object.number, 0) =
+                modules_add(&loader->modules, &object)->object;
+            continue;
+        }
+        const char *mismatch = module_mismatch(loader_executable(loader), &object);
+        if (mismatch && excusable)
+            return LOAD_OTHER_PROGRAM;
+        if (mismatch) {
+            diag("%s: rebuilt, or not the program that wrote %s: %s; run it again, or name the "
+                 "build that ran as %s",
+                 loader->profile->executable, path, mismatch, object.path);
+            return LOAD_FAILED;
+        }
+    }
+    return !error.cause || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
+}
+
+static bool pick_thread(struct loader *loader, const struct companion_thread *thread)
+{
+    const struct words *picks = &loader->profile->options->threads;
+    bool picked = !picks->count;
+    char id[sizeof "4294967295"];
+    snprintf(id, sizeof id, "%" PRIu32, thread->tid);
+    for (size_t i = 0; i < picks->count; i++) {
+        const char *pick = picks->items[i];
+        if (!strcmp(pick, id) || !strcmp(pick, thread->name) || !fnmatch(pick, thread->name, 0))
+            picked = loader->picks_met[i] = true;
+    }
+    return picked;
+}
+
+/* Charge NS, which lie on no stack, to one of the functions below FUNCTION_FIRST_REAL.  */
+static void charge_apart(struct part *part, struct record *record, uint32_t function, uint64_t ns)
+{
+    struct cost cost = {.running = seconds_of(ns)};
+    if (ns)
+        record_charge(record, record_frame(record, 0, function), cost);
+    cost_add(&part->cost, cost);
+}
+
+static const char *start_name(struct run *run, place_t start)
+{
+    struct loader *loader = run->loader;
+    struct module *module = run_module(run, start);
+    if (module->object == OBJECT_NONE)
+        return "";
+    uint32_t location =
+        resolve_symbol(&loader->resolver, module, module_find(module, place_address(start)));
+    return loader->profile->functions[loader_function(loader, location)].name;
+}
+
+static void add_thread(struct run *run, struct part *process, const struct companion_thread *thread,
+                       const struct weigher *weigher)
+{
+    struct loader *loader = run->loader;
+    struct profile *profile = loader->profile;
+    struct part part = {.host = process->host,
+                        .pid = process->pid,
+                        .tid = thread->tid,
+                        .rank = process->rank,
+                        .process = process->process,
+                        .thread_count = thread->threads,
+                        .cpu_seconds = seconds_of(thread->cpu_ns),
+                        .elapsed_seconds = seconds_of(thread->elapsed_ns)};
+    bool kept = loader->flags & LOAD_THREADS;
+    struct record *record = kept ? &part.record : loader_record(loader, process);
+    part.cost = load_stacks(run, record, thread, weigher->node_ns);
+    charge_apart(&part, record, FUNCTION_OVERHEAD, thread->handler_ns);
+    charge_apart(&part, record, FUNCTION_UNSAMPLED, weigher->unsampled_ns);
+    load_calls(run, record, thread);
+
+    cost_add(&process->cost, part.cost);
+    process->thread_count += part.thread_count;
+    process->cpu_seconds += part.cpu_seconds;
+    if (!kept)
+        return;
+    record_seal(record);
+    record_merge(loader_record(loader, process), record);
+    part.name = string_set_keep(&profile->strings, thread->name);
+    part.start = start_name(run, thread->start);
+    *APPEND(profile->threads, profile->thread_count) = part;
+}
+
+/* The main thread goes first, since its stacks tell where OpenMP regions begin.  */
+static bool add_threads(struct run *run, struct part *process, struct companion_image image,
+                        struct weigher *weigher, struct parse_error *error)
+{
+    for (int pass = 0; pass < 2 && !error->cause; pass++) {
+        struct companion_reader reader;
+        struct companion_thread thread;
+        bool ok = companion_reader_init(&reader, image, error);
+        while (ok && companion_next_thread(&reader, &thread, error)) {
+            if ((thread.tid == process->pid) != (pass == 0) || !pick_thread(run->loader, &thread))
+                continue;
+            if (!weigh_thread(weigher, &thread))
+                out_of_memory();
+            add_thread(run, process, &thread, weigher);
+        }
+        companion_reader_fini(&reader);
+    }
+    return !error->cause;
+}
+
+static void add_facts(struct loader *loader, const struct companion_process *facts)
+{
+    struct profile *profile = loader->profile;
+    profile->clock = facts->clock == COMPANION_CLOCK_WALL ? COMPANION_CLOCK_WALL : profile->clock;
+    if (seconds_of(facts->period_ns) > profile->period_seconds)
+        profile->period_seconds = seconds_of(facts->period_ns);
+    profile->startup_seconds += seconds_of(facts->startup_ns);
+    for (size_t i = 0; i < LOSS_KINDS; i++)
+        profile->losses[i] += facts->losses[i];
+    loader->snapshot_count += facts->ending == ENDING_SNAPSHOT;
+    if (facts->ending == ENDING_SIGNAL) {
+        loader->killed_count++;
+        loader->last_signal = facts->signal;
+    }
+}
+
+static bool add_process(struct run *run, const struct companion_process *facts,
+                        struct companion_image image, const char *path)
+{
+    struct loader *loader = run->loader;
+    struct profile *profile = loader->profile;
+    if (profile->process_count > loader->plain_count &&
+        (facts->clock == COMPANION_CLOCK_WALL) != (profile->clock == COMPANION_CLOCK_WALL))
+        return diag_fail("%s: taken on another MCOUNTMT_CLOCK than the profiles before it, so "
+                         "their seconds do not add up; report on each apart",
+                         path);
+    add_facts(loader, facts);
+
+    struct part *process = loader_begin_process(loader);
+    process->pid = facts->pid;
+    process->rank = facts->rank < 0 ? -1 : facts->rank;
+    process->host = string_set_keep(&profile->strings, facts->host);
+    process->elapsed_seconds = seconds_of(facts->elapsed_ns);
+
+    struct weigher weigher;
+    struct parse_error error = {0};
+    bool ok =
+        weigher_init(&weigher, image, &error) && add_threads(run, process, image, &weigher, &error);
+    if (ok && !profile->options->threads.count) {
+        charge_apart(process, loader_record(loader, process), FUNCTION_OVERHEAD, facts->runtime_ns);
+        charge_apart(process, loader_record(loader, process), FUNCTION_UNSAMPLED,
+                     weigher.unseen_ns);
+        process->cpu_seconds = seconds_of(facts->cpu_ns);
+    }
+    weigher_fini(&weigher);
+    loader_end_process(loader, process);
+    return ok || input_fail(path, &error, remedy);
+}
+
+enum load_result load_companion(struct loader *loader, const char *path,
+                                struct companion_image image, bool excusable)
+{
+    struct run run = {.loader = loader};
+    struct companion_reader reader;
+    struct parse_error error;
+    enum load_result result = LOAD_FAILED;
+    if (companion_reader_init(&reader, image, &error))
+        result = map_objects(&run, &reader, path, excusable);
+    else
+        input_fail(path, &error, remedy);
+    if (result == LOAD_DONE && !add_process(&run, &reader.process, image, path))
+        result = LOAD_FAILED;
+    companion_reader_fini(&reader);
+    call_list_fini(&run.calls);
+    map_fini(&run.objects);
+    return result;
+}

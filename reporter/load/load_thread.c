@@ -1,0 +1,146 @@
+#include "reporter/load/load_thread.h"
+
+#include "gmonfmt/fragment.h"
+#include "reporter/load/splice.h"
+
+#include <stdlib.h>
+
+struct module *run_module(struct run *run, place_t place)
+{
+    struct modules *modules = &run->loader->modules;
+    return module_open(modules, modules->items[map_get(&run->objects, place_object(place), 0)]);
+}
+
+/* Add the frames for PLACE below PARENT and return the innermost, or 0 for the runtime's code.  */
+static uint32_t add_frames(struct run *run, struct record *record, uint32_t parent, place_t place)
+{
+    struct loader *loader = run->loader;
+    struct module *module = run_module(run, place);
+    struct spot spot = resolve_spot(&loader->resolver, module, place_address(place));
+    if (!spot.count)
+        return 0;
+    if (spot.symbol && spot.symbol->fragment != FRAGMENT_NONE)
+        parent = splice_fragment(loader, record, parent, module, spot.symbol);
+    return loader_descend(record, parent, spot);
+}
+
+static void learn_regions(struct run *run, const struct companion_thread *thread)
+{
+    struct map done = {0};
+    for (size_t i = 0; i < thread->node_count; i++) {
+        place_t place = thread->nodes[i].place;
+        struct module *module = run_module(run, place);
+        if (module_find(module, place_address(place)) && module->has_orphans &&
+            (*map_at(&done, place_object(place), 0))++ == 0)
+            fragments_learn(&module->symtab, place_object(place), thread);
+    }
+    map_fini(&done);
+}
+
+struct cost load_stacks(struct run *run, struct record *record,
+                        const struct companion_thread *thread, const uint64_t *node_ns)
+{
+    /* By node number, where 0 is above the roots.  */
+    struct {
+        uint32_t frame;
+        bool cut;
+    } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
+    struct cost sum = {0};
+    learn_regions(run, thread);
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct companion_node *node = &thread->nodes[i];
+        uint32_t parent = seen[node->parent].frame, frame = 0;
+        if (node->kind == NODE_CUT)
+            frame = record_frame(record, parent, FUNCTION_CUT);
+        else if (node->kind != NODE_OVERHEAD)
+            frame = add_frames(run, record, parent, node->place);
+        /* The runtime's wrappers are left out of stacks.  */
+        seen[i + 1].frame = frame ? frame : parent;
+        seen[i + 1].cut = seen[node->parent].cut || node->kind == NODE_CUT;
+
+        struct cost cost = {.samples = node->samples};
+        *(node->kind == NODE_WAITING ? &cost.waiting : &cost.running) = seconds_of(node_ns[i]);
+        if (cost_is_zero(cost))
+            continue;
+        if (!frame)
+            frame = node->kind == NODE_WAITING && parent
+                        ? parent
+                        : record_frame(record, parent, FUNCTION_OVERHEAD);
+        record_charge(record, frame, cost);
+        cost_add(&sum, cost);
+        if (seen[i + 1].cut)
+            run->loader->profile->cut_samples += node->samples;
+    }
+    free(seen);
+    return sum;
+}
+
+static const struct symbol *find_symbol(void *run, place_t place)
+{
+    return module_find(run_module(run, place), place_address(place));
+}
+
+/* The function at PLACE, as a location with no line.  HOST is 0, or a place where it is inlined. */
+static uint32_t locate_function(struct run *run, place_t place, place_t host)
+{
+    struct resolver *resolver = &run->loader->resolver;
+    struct module *module = run_module(run, place);
+    const struct symbol *symbol = find_symbol(run, place);
+    uint32_t location = 0;
+    if (host && find_symbol(run, host) != symbol)
+        location = resolve_inlined(resolver, run_module(run, host), module, place_address(place));
+    return location ? location : resolve_symbol(resolver, module, symbol);
+}
+
+/* How many of SPOT's frames lie outside the innermost one of LOCATION's function; 0 if it has none
+   but the outermost.  */
+static size_t depth_of(const struct loader *loader, struct spot spot, uint32_t location)
+{
+    size_t depth = spot.count - 1;
+    while (depth &&
+           loader_function(loader, spot.locations[depth]) != loader_function(loader, location))
+        depth--;
+    return depth;
+}
+
+/* The location from which CALL went to the function at the location CALLEE.  */
+static uint32_t locate_site(struct run *run, const struct call *call, uint32_t callee)
+{
+    struct loader *loader = run->loader;
+    if (!call->site)
+        return FUNCTION_ROOT;
+    struct module *module = run_module(run, call->site);
+    uint32_t caller =
+        call->caller == call->site ? 0 : locate_function(run, call->caller, call->site);
+    struct spot spot = resolve_spot(&loader->resolver, module, place_address(call->site));
+    if (!spot.count)
+        return FUNCTION_ROOT;
+    /* An inlined callee's site lies within the callee itself.  */
+    if (call->inlined) {
+        size_t depth = depth_of(loader, spot, callee);
+        spot.count = depth ? depth : 1;
+    }
+    uint32_t innermost = spot.locations[spot.count - 1];
+    if (!caller)
+        return innermost;
+    size_t depth = depth_of(loader, spot, caller);
+    return depth ? spot.locations[depth] : resolve_moved(&loader->resolver, caller, innermost);
+}
+
+void load_calls(struct run *run, struct record *record, const struct companion_thread *thread)
+{
+    if (!calls_resolve(&run->calls, thread, find_symbol, run))
+        out_of_memory();
+    for (size_t i = 0; i < run->calls.count; i++) {
+        const struct call *call = &run->calls.calls[i];
+        if (run->loader->profile->options->fold_clones) {
+            const struct symbol *symbol = find_symbol(run, call->callee);
+            if (call->internal || (symbol && symbol->fragment == FRAGMENT_REGION))
+                continue;
+        }
+        uint32_t callee = locate_function(run, call->callee, call->inlined ? call->site : 0);
+        uint32_t site = locate_site(run, call, callee);
+        record_add_call(
+            record, (struct record_call){site, loader_function(run->loader, callee), call->count});
+    }
+}

@@ -1,0 +1,29 @@
+/* One thread of a companion: its stacks and calls, with places turned into locations.  */
+#ifndef REPORTER_LOAD_LOAD_THREAD_H
+#define REPORTER_LOAD_LOAD_THREAD_H
+
+#include "gmonfmt/calls.h"
+#include "reporter/load/loader.h"
+
+/* One process, while its threads are loaded.  */
+struct run {
+    struct loader *loader;
+    struct map objects; /* from a number in a place to the profile's object */
+    struct call_list calls;
+};
+
+/* The module that holds PLACE, opened.  */
+struct module *run_module(struct run *run, place_t place);
+
+/* Add THREAD's stacks to RECORD, and return their cost.  NODE_NS is the weight of each node.  */
+struct cost load_stacks(struct run *run, struct record *record,
+                        const struct companion_thread *thread, const uint64_t *node_ns);
+
+void load_calls(struct run *run, struct record *record, const struct companion_thread *thread);
+
+static inline double seconds_of(uint64_t ns)
+{
+    return (double)ns / 1e9;
+}
+
+#endif

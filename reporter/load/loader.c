@@ -1,0 +1,37 @@
+#include "reporter/load/loader.h"
+
+struct part *loader_begin_process(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    struct part *process = APPEND(profile->processes, profile->process_count);
+    *process = (struct part){.name = "",
+                             .host = "",
+                             .start = "",
+                             .rank = -1,
+                             .process = (uint32_t)profile->process_count - 1};
+    return process;
+}
+
+void loader_end_process(struct loader *loader, struct part *process)
+{
+    struct part *whole = &loader->profile->whole;
+    record_seal(&process->record);
+    record_merge(&whole->record, &process->record);
+    cost_add(&whole->cost, process->cost);
+    whole->thread_count += process->thread_count;
+    whole->cpu_seconds += process->cpu_seconds;
+    if (process->elapsed_seconds > whole->elapsed_seconds)
+        whole->elapsed_seconds = process->elapsed_seconds;
+}
+
+struct record *loader_record(struct loader *loader, struct part *process)
+{
+    return loader->flags & LOAD_PROCESSES ? &process->record : &loader->profile->whole.record;
+}
+
+uint32_t loader_descend(struct record *record, uint32_t parent, struct spot spot)
+{
+    for (size_t i = 0; i < spot.count; i++)
+        parent = record_frame(record, parent, spot.locations[i]);
+    return parent;
+}

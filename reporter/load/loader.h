@@ -1,0 +1,53 @@
+/* What the files behind load.h share.  */
+#ifndef REPORTER_LOAD_LOADER_H
+#define REPORTER_LOAD_LOADER_H
+
+#include "reporter/input/inputs.h"
+#include "reporter/load/load.h"
+#include "reporter/load/resolve.h"
+#include "reporter/model/record.h"
+
+struct loader {
+    struct profile *profile;
+    unsigned flags; /* load_flags, with LOAD_PEERS settled */
+    struct modules modules;
+    struct resolver resolver;
+    struct map holders; /* by an OpenMP region's function: the location that a stack began it at */
+    size_t plain_count; /* profiles without a companion */
+    size_t snapshot_count, killed_count;
+    uint32_t last_signal;
+    bool *picks_met; /* for each --thread: has it taken any? */
+};
+
+enum load_result {
+    LOAD_DONE,
+    LOAD_FAILED,       /* after a message */
+    LOAD_OTHER_PROGRAM /* only where that is excusable; nothing was added */
+};
+
+/* Add one process.  EXCUSABLE says whether it may turn out to be a run of another program.  */
+enum load_result load_companion(struct loader *loader, const char *path,
+                                struct companion_image image, bool excusable);
+bool load_gmon(struct loader *loader, const struct input *input);
+
+/* A process's part is filled in between these two.  */
+struct part *loader_begin_process(struct loader *loader);
+void loader_end_process(struct loader *loader, struct part *process);
+
+/* Where the measurements of PROCESS go.  */
+struct record *loader_record(struct loader *loader, struct part *process);
+
+/* Add SPOT's frames below PARENT, and return the innermost.  */
+uint32_t loader_descend(struct record *record, uint32_t parent, struct spot spot);
+
+static inline struct module *loader_executable(const struct loader *loader)
+{
+    return loader->modules.items[OBJECT_EXECUTABLE];
+}
+
+static inline uint32_t loader_function(const struct loader *loader, uint32_t location)
+{
+    return loader->profile->locations[location].function;
+}
+
+#endif

@@ -1,0 +1,9 @@
+reporter_libreporter_a_SOURCES += \
+	reporter/load/load.c reporter/load/load.h \
+	reporter/load/load_companion.c \
+	reporter/load/load_gmon.c \
+	reporter/load/load_thread.c reporter/load/load_thread.h \
+	reporter/load/loader.c reporter/load/loader.h \
+	reporter/load/module.c reporter/load/module.h \
+	reporter/load/resolve.c reporter/load/resolve.h \
+	reporter/load/splice.c reporter/load/splice.h

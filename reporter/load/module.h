@@ -1,0 +1,63 @@
+/* One object's files while a profile loads: its symbols and debug info, read when first needed.  */
+#ifndef REPORTER_LOAD_MODULE_H
+#define REPORTER_LOAD_MODULE_H
+
+#include "gmonfmt/symtab.h"
+#include "reporter/dwarf/dwarf.h"
+#include "reporter/input/listing.h"
+#include "reporter/model/profile.h"
+#include "reporter/util/mapped.h"
+
+struct module {
+    uint32_t object;    /* its index in the profile's objects */
+    uint64_t low, high; /* link-time bounds of its code in the run */
+    bool opened;
+
+    /* Once opened; empty if its file is gone or has changed.  */
+    struct mapped_elf file;
+    struct symtab symtab;
+    struct dwarf *dwarf;
+    uint64_t runtime_start, runtime_end; /* the profiler's own code */
+    bool has_orphans;                    /* OpenMP regions that no function is known to hold */
+
+    /* For resolve.c: the location of each symbol's function, and of code with none; 0 until met. */
+    uint32_t *locations;
+    uint32_t unnamed;
+
+    /* The rest is private.  */
+    bool linked; /* its symbols have been through fragments_link */
+    struct mapped_elf debug;
+    struct symbol_listing listing;
+    uint8_t *image;
+    size_t image_size;
+};
+
+struct modules {
+    struct profile *profile;
+    struct module **items; /* by object */
+    size_t count;
+    struct string_set keys; /* likewise */
+};
+
+/* Open the profile's executable.  False after a message.  Either way, end with modules_fini, which
+   adds any trouble with debug info to the profile's notes.  */
+bool modules_init(struct modules *modules, struct profile *profile);
+void modules_fini(struct modules *modules);
+
+/* The module for a library of some run.  Runs that used the same build of it share one.  */
+struct module *modules_add(struct modules *modules, const struct companion_object *object);
+
+/* MODULE, opened.  A library that cannot be used earns a note.  */
+struct module *module_open(struct modules *modules, struct module *module);
+
+/* The symbol of an open MODULE that holds ADDRESS, or NULL.  If that is a fragment, it knows its
+   parent, and HAS_ORPHANS is set from then on.  */
+const struct symbol *module_find(struct module *module, uint64_t address);
+
+/* How MODULE's file differs from the OBJECT that ran, or NULL if it is the same.  */
+const char *module_mismatch(const struct module *module, const struct companion_object *object);
+
+/* The address of any symbol called NAME, or 0.  */
+uint64_t module_address_of(const struct module *module, const char *name);
+
+#endif

@@ -1,0 +1,3 @@
+reporter_libreporter_a_SOURCES += \
+	reporter/model/profile.c reporter/model/profile.h \
+	reporter/model/record.c reporter/model/record.h

@@ -1,0 +1,169 @@
+/* The one model behind every view: what some runs recorded, with addresses turned into functions
+   and lines.  A profile holds names and raw measurements; tally.h adds them up.
+
+   Every string is the user's, may hold any byte, and lives as long as the profile.  */
+#ifndef REPORTER_MODEL_PROFILE_H
+#define REPORTER_MODEL_PROFILE_H
+
+#include "gmonfmt/companion.h"
+#include "reporter/options/symspec.h"
+#include "reporter/util/alloc.h"
+#include "reporter/util/map.h"
+
+/* Time, and the samples that it rests on.  */
+struct cost {
+    double running; /* seconds */
+    double waiting; /* seconds spent blocked; only the wall clock sees any */
+    uint64_t samples;
+};
+
+static inline double cost_seconds(struct cost cost)
+{
+    return cost.running + cost.waiting;
+}
+
+static inline uint64_t cost_microseconds(struct cost cost)
+{
+    return ((uint64_t)(cost_seconds(cost) * 2e6) + 1) / 2;
+}
+
+static inline void cost_add(struct cost *sum, struct cost cost)
+{
+    sum->running += cost.running;
+    sum->waiting += cost.waiting;
+    sum->samples += cost.samples;
+}
+
+struct object {
+    const char *name; /* the path's last part, such as "libc.so.6" */
+    const char *path; /* where it was read, or would have been */
+    const uint8_t *build_id;
+    size_t build_id_size;
+};
+
+enum {
+    OBJECT_NONE,
+    OBJECT_EXECUTABLE
+};
+
+/* The first entries of a profile's FUNCTIONS stand for what is no function.  */
+enum {
+    FUNCTION_ROOT,      /* above the outermost frame of every stack; an unknown caller */
+    FUNCTION_OVERHEAD,  /* "<overhead>": the runtime's own time */
+    FUNCTION_UNSAMPLED, /* "<unsampled>": CPU time that no sample stands for */
+    FUNCTION_CUT,       /* "<cut>": the unknown outer frames of a stack */
+    FUNCTION_FIRST_REAL
+};
+
+/* A symbol, or all the inlined copies of one function within an object, or all of an object's
+   code that has no symbol, named like "<libc.so.6>".  Names need not be unique.  */
+struct function {
+    const char *name;   /* demangled unless --no-demangle; never decorated or shortened */
+    const char *symbol; /* as the linker knows it */
+    const char *file;   /* where it is defined; NULL if unknown, or without LOAD_LINES */
+    uint64_t address;   /* link-time; 0 unless it is a symbol */
+    uint32_t line;
+    uint32_t object; /* index into OBJECTS; OBJECT_NONE is named "" */
+    bool is_inline;
+    bool is_local;              /* a static function */
+    bool is_unnamed;            /* an object's code that has no symbol */
+    struct symspec_marks marks; /* for symspecs_select with the options' specs */
+};
+
+/* A line of a function, which for inlined code is the inlined function.  Without LOAD_LINES or
+   debug info, a function has one location, with no file.  Location N is function N's for each N
+   below FUNCTION_FIRST_REAL.  */
+struct location {
+    uint32_t function;
+    uint32_t line;
+    const char *file; /* NULL if unknown; equal names share one pointer */
+};
+
+/* Raw measurements, private to the model: read them through a tally.  */
+struct record {
+    struct record_frame *frames;
+    size_t frame_count;
+    struct map frame_index;
+    struct record_call *calls;
+    size_t call_count;
+    struct map call_index;
+};
+
+/* A thread, a process, or everything.  */
+struct part {
+    const char *label; /* for people: "w0 (1234)", "rank 2", "pid 77", "all" */
+    const char *name;  /* a thread's name; "" for others */
+    const char *host;
+    const char *start; /* the name of a thread's start routine, or "" */
+    uint32_t pid;
+    uint32_t tid;          /* 0 unless it is a single thread */
+    int32_t rank;          /* -1 if none */
+    uint32_t process;      /* a thread's or process's index into PROCESSES */
+    uint64_t thread_count; /* the runtime may fold many ended threads into one */
+    struct cost cost;      /* everything measured, overhead and unsampled time included */
+    double cpu_seconds;    /* by its own clock */
+    double elapsed_seconds;
+    struct record record; /* a process's is empty without LOAD_PROCESSES */
+};
+
+struct profile {
+    const char *executable;
+    bool has_stacks; /* from companions; else from plain gmon.out files, with no threads */
+    bool has_calls;  /* any call was counted */
+    bool by_lines;   /* it was loaded with LOAD_LINES */
+    bool has_lines;  /* some location in the executable has a file */
+    enum companion_clock clock;
+    double period_seconds; /* between samples, nominally */
+    unsigned bin_bytes;    /* how finely a sample is placed: 1 with stacks */
+    uint64_t cut_samples;  /* samples whose stack is not whole */
+    double startup_seconds;
+    uint64_t losses[LOSS_KINDS];
+
+    struct object *objects;
+    size_t object_count;
+    struct function *functions;
+    size_t function_count;
+    struct location *locations;
+    size_t location_count;
+    struct symspec_marks *line_marks; /* by location, if -l has symspecs to match; else NULL */
+
+    struct part whole;      /* with --thread, only the threads picked */
+    struct part *processes; /* by rank, then in the order read */
+    size_t process_count;
+    struct part *threads; /* with LOAD_THREADS: by process, then in order of creation */
+    size_t thread_count;
+
+    /* Sentences that every report must pass on: losses, missing libraries, damaged debug info.
+       main prints those of the profile that it loads; HTML and JSON also carry them.  */
+    struct string_set notes;
+
+    const struct options *options; /* whose filters tallies apply */
+    struct string_set strings;
+};
+
+void profile_init(struct profile *profile, const char *executable);
+void profile_fini(struct profile *profile);
+
+void profile_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* FUNCTION as symspecs see it.  */
+struct symspec_subject profile_subject(const struct profile *profile, uint32_t function);
+
+/* "CPU time" or "wall-clock time".  */
+const char *profile_clock_name(const struct profile *profile);
+
+/* The standard error, in seconds, of a COST that was measured by sampling.  */
+double profile_error(const struct profile *profile, struct cost cost);
+
+/* The variance, in square seconds, of a COST that is a sampled share of PART's.  */
+double profile_variance(const struct profile *profile, const struct part *part, struct cost cost);
+
+/* A difference of more than this many standard errors is taken to be real.  */
+enum {
+    SIGNIFICANT_ERRORS = 2
+};
+
+/* The square root of VALUE, since libm is not linked.  */
+double square_root(double value);
+
+#endif

@@ -1,0 +1,39 @@
+/* Raw measurements: a tree of stacks and a table of calls, each with duplicates summed.  All zeros
+   is an empty record.  */
+#ifndef REPORTER_MODEL_RECORD_H
+#define REPORTER_MODEL_RECORD_H
+
+#include "reporter/model/profile.h"
+
+/* Frame number N is frames[N - 1], and 0 stands above the outermost.  A parent precedes its
+   children.  */
+struct record_frame {
+    uint32_t parent;
+    uint32_t location;
+    struct cost self;
+};
+
+struct record_call {
+    uint32_t site;   /* a location; FUNCTION_ROOT's for an unknown caller */
+    uint32_t callee; /* a function */
+    uint64_t count;
+};
+
+/* The number of PARENT's child at LOCATION, which is added if it is new.  */
+uint32_t record_frame(struct record *record, uint32_t parent, uint32_t location);
+
+void record_charge(struct record *record, uint32_t frame, struct cost cost);
+void record_add_call(struct record *record, struct record_call call);
+void record_merge(struct record *record, const struct record *other);
+
+/* Give back the memory that only additions need.  None may follow.  */
+void record_seal(struct record *record);
+
+void record_fini(struct record *record);
+
+static inline bool cost_is_zero(struct cost cost)
+{
+    return !cost.samples && cost_seconds(cost) == 0;
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* What the command line asked for.  mtgprof(1) gives the meaning of each option.  */
+#ifndef REPORTER_OPTIONS_OPTIONS_H
+#define REPORTER_OPTIONS_OPTIONS_H
+
+#include "reporter/options/arguments.h"
+#include "reporter/options/symspec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+/* One of gprof's listings, such as the flat profile, and the pair of options that govern it.  */
+struct listing {
+    bool asked;   /* -p, with or without a symspec, or -P with one */
+    bool refused; /* a bare -P */
+};
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_FOLDED,
+    FORMAT_SVG,
+    FORMAT_HTML,
+    FORMAT_DOT,
+    FORMAT_CALLGRIND,
+    FORMAT_PPROF,
+    FORMAT_SPEEDSCOPE
+};
+
+enum grouping {
+    BY_NOTHING,
+    BY_OBJECT,
+    BY_FILE,
+    BY_FUNCTION,
+    BY_LINE
+};
+
+/* There is only one, so its members are grouped by meaning and not by size.  */
+struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
+    const char *executable; /* a.out unless given */
+    struct words profiles;  /* as typed; gmon.out unless given */
+
+    /* GNU gprof's options.  */
+    struct listing flat;       /* -p -P */
+    struct listing graph;      /* -q -Q -B */
+    struct listing annotated;  /* -A -J */
+    struct listing counts;     /* -C -Z */
+    struct symspecs *specs;    /* the arguments of those, and of -e -E -f -F -k -n -N */
+    bool brief;                /* -b */
+    bool no_static;            /* -a */
+    bool unused;               /* -z */
+    bool sum;                  /* -s */
+    bool file_info;            /* -i */
+    bool lines;                /* -l */
+    bool inline_file_names;    /* --inline-file-names */
+    bool print_path;           /* -L */
+    bool all_lines;            /* -x */
+    bool separate_files;       /* -y */
+    bool functions_only;       /* -D */
+    bool function_ordering;    /* -r */
+    bool traditional;          /* -T */
+    bool no_demangle;          /* --no-demangle */
+    uint64_t table_length;     /* -t */
+    uint64_t min_count;        /* -m */
+    uint64_t width;            /* -w */
+    const char *symbol_file;   /* -S */
+    const char *file_ordering; /* -R */
+    const char *file_format;   /* -O: "auto" unless given; begins with a, m, b or 4 */
+    struct words directories;  /* -I */
+
+    /* What to read.  */
+    bool gnu;                 /* --gnu */
+    const char *sysroot;      /* --sysroot */
+    struct words prefix_maps; /* --prefix-map */
+    struct words threads;     /* --thread; implies per_thread */
+    bool no_inline;           /* --no-inline */
+    bool fold_clones;         /* --fold-clones */
+    char **command;           /* --run: the program's argv, else NULL */
+
+    /* What to show.  */
+    enum format format;    /* --format */
+    const char *output;    /* --output */
+    enum grouping by;      /* --by */
+    bool per_thread;       /* --per-thread */
+    bool per_process;      /* --per-process */
+    bool tree;             /* --tree */
+    struct words callers;  /* --callers */
+    bool imbalance;        /* --imbalance */
+    struct words diff;     /* --diff: the old profiles */
+    const char *diff_exe;  /* --diff-exe, else NULL */
+    double diff_threshold; /* --diff-threshold, in percent; negative unless given */
+    uint64_t top;          /* --top; 0 for no limit */
+    double threshold;      /* --threshold, in percent; negative unless given */
+    bool full_names;       /* --full-names */
+
+    struct arguments arguments; /* what the strings above point into */
+};
+
+enum options_result {
+    OPTIONS_READY,
+    OPTIONS_DONE, /* --help or --version was answered */
+    OPTIONS_BAD   /* the reason is on standard error */
+};
+
+enum options_result options_init(struct options *options, int argc, char **argv);
+void options_fini(struct options *options);
+
+/* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
+bool options_select_output(const struct options *options);
+
+#endif

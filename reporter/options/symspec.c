@@ -1,0 +1,228 @@
+#include "reporter/options/symspec.h"
+
+#include "reporter/util/alloc.h"
+#include "reporter/util/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each part that is present must match.  */
+struct pattern {
+    char *text;
+    char *file;
+    const char *name;
+    uint32_t line;
+};
+
+struct symspec {
+    enum symspec_kind kind;
+    bool include;
+    bool is_arc; /* the text has a slash, and TO is what follows it */
+    bool from_matched, to_matched;
+    uint32_t run; /* how many subjects in a row it has matched, up to the latest */
+    bool run_dropped;
+    struct pattern whole, from, to;
+};
+
+static void pattern_init(struct pattern *pattern, const char *text, size_t length)
+{
+    char *copy = memcpy(xcalloc(length + 1, 1), text, length);
+    *pattern = (struct pattern){.text = copy};
+
+    const char *rest = copy;
+    const char *colon = strrchr(copy, ':');
+    if (colon) {
+        if (colon > copy)
+            pattern->file = xformat("%.*s", (int)(colon - copy), copy);
+        rest = colon + 1;
+    } else if (strchr(copy, '.')) {
+        pattern->file = xstrdup(copy);
+        return;
+    }
+    if (isdigit((unsigned char)*rest)) {
+        unsigned long long line = strtoull(rest, NULL, 10);
+        pattern->line = line < UINT32_MAX ? (uint32_t)line : UINT32_MAX;
+    } else if (*rest) {
+        pattern->name = rest;
+    }
+}
+
+static void pattern_fini(struct pattern *pattern)
+{
+    free(pattern->text);
+    free(pattern->file);
+}
+
+static bool names_subject(const char *name, const struct symspec_subject *subject)
+{
+    if (strcmp(name, subject->name) == 0)
+        return true;
+    size_t length = strlen(name);
+    return subject->alias && strncmp(name, subject->alias, length) == 0 &&
+           (subject->alias[length] == '\0' || subject->alias[length] == '(');
+}
+
+static bool path_ends_with(const char *path, const char *tail)
+{
+    size_t path_length = strlen(path), tail_length = strlen(tail);
+    if (tail_length > path_length)
+        return false;
+    const char *start = path + path_length - tail_length;
+    return strcmp(start, tail) == 0 && (start == path || start[-1] == '/');
+}
+
+static bool pattern_matches(const struct pattern *pattern, const struct symspec_subject *subject,
+                            bool strict)
+{
+    if (!strict && names_subject(pattern->text, subject))
+        return true;
+    if (pattern->file) {
+        if (!subject->file)
+            return false;
+        if (!path_ends_with(strict ? text_base_name(subject->file) : subject->file, pattern->file))
+            return false;
+    }
+    if (pattern->line && pattern->line != subject->line)
+        return false;
+    return !pattern->name || names_subject(pattern->name, subject);
+}
+
+void symspecs_add(struct symspecs *specs, enum symspec_kind kind, bool include, const char *text)
+{
+    struct symspec *spec = APPEND(specs->items, specs->count);
+    size_t from_length = strcspn(text, "/");
+    spec->kind = kind;
+    spec->include = include;
+    spec->is_arc = text[from_length] == '/';
+    const char *to = text + from_length + spec->is_arc;
+    pattern_init(&spec->whole, text, strlen(text));
+    pattern_init(&spec->from, text, from_length);
+    pattern_init(&spec->to, to, strlen(to));
+    if (spec->from.file || spec->from.line || spec->to.file || spec->to.line)
+        specs->need_lines = true;
+}
+
+void symspecs_add_option(struct symspecs *specs, int letter, const char *text)
+{
+    static const struct {
+        const char *includes, *excludes;
+    } letters[] = {
+        [SYMSPEC_FLAT] = {"p", "P"},   [SYMSPEC_GRAPH] = {"qfF", "QeE"},
+        [SYMSPEC_TIME] = {"nF", "NE"}, [SYMSPEC_ARCS] = {"", "k"},
+        [SYMSPEC_SOURCE] = {"A", "J"}, [SYMSPEC_COUNTS] = {"C", "Z"},
+    };
+    if ((letter == 'q' || letter == 'Q') && strchr(text, '/')) {
+        symspecs_add(specs, SYMSPEC_ARCS, letter == 'q', text);
+        return;
+    }
+    for (enum symspec_kind kind = SYMSPEC_FLAT; kind <= SYMSPEC_COUNTS; kind++) {
+        if (strchr(letters[kind].includes, letter))
+            symspecs_add(specs, kind, true, text);
+        if (strchr(letters[kind].excludes, letter))
+            symspecs_add(specs, kind, false, text);
+    }
+}
+
+void symspecs_fini(struct symspecs *specs)
+{
+    for (size_t i = 0; i < specs->count; i++) {
+        pattern_fini(&specs->items[i].whole);
+        pattern_fini(&specs->items[i].from);
+        pattern_fini(&specs->items[i].to);
+    }
+    free(specs->items);
+    map_fini(&specs->dropped_callers);
+    *specs = (struct symspecs){0};
+}
+
+/* GNU gprof keeps each list of symspecs as a table of runs of neighbouring symbols.  Of the runs
+   that begin together, only that of the last option stays in the table.  And a symbol is sought
+   only in the last run that began at or before it, except as the caller of an arc.  */
+static bool survives_in_gnu(struct symspecs *specs, size_t number,
+                            const struct symspec_subject *subject)
+{
+    struct symspec *spec = &specs->items[number];
+    size_t leader = specs->leaders[spec->kind][spec->include];
+    if (spec->kind != SYMSPEC_ARCS)
+        return specs->items[leader].run > 0;
+    if (spec->run == 1)
+        spec->run_dropped = leader != number;
+    if (spec->run_dropped)
+        *map_at(&specs->dropped_callers, number, (uintptr_t)subject) = 1;
+    return !spec->run_dropped;
+}
+
+static void extend_runs(struct symspecs *specs, const struct symspec_subject *subject)
+{
+    for (size_t i = 0; i < specs->count; i++) {
+        struct symspec *spec = &specs->items[i];
+        bool for_arcs = spec->kind == SYMSPEC_ARCS;
+        if (for_arcs && spec->is_arc && pattern_matches(&spec->to, subject, specs->strict))
+            spec->to_matched = true;
+        /* GNU gprof drops what follows a slash even where no arc can be meant.  */
+        const struct pattern *pattern = for_arcs || specs->strict ? &spec->from : &spec->whole;
+        spec->run = pattern_matches(pattern, subject, specs->strict) ? spec->run + 1 : 0;
+        if (spec->run == 1)
+            specs->leaders[spec->kind][spec->include] = i;
+    }
+}
+
+struct symspec_marks symspecs_match(struct symspecs *specs, const struct symspec_subject *subject)
+{
+    struct symspec_marks marks = {0};
+    extend_runs(specs, subject);
+    for (size_t i = 0; i < specs->count; i++) {
+        struct symspec *spec = &specs->items[i];
+        if (!spec->run)
+            continue;
+        spec->from_matched = true;
+        if (specs->strict && !survives_in_gnu(specs, i, subject))
+            specs->cancelled = spec->whole.text;
+        else
+            *(spec->include ? &marks.included : &marks.excluded) |= (uint8_t)(1U << spec->kind);
+    }
+    specs->narrowed |= marks.included;
+    return marks;
+}
+
+bool symspecs_select(const struct symspecs *specs, enum symspec_kind kind,
+                     struct symspec_marks marks)
+{
+    if (symspec_marked(specs->narrowed, kind))
+        return symspec_marked(marks.included, kind);
+    return !symspec_marked(marks.excluded, kind);
+}
+
+bool symspecs_select_arc(const struct symspecs *specs, const struct symspec_subject *caller,
+                         const struct symspec_subject *callee)
+{
+    bool narrowed = symspec_marked(specs->narrowed, SYMSPEC_ARCS);
+    for (size_t i = 0; i < specs->count; i++) {
+        const struct symspec *spec = &specs->items[i];
+        if (spec->kind == SYMSPEC_ARCS && spec->is_arc && spec->include == narrowed &&
+            pattern_matches(&spec->from, caller, specs->strict) &&
+            pattern_matches(&spec->to, callee, specs->strict) &&
+            !map_get(&specs->dropped_callers, i, (uintptr_t)caller))
+            return narrowed;
+    }
+    return !narrowed;
+}
+
+bool symspecs_have(const struct symspecs *specs, enum symspec_kind kind)
+{
+    for (size_t i = 0; i < specs->count; i++)
+        if (specs->items[i].kind == kind)
+            return true;
+    return false;
+}
+
+const char *symspecs_next_unmatched(const struct symspecs *specs, size_t *position)
+{
+    while (*position < specs->count) {
+        const struct symspec *spec = &specs->items[(*position)++];
+        if (!spec->from_matched || (spec->kind == SYMSPEC_ARCS && !spec->to_matched))
+            return spec->whole.text;
+    }
+    return NULL;
+}

@@ -1,0 +1,7 @@
+reporter_libreporter_a_SOURCES += \
+	reporter/util/alloc.c reporter/util/alloc.h \
+	reporter/util/demangle.c reporter/util/demangle.h \
+	reporter/util/diag.c reporter/util/diag.h \
+	reporter/util/map.c reporter/util/map.h \
+	reporter/util/mapped.c reporter/util/mapped.h \
+	reporter/util/text.c reporter/util/text.h

@@ -1,0 +1,89 @@
+#include "reporter/view/view.h"
+
+#include "reporter/util/demangle.h"
+#include "reporter/util/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    TERMINAL_NAME_WIDTH = 60
+};
+
+char *view_label(const struct profile *profile, uint32_t function)
+{
+    const struct function *it = &profile->functions[function];
+    return it->is_inline ? xformat("%s (inline)", it->name) : xstrdup(it->name);
+}
+
+/* Replace *TEXT by itself with ADDITION, which is freed, in parentheses.  */
+static void append(char **text, char *addition)
+{
+    char *longer = xformat("%s (%s)", *text, addition);
+    free(*text);
+    free(addition);
+    *text = longer;
+}
+
+char *view_short_label(const struct report *report, uint32_t function)
+{
+    const struct function *it = &report->profile->functions[function];
+    if (!report->terminal || report->options->full_names || it->is_unnamed)
+        return view_label(report->profile, function);
+    char *name = demangle_shorten(it->name, TERMINAL_NAME_WIDTH);
+    if (it->is_inline)
+        append(&name, xstrdup("inline"));
+    return name;
+}
+
+char *view_name(const struct report *report, uint32_t function)
+{
+    const struct function *it = &report->profile->functions[function];
+    char *name = view_short_label(report, function);
+    if (it->object > OBJECT_EXECUTABLE && !it->is_unnamed)
+        append(&name, xstrdup(report->profile->objects[it->object].name));
+    if (report->options->inline_file_names && it->file)
+        append(&name, xformat("%s:%" PRIu32, view_file(report, it->file), it->line));
+    char *safe = text_safe(name);
+    free(name);
+    return safe;
+}
+
+const char *view_file(const struct report *report, const char *file)
+{
+    return report->options->print_path ? file : text_base_name(file);
+}
+
+const char *view_style(const struct report *report, enum style style)
+{
+    static const char *const codes[] = {[STYLE_PLAIN] = "\033[m",
+                                        [STYLE_HEADING] = "\033[1m",
+                                        [STYLE_HOT] = "\033[31m",
+                                        [STYLE_FAINT] = "\033[2m",
+                                        [STYLE_WARNING] = "\033[33m"};
+    return report->colour ? codes[style] : "";
+}
+
+void view_heading(const struct report *report, const char *title)
+{
+    fputs(view_style(report, STYLE_HEADING), report->out);
+    text_put(report->out, title);
+    fprintf(report->out, "%s\n\n", view_style(report, STYLE_PLAIN));
+}
+
+void view_explain(const struct report *report, const char *prose)
+{
+    if (!report->options->brief)
+        fprintf(report->out, "\n%s%s%s\n", view_style(report, STYLE_FAINT), prose,
+                view_style(report, STYLE_PLAIN));
+}
+
+double view_percent(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : 0;
+}
+
+bool view_is_split(const struct report *report)
+{
+    return report->parts != &report->profile->whole;
+}

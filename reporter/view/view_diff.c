@@ -1,0 +1,261 @@
+/* --diff: changes in time and in calls since an older profile.  */
+#include "reporter/analysis/changes.h"
+#include "reporter/util/demangle.h"
+#include "reporter/util/diag.h"
+#include "reporter/util/text.h"
+#include "reporter/view/sheet.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXIT_SLOWER = 2, /* past --diff-threshold; 1 means bad input */
+    TERMINAL_NAME_WIDTH = 60,
+    THREAD_NAME_LENGTH = 15
+};
+
+static const char *const columns[] = {
+    "name",      "old_self_seconds",  "new_self_seconds",  "self_within_error",  "old_calls",
+    "new_calls", "old_total_seconds", "new_total_seconds", "total_within_error", "part"};
+
+/* A part of the old profile and its counterpart in the new.  Either may be NULL.  */
+struct pair {
+    const struct part *parts[AGES];
+};
+
+struct view {
+    const struct report *report;
+    struct side sides[AGES];
+    struct pair *pairs;
+    size_t pair_count;
+    struct sheet sheet;
+};
+
+/* Ids differ from run to run, so the Nth part of some rank and name is paired with the Nth.  */
+static void pair_parts(struct view *view)
+{
+    struct string_set names = {0};
+    struct map places = {0};
+    bool threads = view->report->options->per_thread;
+    const struct profile *old = view->sides[OLD].profile, *new = view->sides[NEW].profile;
+    view->pairs = xcalloc(threads ? old->thread_count + new->thread_count
+                                  : old->process_count + new->process_count,
+                          sizeof *view->pairs);
+    for (enum age age = OLD; age < AGES; age++) {
+        const struct profile *profile = view->sides[age].profile;
+        const struct part *parts = threads ? profile->threads : profile->processes;
+        struct map seen = {0};
+        for (size_t i = 0; i < (threads ? profile->thread_count : profile->process_count); i++) {
+            /* A thread that nobody named has its executable's name, which may have changed.  */
+            const char *program = text_base_name(profile->executable), *name = parts[i].name;
+            bool unnamed = strncmp(name, program, THREAD_NAME_LENGTH) == 0;
+            uint64_t kind =
+                map_pair((uint32_t)parts[i].rank, string_set_add(&names, unnamed ? "" : name));
+            uint32_t *place = map_at(&places, kind, ++*map_at(&seen, kind, 0));
+            if (!*place)
+                *place = (uint32_t)++view->pair_count;
+            view->pairs[*place - 1].parts[age] = &parts[i];
+        }
+        map_fini(&seen);
+    }
+    map_fini(&places);
+    string_set_fini(&names);
+}
+
+static void compare(struct changes *changes, const struct view *view, const struct pair *pair)
+{
+    struct side sides[AGES] = {view->sides[OLD], view->sides[NEW]};
+    sides[OLD].part = pair->parts[OLD];
+    sides[NEW].part = pair->parts[NEW];
+    changes_init(changes, sides);
+}
+
+static void put_measure(const struct report *report, const struct measure *measure)
+{
+    bool chance = measure_is_within_error(measure);
+    enum style style = measure_change(measure) > 0 ? STYLE_HOT : STYLE_HEADING;
+    fprintf(report->out, "%9.3f %9.3f %s%+9.3f%c%s", measure->seconds[OLD], measure->seconds[NEW],
+            view_style(report, chance ? STYLE_FAINT : style), measure_change(measure),
+            chance && measure_size(measure) > 0 ? '~' : ' ', view_style(report, STYLE_PLAIN));
+}
+
+static void put_line(const struct report *report, const struct change *change)
+{
+    uint64_t old = change->calls[OLD], new = change->calls[NEW];
+    char *calls = old > new ? xformat("-%" PRIu64, old - new) : xformat("+%" PRIu64, new - old);
+    put_measure(report, &change->self);
+    fprintf(report->out, " %+9.3f%c", measure_change(&change->total),
+            measure_is_within_error(&change->total) && measure_size(&change->total) > 0 ? '~'
+                                                                                        : ' ');
+    if (old || new)
+        fprintf(report->out, " %12" PRIu64 " %12" PRIu64 " %12s  ", old, new,
+                old == new ? "=" : calls);
+    else
+        fprintf(report->out, " %12s %12s %12s  ", "", "", "");
+    free(calls);
+
+    char *name = report->terminal && !report->options->full_names
+                     ? demangle_shorten(change->name, TERMINAL_NAME_WIDTH)
+                     : xstrdup(change->name);
+    text_put(report->out, name);
+    free(name);
+    /* A function with no calls may merely have escaped the samples.  */
+    if (change->present[OLD] != change->present[NEW] && (old || new))
+        fputs(change->present[OLD] ? " (gone)" : " (new)", report->out);
+    putc('\n', report->out);
+}
+
+static void put_summary(const struct report *report, const char *label, const struct measure *sum)
+{
+    fputs(view_style(report, STYLE_HEADING), report->out);
+    text_put(report->out, label);
+    fprintf(report->out, ": %s went from %.3f s to %.3f s", profile_clock_name(report->profile),
+            sum->seconds[OLD], sum->seconds[NEW]);
+    if (sum->seconds[OLD] > 0)
+        fprintf(report->out, " (%+.1f%%%s)", view_percent(measure_change(sum), sum->seconds[OLD]),
+                measure_is_within_error(sum) ? ", within sampling error" : "");
+    fprintf(report->out,
+            "%s\n\n"
+            "         self seconds              total                  calls\n"
+            "      old       new    change     change           old          new       change"
+            "  name\n",
+            view_style(report, STYLE_PLAIN));
+}
+
+static void put_cells(struct view *view, const char *label, const struct change *change)
+{
+    struct sheet *sheet = &view->sheet;
+    sheet_text(sheet, change->name);
+    sheet_seconds(sheet, change->self.seconds[OLD]);
+    sheet_seconds(sheet, change->self.seconds[NEW]);
+    sheet_flag(sheet, measure_is_within_error(&change->self));
+    sheet_count(sheet, change->calls[OLD]);
+    sheet_count(sheet, change->calls[NEW]);
+    sheet_seconds(sheet, change->total.seconds[OLD]);
+    sheet_seconds(sheet, change->total.seconds[NEW]);
+    sheet_flag(sheet, measure_is_within_error(&change->total));
+    if (view_is_split(view->report))
+        sheet_text(sheet, label);
+}
+
+static bool is_unchanged(const struct change *change)
+{
+    return change->calls[OLD] == change->calls[NEW] && measure_size(&change->self) == 0 &&
+           measure_size(&change->total) == 0;
+}
+
+static void put_pair(struct view *view, const struct pair *pair)
+{
+    const struct options *options = view->report->options;
+    const char *label = pair->parts[pair->parts[NEW] ? NEW : OLD]->label;
+    bool text = options->format == FORMAT_TEXT;
+    struct changes changes;
+    compare(&changes, view, pair);
+    if (text)
+        put_summary(view->report, label, &changes.sum);
+    uint64_t shown = 0;
+    for (size_t i = 0; i < changes.count && (options->top == 0 || shown < options->top); i++) {
+        const struct change *change = &changes.items[i];
+        if (100 * measure_size(&change->self) < options->threshold * changes.sum.seconds[OLD] ||
+            (text && !options->unused && is_unchanged(change)))
+            continue;
+        if (text)
+            put_line(view->report, change);
+        else
+            put_cells(view, label, change);
+        shown++;
+    }
+    changes_fini(&changes);
+}
+
+static void put_pairs(struct view *view)
+{
+    const struct report *report = view->report;
+    bool text = report->options->format == FORMAT_TEXT;
+    if (!text)
+        view->sheet = sheet_begin(report, columns, COUNT_OF(columns) - !view_is_split(report));
+    for (size_t i = 0; i < view->pair_count; i++) {
+        fputs(text && i ? "\n" : "", report->out);
+        put_pair(view, &view->pairs[i]);
+    }
+    if (!text)
+        sheet_end(&view->sheet);
+    else if (!report->options->brief)
+        fputs("\n~  within sampling error.  Calls are exact.  Total time includes callees.\n",
+              report->out);
+}
+
+static bool is_past_threshold(const struct measure *sum, double percent)
+{
+    return percent >= 0 && !measure_is_within_error(sum) &&
+           100 * measure_change(sum) > percent * sum->seconds[OLD];
+}
+
+static int report_changes(struct view *view, const struct string_set *notes)
+{
+    const struct report *report = view->report;
+    struct pair whole = {{&view->sides[OLD].profile->whole, &report->profile->whole}};
+    struct changes changes;
+    compare(&changes, view, &whole);
+    struct measure sum = changes.sum;
+    changes_fini(&changes);
+    bool slower = is_past_threshold(&sum, report->options->diff_threshold);
+
+    if (view_is_split(report))
+        pair_parts(view);
+    else
+        *APPEND(view->pairs, view->pair_count) = whole;
+    bool json = report->options->format == FORMAT_JSON;
+    if (json) {
+        sheet_open_json(report, notes);
+        fprintf(report->out,
+                "\"old_seconds\": %.6f, \"new_seconds\": %.6f, \"within_error\": %s,\n"
+                " \"functions\": ",
+                sum.seconds[OLD], sum.seconds[NEW],
+                measure_is_within_error(&sum) ? "true" : "false");
+    }
+    put_pairs(view);
+    fputs(json ? "}\n" : "", report->out);
+    free(view->pairs);
+    if (!slower)
+        return EXIT_SUCCESS;
+    fflush(report->out);
+    diag("%s grew from %.3f s to %.3f s, by more than --diff-threshold=%g percent",
+         profile_clock_name(report->profile), sum.seconds[OLD], sum.seconds[NEW],
+         report->options->diff_threshold);
+    return EXIT_SLOWER;
+}
+
+/* Print the old profile's notes, and give them with the new one's, which main has printed.  */
+static struct string_set gather_notes(struct profile *old, const struct profile *new)
+{
+    if (old->has_stacks != new->has_stacks)
+        profile_note(old, "only one of the two has its mtgmon.out, and without that, time outside "
+                          "the executable is missing or moved");
+    if (old->has_calls != new->has_calls)
+        profile_note(old, "only one of the two has call counts");
+    struct string_set notes = {0};
+    for (size_t i = 0; i < new->notes.count; i++)
+        string_set_add(&notes, new->notes.items[i]);
+    for (size_t i = 0; i < old->notes.count; i++) {
+        char *note = xformat("--diff: %s", old->notes.items[i]);
+        diag("%s", string_set_keep(&notes, note));
+        free(note);
+    }
+    return notes;
+}
+
+int view_diff(const struct report *report, struct profile *old)
+{
+    struct string_set notes = gather_notes(old, report->profile);
+    bool *selected[AGES] = {tally_selection(old), tally_selection(report->profile)};
+    struct view view = {.report = report,
+                        .sides = {{.profile = old, .selected = selected[OLD]},
+                                  {.profile = report->profile, .selected = selected[NEW]}}};
+    int status = report_changes(&view, &notes);
+    free(selected[OLD]);
+    free(selected[NEW]);
+    string_set_fini(&notes);
+    return status;
+}

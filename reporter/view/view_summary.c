@@ -1,0 +1,84 @@
+/* What heads the text report: what was measured, how well, and what was lost.  */
+#include "reporter/view/view.h"
+
+#include "reporter/model/record.h"
+#include "reporter/util/text.h"
+
+#include <inttypes.h>
+
+static const char *plural(uint64_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+static void put_title(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct part *whole = &profile->whole;
+    FILE *out = report->out;
+    fprintf(out, "%sProfile of ", view_style(report, STYLE_HEADING));
+    text_put(out, profile->executable);
+    fprintf(out, ": %.2f s of %s", cost_seconds(whole->cost),
+            profile->clock == COMPANION_CLOCK_WALL ? "running and waiting" : "CPU time");
+    if (profile->has_stacks)
+        fprintf(out, " in %" PRIu64 "%s thread%s", whole->thread_count,
+                report->options->threads.count ? " chosen" : "", plural(whole->thread_count, "s"));
+    if (profile->process_count > 1)
+        fprintf(out, " of %zu processes", profile->process_count);
+    if (profile->has_stacks)
+        fprintf(out, ", %.2f s elapsed", whole->elapsed_seconds);
+    fprintf(out, "%s\n", view_style(report, STYLE_PLAIN));
+}
+
+static void put_samples(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    uint64_t samples = profile->whole.cost.samples;
+    fprintf(report->out, "Samples:   %" PRIu64, samples);
+    /* The standard error of a share p of n samples is the root of p(1 - p)/n.  */
+    if (samples)
+        fprintf(report->out, ", so a share of 10%% has a standard error of %.2f points",
+                100 * square_root(0.1 * 0.9 / (double)samples));
+    putc('\n', report->out);
+    if (profile->cut_samples)
+        fprintf(report->out, "Stacks:    %.1f%% are not whole, and begin at <cut>\n",
+                view_percent((double)profile->cut_samples, (double)samples));
+}
+
+static void put_share(const struct report *report, const char *title, double seconds,
+                      const char *meaning)
+{
+    if (seconds > 0)
+        fprintf(report->out, "%-10s %.2f s (%.1f%%) %s\n", title, seconds,
+                view_percent(seconds, cost_seconds(report->profile->whole.cost)), meaning);
+}
+
+static double self_seconds(const struct record *record, uint32_t location)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < record->frame_count; i++)
+        if (record->frames[i].location == location)
+            seconds += cost_seconds(record->frames[i].self);
+    return seconds;
+}
+
+void view_summary(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct part *whole = &profile->whole;
+    put_title(report);
+    put_samples(report);
+    put_share(report, "Waiting:", whole->cost.waiting, "blocked, off the CPU");
+    put_share(report, "Overhead:", self_seconds(&whole->record, FUNCTION_OVERHEAD),
+              "in the profiler itself, shown as <overhead>");
+    put_share(report, "Unsampled:", self_seconds(&whole->record, FUNCTION_UNSAMPLED),
+              "that no sample stands for, shown as <unsampled>");
+    if (!profile->has_stacks)
+        fputs("Stacks:    none, so callers' shares are estimated from call counts\n", report->out);
+    /* A terminal shows them anyway, from standard error.  */
+    for (size_t i = 0; !report->terminal && i < profile->notes.count; i++) {
+        fputs("Note:      ", report->out);
+        text_put(report->out, profile->notes.items[i]);
+        putc('\n', report->out);
+    }
+}

@@ -1,0 +1,99 @@
+/* The sections in gprof's layout, which reporter/gnu prints, and the table of waiting time.  */
+#include "reporter/view/view.h"
+
+#include "reporter/analysis/tally_graph.h"
+#include "reporter/gnu/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void label_nodes(struct graph *graph, const struct report *report, const struct tally *tally)
+{
+    for (size_t i = 0, listed = 0; i < tally->row_count; i++) {
+        const struct row *row = &tally->rows[i];
+        struct graph_node *node = &graph->nodes[i];
+        char *label = view_name(report, row->function);
+        if (strcmp(label, node->symbol.name) != 0)
+            node->label = label;
+        else
+            free(label);
+        node->shown &= !row->hidden;
+        node->unlisted = !tally_has_room(tally, listed, cost_seconds(row->self));
+        listed += graph_selects(graph, SYMSPEC_FLAT, node);
+    }
+}
+
+static bool has_inlines(const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->row_count; i++)
+        if (tally->profile->functions[tally->rows[i].function].is_inline)
+            return true;
+    return false;
+}
+
+bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph)
+{
+    const struct options *options = report->options;
+    struct layout layout = layout_make(options, report->out);
+    layout.units_per_second = 1;
+    layout.units_per_sample = report->profile->period_seconds;
+    layout.bytes_per_bin = report->profile->bin_bytes;
+
+    struct graph whole;
+    tally_graph_init(&whole, tally, options->specs);
+    label_nodes(&whole, report, tally);
+    layout_tables(&layout, &whole, flat, graph);
+    if ((flat || graph) && has_inlines(tally))
+        view_explain(report,
+                     "An (inline) row sums all inlined copies of a function.  --no-inline gives\n"
+                     "their time to the functions that hold them.");
+    if (graph && report->profile->has_stacks)
+        view_explain(report,
+                     "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
+                     "is inlined or not instrumented, or an OpenMP region on another thread.");
+    if (options->counts.asked)
+        layout_counts(&layout, &whole);
+    if (options->function_ordering)
+        layout_function_order(&layout, &whole);
+    bool ok = !options->file_ordering || layout_file_order(&layout, &whole, options->file_ordering);
+
+    for (size_t i = 0; i < tally->row_count; i++)
+        free((char *)whole.nodes[i].label);
+    graph_fini(&whole);
+    return ok;
+}
+
+/* Of functions that share a wait, those nearest to it come first.  */
+static int by_waiting(const void *left, const void *right)
+{
+    const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
+    int order = COMPARE(b->total.waiting, a->total.waiting);
+    if (!order)
+        order = COMPARE(b->self.waiting, a->self.waiting);
+    if (!order)
+        order = COMPARE(a->total.running, b->total.running);
+    return order ? order : COMPARE(a, b);
+}
+
+void view_waiting(const struct report *report, const struct tally *tally)
+{
+    const struct row **rows = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < tally->row_count; i++)
+        if (tally->rows[i].total.waiting > 0)
+            *APPEND(rows, count) = &tally->rows[i];
+    array_sort(rows, count, sizeof *rows, by_waiting);
+
+    view_heading(report, "Waiting, apart from running:");
+    fputs("    total seconds       self seconds\n"
+          "  waiting  running   waiting  running  name\n",
+          report->out);
+    for (size_t i = 0; i < count && tally_has_room(tally, i, rows[i]->total.waiting); i++) {
+        char *name = view_name(report, rows[i]->function);
+        fprintf(report->out, "%9.2f %8.2f %9.2f %8.2f  %s\n", rows[i]->total.waiting,
+                rows[i]->total.running, rows[i]->self.waiting, rows[i]->self.running, name);
+        free(name);
+    }
+    free(rows);
+    view_explain(report, "Every other table adds waiting and running together.");
+}
