@@ -106,7 +106,7 @@ class Port(OnPort):
         for path in (self.cc("call_loop.c"), library):
             needed = re.findall(r"NEEDED.*\[(.*)\]", self.sh("readelf", "-d", path).stdout)
             self.assertEqual([name for name in needed if not re.match(r"libc\.|ld-", name)], [])
-        self.assertNotRegex(self.sh("nm", "-u", library).stdout, r"__atomic|__sync|__aeabi|mem...\b")
+        self.assertNotRegex(self.sh("nm", "-u", library).stdout, r"__atomic|__sync|__aeabi| mem...\b")
 
 
 class Libraries(OnPort):

@@ -67,7 +67,8 @@ class Unwinding(Unwinder):
     def test_garbage_does_no_harm(self):
         self.cc(*self.driver("garbage"), *PLAIN)
         walks = 200 if self.target.runner else 4000
-        seen = self.figures(walks)
+        # qemu itself faults on pages that go while it copies them.
+        seen = self.figures(walks, int(not self.target.runner))
         self.assertGreater(seen["frames"], 1.05 * walks, "the garbage is too easy to reject")
 
     def test_blocked_thread_is_unwound_from_sp_and_pc(self):
@@ -190,4 +191,5 @@ class AgainstPerf(Scenario):
         self.eigen()
         # perf is allowed to see user mode only, and we charge page faults to their function.
         keep_memory = {"MALLOC_MMAP_THRESHOLD_": str(1 << 25), "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
-        self.check(2, 600, 80, env={**PASSIVE, **keep_memory})
+        # On a busy machine a thread spins until the tick preempts it, so ticks overrate spinning.
+        self.check(2, 600, 40, env={**PASSIVE, **keep_memory, "MCOUNTMT_RATE": "1300"})

@@ -1,5 +1,6 @@
-/* Unwinds from random registers over random stacks, which are full of real return addresses and of
-   pointers to themselves, while their pages come and go.  Prints how deep the walks went.  */
+/* Usage: app WALKS [VANISH].  Unwinds from random registers over random stacks, which are full of
+   real return addresses and of pointers to themselves, while their pages come and go unless VANISH
+   is 0.  Prints how deep the walks went.  */
 #include "runtime/unwind/objects.h"
 #include "runtime/unwind/port.h"
 #include "runtime/unwind/unwind.h"
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
     CHECK(real.whole);
     steady = guarded_region();
     fleeting = guarded_region();
+    finished = !NUMBER(2, 1);
     pthread_t other;
     CHECK(pthread_create(&other, NULL, come_and_go, NULL) == 0);
 
