@@ -153,6 +153,11 @@ class Unwinding(test_unwind.Unwinding):
         if self.port is ARMHF:
             # backtrace has only .ARM.exidx, which is wrong in prologues and epilogues.
             self.most_contradicted = 0.05
+        elif self.port is I386:
+            # Some of glibc's assembly has wrong tables, which only backtrace believes.
+            self.most_contradicted = 0.03
+        elif self.port is MUSL:
+            self.least_whole = 0.88  # regexec: see the limits in runtime/unwind/README
 
 
 SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,

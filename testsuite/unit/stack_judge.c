@@ -92,9 +92,7 @@ static void judge(const struct stack *stack)
     while (shared < depth && shared < stack->depth &&
            same_place(stack->pcs[shared], theirs[shared]))
         shared++;
-    /* Some of glibc's i386 assembly has wrong tables, which lead backtrace out of all code.  */
-    bool differs = shared < depth && (shared < stack->depth || stack->whole) &&
-                   object_table_find((uintptr_t)theirs[shared]);
+    bool differs = shared < depth && (shared < stack->depth || stack->whole);
     samples++;
     /* Every workload is at least this deep.  */
     whole += stack->whole && stack->depth > 2;

@@ -15,15 +15,24 @@ static bool saves_link_register(uint32_t instruction)
            (instruction & 0xfec003ff) == 0xf80003fe;   /* str x30, [sp...] */
 }
 
+static bool is_branch_or_trap(uint32_t instruction)
+{
+    return (instruction & 0x1c000000) == 0x14000000 && (instruction & 0xffc00000) != 0xd5000000;
+}
+
+/* clang may spill x30 again after making the record, so the search goes on past a save, to the
+   branch that ends the function before.  */
 static bool has_frame_record(const uint32_t *site)
 {
+    bool saved = false;
     for (const uint32_t *at = site - 2; at > site - PROLOGUE_LONGEST_BYTES / sizeof *at; at--) {
         if (sets_frame_pointer(*at))
             return true;
-        if (saves_link_register(*at))
-            return false;
+        if (saved && is_branch_or_trap(*at))
+            break;
+        saved |= saves_link_register(*at);
     }
-    return true;
+    return !saved;
 }
 
 static uintptr_t without_signature(uintptr_t return_address)
