@@ -156,7 +156,7 @@ class Unwinding(test_unwind.Unwinding):
         elif self.port is I386:
             # Some of glibc's assembly has wrong tables, which only backtrace believes.
             self.most_contradicted = 0.03
-        elif self.port is MUSL:
+        elif self.port in (MUSL, MUSL_STATIC):
             self.least_whole = 0.88  # regexec: see the limits in runtime/unwind/README
 
 
