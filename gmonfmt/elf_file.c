@@ -122,8 +122,6 @@ bool elf_section(const struct elf_file *elf, uint32_t index, struct elf_section 
     section->size = cursor_addr(&header);
     section->link = cursor_u32(&header);
     section->info = cursor_u32(&header);
-    cursor_addr(&header); /* alignment */
-    section->entry_size = cursor_addr(&header);
     section->data = section->type == SHT_NOBITS ? NULL : file_bytes(elf, offset, section->size);
     return true;
 }

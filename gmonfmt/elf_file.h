@@ -8,7 +8,7 @@
 struct elf_section {
     const char *name; /* "" if it has none */
     uint32_t type, link, info;
-    uint64_t flags, address, size, entry_size;
+    uint64_t flags, address, size;
     const uint8_t *data; /* SIZE bytes; NULL for SHT_NOBITS or if they lie outside the file */
 };
 

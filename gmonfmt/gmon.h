@@ -60,6 +60,9 @@ struct gmon_reader {
     struct cursor cursor;
 };
 
+/* Whether DATA begins as the GNU layout does.  */
+bool gmon_has_magic(const uint8_t *data, size_t size);
+
 bool gmon_open(struct gmon_reader *reader, const uint8_t *data, size_t size, unsigned pointer_size,
                bool big_endian, struct parse_error *error);
 

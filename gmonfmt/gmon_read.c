@@ -55,6 +55,11 @@ static bool read_bsd_histogram(struct gmon_reader *reader, struct gmon_record *r
     return true;
 }
 
+bool gmon_has_magic(const uint8_t *data, size_t size)
+{
+    return size >= GMON_MAGIC_SIZE && memcmp(data, GMON_MAGIC, GMON_MAGIC_SIZE) == 0;
+}
+
 bool gmon_open(struct gmon_reader *reader, const uint8_t *data, size_t size, unsigned pointer_size,
                bool big_endian, struct parse_error *error)
 {

@@ -1,6 +1,7 @@
 #include "reporter/export/export.h"
 #include "reporter/gnu/driver.h"
-#include "reporter/input/inputs.h"
+#include "reporter/input/input.h"
+#include "reporter/input/search.h"
 #include "reporter/load/load.h"
 #include "reporter/run.h"
 #include "reporter/util/diag.h"

@@ -1,6 +1,6 @@
 #include "reporter/run.h"
 
-#include "reporter/input/inputs.h"
+#include "reporter/input/input.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/map.h"
 #include "reporter/util/text.h"

@@ -1,6 +1,7 @@
 #include "reporter/analysis/margin.h"
 
 #include "gmonfmt/fragment.h"
+#include "reporter/analysis/visit.h"
 #include "reporter/options/options.h"
 
 #include <stdlib.h>
@@ -56,12 +57,6 @@ static void add_entries(struct builder *builder, struct location place, const st
     }
 }
 
-static struct location definition(const struct builder *builder, uint32_t index)
-{
-    const struct function *function = &builder->profile->functions[index];
-    return (struct location){.function = index, .line = function->line, .file = function->file};
-}
-
 /* Going on from a function into the body that gcc split off it is no second entry.  */
 static void discount_continuation(struct builder *builder, const struct arc *arc)
 {
@@ -74,7 +69,7 @@ static void discount_continuation(struct builder *builder, const struct arc *arc
         return;
     if (!is_selected(builder, arc->caller))
         return;
-    struct margin_line *line = line_at(builder, definition(builder, arc->callee));
+    struct margin_line *line = line_at(builder, profile_definition(builder->profile, arc->callee));
     if (line)
         line->entries -= arc->calls;
 }
@@ -89,33 +84,24 @@ static void add_line(struct builder *builder, const struct tally *tally, const s
     line->calls += from->calls;
     const struct row *row = tally_row(tally, place.function);
     if (builder->options->all_lines && row && row->calls &&
-        place.line != definition(builder, place.function).line)
+        place.line != profile_definition(builder->profile, place.function).line)
         add_entries(builder, place, row);
 }
 
 /* A node adds to its line's total unless the line is on the stack above it already.  */
 static void add_totals(struct builder *builder, const struct tree *tree)
 {
-    /* By line, the latest node that counted.  Nodes come depth first, so only that one can be
-       above the node at hand.  */
-    struct map counted = {0};
-    uint32_t *path = xcalloc(tree->count, sizeof *path);
-    for (uint32_t i = 1; i < tree->count; i++) {
-        const struct node *node = &tree->nodes[i];
-        struct location place = builder->profile->locations[node->location];
+    struct map seen = {0};
+    for (struct visit visit = visit_start(tree); visit_next(&visit);) {
+        struct location place = builder->profile->locations[visit.node->location];
         struct margin_line *line = line_at(builder, place);
-        path[node->depth] = i;
         if (!line)
             continue;
-        uint32_t *latest = map_at(&counted, (uintptr_t)place.file, place.line);
-        uint32_t depth = tree->nodes[*latest].depth;
-        if (!*latest || depth >= node->depth || path[depth] != *latest) {
-            line->total += cost_seconds(node->total);
-            *latest = i;
-        }
+        uint32_t file = string_set_add(&builder->names, place.file);
+        if (visit_is_outermost(&visit, &seen, map_pair(file, place.line)))
+            line->total += cost_seconds(visit.node->total);
     }
-    free(path);
-    map_fini(&counted);
+    map_fini(&seen);
 }
 
 static int by_number(const void *left, const void *right)
@@ -139,7 +125,8 @@ void margins_init(struct margins *margins, const struct tally *tally, const stru
     for (size_t i = 0; i < tally->arc_count; i++)
         builder.made_calls[tally->arcs[i].caller] = true;
     for (size_t i = 0; i < tally->row_count; i++)
-        add_entries(&builder, definition(&builder, tally->rows[i].function), &tally->rows[i]);
+        add_entries(&builder, profile_definition(tally->profile, tally->rows[i].function),
+                    &tally->rows[i]);
     for (size_t i = 0; i < tally->arc_count; i++)
         discount_continuation(&builder, &tally->arcs[i]);
     for (size_t i = 0; i < tally->line_count; i++)

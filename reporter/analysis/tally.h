@@ -43,11 +43,11 @@ struct line {
     struct cost total;
 };
 
-/* Node 0 is the root, and 0 as a link means none.  Nodes are stored depth first: a plain loop
+/* Node 0 is the root.  Nodes are stored depth first: a plain loop
    visits them in the order in which a tree is printed, with no recursion (stacks can be very deep).
    Siblings come in descending order of total time.  */
 struct node {
-    uint32_t parent, first_child, next_sibling;
+    uint32_t parent;
     uint32_t depth; /* 0 for the root */
     uint32_t function;
     uint32_t location; /* only in a tree by lines */

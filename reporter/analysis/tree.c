@@ -7,10 +7,9 @@
 /* A frame on its way to becoming a node.  */
 struct bud {
     struct cost total;
-    uint32_t size;       /* in nodes, its own included; 0 if it is left out */
-    uint32_t node;       /* once placed */
-    uint32_t last_child; /* the node of the child that was placed last */
-    uint32_t next_node;  /* where its next child goes */
+    uint32_t size;      /* in nodes, its own included; 0 if it is left out */
+    uint32_t node;      /* once placed */
+    uint32_t next_node; /* where its next child goes */
 };
 
 struct turn {
@@ -35,11 +34,6 @@ static void place(struct tree *tree, struct bud *buds, const struct record_frame
     bud->node = parent->next_node;
     bud->next_node = bud->node + 1;
     parent->next_node += bud->size;
-    if (parent->last_child)
-        tree->nodes[parent->last_child].next_sibling = bud->node;
-    else
-        tree->nodes[parent->node].first_child = bud->node;
-    parent->last_child = bud->node;
     tree->nodes[bud->node] = (struct node){.parent = parent->node,
                                            .depth = tree->nodes[parent->node].depth + 1,
                                            .function = frame->location,

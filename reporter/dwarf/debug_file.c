@@ -97,11 +97,10 @@ static void consider_id(struct search *search)
 {
     if (search->id.size < 2 || search->id.size > MAX_ID_BYTES)
         return;
-    char hex[2 * MAX_ID_BYTES + 1];
-    for (size_t i = 0; i < search->id.size; i++)
-        snprintf(hex + 2 * i, 3, "%02x", search->id.bytes[i]);
+    char *hex = text_hex(search->id.bytes, search->id.size);
     consider(search,
              xformat("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->sysroot, hex, hex + 2));
+    free(hex);
 }
 
 /* REAL_PATH as the system under SYSROOT would know it.  */

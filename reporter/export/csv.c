@@ -47,9 +47,7 @@ static void put_part(struct sheet *sheet, const struct report *report, const str
     } else {
         for (size_t i = 0; i < tally.row_count; i++) {
             const struct row *row = &tally.rows[i];
-            const struct function *function = &profile->functions[row->function];
-            put_row(sheet, report, part,
-                    (struct location){row->function, function->line, function->file},
+            put_row(sheet, report, part, profile_definition(profile, row->function),
                     &(struct line){.calls = row->calls, .self = row->self, .total = row->total});
         }
     }

@@ -216,7 +216,7 @@ static void put_description(struct page *page, uint32_t index)
     text_put_json(next_item(page), strcmp(brief, label) == 0 ? "" : brief);
     text_put_json(next_item(page), strcmp(bare, brief) == 0 ? "" : bare);
     put_number(page, function->object);
-    struct location head = {index, function->line, function->file};
+    struct location head = profile_definition(page->profile, index);
     put_number(page,
                head.file && head.line ? excerpts_want(&page->excerpts, page->profile, &head) : 0);
     put_number(page, head.file ? head.line : 0);

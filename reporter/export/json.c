@@ -212,7 +212,7 @@ int export_json(const struct report *report)
     struct json json = {report->out, true};
     putc('{', json.out);
     put_count(&json, "version", 1);
-    put_text(&json, "clock", profile->clock == COMPANION_CLOCK_WALL ? "wall" : "cpu");
+    put_text(&json, "clock", profile_clock_key(profile));
     put_text(&json, "executable", profile->executable);
     put_text(&json, "totals", profile->has_stacks ? "measured" : "estimated");
     put_seconds(&json, "period_seconds", profile->period_seconds);

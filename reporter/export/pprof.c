@@ -179,8 +179,7 @@ static void add_stacks(struct writer *writer, const struct tree *tree)
 /* Counts have no stacks: each stands alone at the head of its function.  */
 static void add_calls(struct writer *writer, const struct row *row)
 {
-    const struct function *function = &writer->report->profile->functions[row->function];
-    struct location head = {row->function, function->line, function->file};
+    struct location head = profile_definition(writer->report->profile, row->function);
     struct message stack = {0};
     add_varint(&stack, location_id(writer, &head));
     add_sample(writer, &stack, row->calls, (struct cost){0});
@@ -189,7 +188,7 @@ static void add_calls(struct writer *writer, const struct row *row)
 static void add_header(struct writer *writer)
 {
     const struct profile *profile = writer->report->profile;
-    const char *clock = profile->clock == COMPANION_CLOCK_WALL ? "wall" : "cpu";
+    const char *clock = profile_clock_key(profile);
     string_set_add(&writer->strings, "");
     add_type(writer, PROFILE_SAMPLE_TYPE, "calls", "count");
     add_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");

@@ -161,7 +161,6 @@ static int by_rank(const struct graph *graph, uint32_t left, uint32_t right)
 void graph_analyse(struct graph *graph)
 {
     map_fini(&graph->arc_index);
-    graph->arc_index = (struct map){0};
     graph->callers = list_arcs(graph, false);
     graph->callees = list_arcs(graph, true);
 

@@ -1,10 +1,10 @@
 #include "reporter/gnu/records.h"
 
+#include "reporter/input/search.h"
 #include "reporter/util/diag.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SCALE_TOLERANCE 1e-6
 
@@ -85,9 +85,7 @@ static bool add_histogram(struct reading *reading, const struct gmon_record *rec
     const struct gmon_histogram *shape = &record->histogram;
     if (!shape->bin_count)
         return true;
-    /* The old BSD layout gives no rate, and means the clock tick.  */
-    uint32_t rate =
-        reading->layout == GMON_LAYOUT_BSD ? (uint32_t)sysconf(_SC_CLK_TCK) : shape->rate;
+    uint32_t rate = input_rate(reading->layout, shape);
     if (!rate)
         return parse_fail(&reading->error, record->offset, "histogram has a sampling rate of 0");
     if (!records->histogram_count)
@@ -168,7 +166,7 @@ static bool add_records(struct reading *reading, struct gmon_reader *reader)
     return true;
 }
 
-static bool add_file(struct reading *reading, const struct input *input, char format)
+static bool add_file(struct reading *reading, const struct input *input, const char *format)
 {
     if (input->is_companion)
         return diag_fail("%s: a companion file; name the profile beside it", input->path);
@@ -177,7 +175,7 @@ static bool add_file(struct reading *reading, const struct input *input, char fo
     if (!gmon_open(&reader, input->data, input->size, elf->pointer_size, elf->big_endian,
                    &reading->error))
         return input_fail(input->path, &reading->error, NULL);
-    if (format != 'a' && (format == 'm') != (reader.layout == GMON_LAYOUT_GNU))
+    if (!input_allows_layout(format, reader.layout))
         return diag_fail("%s: not in the layout that -O names", input->path);
     reading->layout = reader.layout;
     reading->counts.version = reader.version;
@@ -204,7 +202,7 @@ bool records_init(struct records *records, const struct options *options, enum r
         struct reading reading = {.records = records, .rule = rule};
         struct input input;
         ok = input_init(&input, list.items[i].path) &&
-             add_file(&reading, &input, options->file_format[0]) &&
+             add_file(&reading, &input, options->file_format) &&
              (!visit || visit(context, &input, &reading.counts));
         input_fini(&input);
     }

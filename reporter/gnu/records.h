@@ -3,7 +3,8 @@
 #define REPORTER_GNU_RECORDS_H
 
 #include "gmonfmt/gmon.h"
-#include "reporter/input/inputs.h"
+#include "reporter/input/input.h"
+#include "reporter/options/options.h"
 #include "reporter/util/map.h"
 
 /* All the histogram records with one range.  */

@@ -1,5 +1,6 @@
 #include "reporter/gnu/symbols.h"
 
+#include "gmonfmt/sort.h"
 #include "reporter/util/diag.h"
 
 #include <stdlib.h>
@@ -82,13 +83,7 @@ void gnu_symbols_fini(struct gnu_symbols *symbols)
 
 uint32_t gnu_symbols_rank(const struct gnu_symbols *symbols, uint64_t address)
 {
-    uint32_t low = 0, high = symbols->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (symbols->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct buffer items = {.data = (uint8_t *)symbols->items,
+                           .size = symbols->count * sizeof *symbols->items};
+    return (uint32_t)sort_rank(&items, sizeof *symbols->items, address);
 }

@@ -1,14 +1,14 @@
 #include "reporter/input/listing.h"
 
 #include "reporter/util/diag.h"
+#include "reporter/util/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char blanks[] = " \t\r\n";
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+static const char blanks[] = " \t";
 
 /* Parse "ADDRESS TYPE NAME", ending NAME in place.  */
 static bool parse_symbol(char *text, struct listed_symbol *symbol)
@@ -45,11 +45,12 @@ static void parse_line(struct symbol_listing *listing, char *line)
 
 void symbol_listing_read(struct symbol_listing *listing, FILE *in)
 {
-    char *line = NULL;
-    size_t size = 0, mark_size = strlen(byte_order_mark);
-    while (getline(&line, &size, in) >= 0)
-        parse_line(listing, strncmp(line, byte_order_mark, mark_size) ? line : line + mark_size);
-    free(line);
+    char *text = NULL;
+    size_t size = 0;
+    while (getline(&text, &size, in) >= 0)
+        for (char *rest = text + text_mark_size(text); rest;)
+            parse_line(listing, strsep(&rest, "\r\n"));
+    free(text);
 }
 
 bool symbol_listing_init(struct symbol_listing *listing, const char *path)

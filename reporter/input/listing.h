@@ -21,9 +21,9 @@ struct symbol_listing {
     struct string_set strings;
 };
 
-/* Read the file at PATH.  Lines of any other form, such as those for undefined symbols, are
-   skipped, and so are a byte order mark and carriage returns.  False after a message if it cannot
-   be read or has no symbol.  Either way, end with symbol_listing_fini.  */
+/* Read the file at PATH, whose lines end in LF, CRLF or CR.  A byte order mark is skipped, and so
+   are lines of any other form, such as those for undefined symbols.  False after a message if it
+   cannot be read or has no symbol.  Either way, end with symbol_listing_fini.  */
 bool symbol_listing_init(struct symbol_listing *listing, const char *path);
 void symbol_listing_fini(struct symbol_listing *listing);
 

@@ -1,3 +1,4 @@
 reporter_libreporter_a_SOURCES += \
-	reporter/input/inputs.c reporter/input/inputs.h \
-	reporter/input/listing.c reporter/input/listing.h
+	reporter/input/input.c reporter/input/input.h \
+	reporter/input/listing.c reporter/input/listing.h \
+	reporter/input/search.c reporter/input/search.h

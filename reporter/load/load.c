@@ -1,3 +1,4 @@
+#include "reporter/input/search.h"
 #include "reporter/load/loader.h"
 #include "reporter/util/diag.h"
 

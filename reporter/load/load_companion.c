@@ -128,7 +128,6 @@ static void add_facts(struct loader *loader, const struct companion_process *fac
     profile->clock = facts->clock == COMPANION_CLOCK_WALL ? COMPANION_CLOCK_WALL : profile->clock;
     if (seconds_of(facts->period_ns) > profile->period_seconds)
         profile->period_seconds = seconds_of(facts->period_ns);
-    profile->startup_seconds += seconds_of(facts->startup_ns);
     for (size_t i = 0; i < LOSS_KINDS; i++)
         profile->losses[i] += facts->losses[i];
     loader->snapshot_count += facts->ending == ENDING_SNAPSHOT;

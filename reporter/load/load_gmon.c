@@ -8,8 +8,7 @@
 #include <string.h>
 
 enum {
-    BSD_RATE = 100, /* the old layout does not give one */
-    BIN_UNIT = 2    /* bytes */
+    BIN_UNIT = 2 /* bytes */
 };
 
 static const char remedy[] = "run the program again, or name the executable that wrote it";
@@ -116,7 +115,7 @@ static bool add_histogram(struct reading *reading, const struct gmon_reader *rea
 {
     struct profile *profile = reading->loader->profile;
     const struct gmon_histogram *histogram = &record->histogram;
-    uint32_t rate = reader->layout == GMON_LAYOUT_BSD ? BSD_RATE : histogram->rate;
+    uint32_t rate = input_rate(reader->layout, histogram);
     if (!histogram->bin_count)
         return true;
     if (!rate || histogram->high <= histogram->low)
@@ -180,11 +179,6 @@ static void add_arc(struct reading *reading, const struct gmon_arc *arc)
     record_add_call(reading->record, call);
 }
 
-static bool has_layout(const struct gmon_reader *reader, const char *wanted)
-{
-    return *wanted == 'a' || (*wanted == 'm') == (reader->layout == GMON_LAYOUT_GNU);
-}
-
 static bool add_records(struct reading *reading, struct gmon_reader *reader)
 {
     struct gmon_record record;
@@ -210,7 +204,7 @@ bool load_gmon(struct loader *loader, const struct input *input)
     if (!gmon_open(&reader, input->data, input->size, module->file.elf.pointer_size,
                    module->file.elf.big_endian, &error))
         return input_fail(input->path, &error, "name the gmon.out that a run of the program left");
-    if (!has_layout(&reader, profile->options->file_format))
+    if (!input_allows_layout(profile->options->file_format, reader.layout))
         return diag_fail("%s: not in the layout '%s'; leave out -O", input->path,
                          profile->options->file_format);
     if (module->symtab.source != SYMTAB_FULL)

@@ -2,7 +2,7 @@
 #ifndef REPORTER_LOAD_LOADER_H
 #define REPORTER_LOAD_LOADER_H
 
-#include "reporter/input/inputs.h"
+#include "reporter/input/input.h"
 #include "reporter/load/load.h"
 #include "reporter/load/resolve.h"
 #include "reporter/model/record.h"

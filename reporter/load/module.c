@@ -246,9 +246,7 @@ void modules_fini(struct modules *modules)
 
 struct module *modules_add(struct modules *modules, const struct companion_object *object)
 {
-    char *hex = xcalloc(object->build_id_size + 1, 2);
-    for (size_t i = 0; i < object->build_id_size; i++)
-        sprintf(hex + 2 * i, "%02x", object->build_id[i]);
+    char *hex = text_hex(object->build_id, object->build_id_size);
     char *key = xformat("%s %llx %s", hex, (unsigned long long)object->high, object->path);
     uint32_t number = string_set_add(&modules->keys, key);
     free(key);

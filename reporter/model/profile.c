@@ -50,6 +50,12 @@ void profile_note(struct profile *profile, const char *format, ...)
     free(note);
 }
 
+struct location profile_definition(const struct profile *profile, uint32_t function)
+{
+    const struct function *it = &profile->functions[function];
+    return (struct location){function, it->line, it->file};
+}
+
 struct symspec_subject profile_subject(const struct profile *profile, uint32_t function)
 {
     const struct function *it = &profile->functions[function];
@@ -61,7 +67,13 @@ const char *profile_clock_name(const struct profile *profile)
     return profile->clock == COMPANION_CLOCK_WALL ? "wall-clock time" : "CPU time";
 }
 
-double profile_error(const struct profile *profile, struct cost cost)
+const char *profile_clock_key(const struct profile *profile)
+{
+    return profile->clock == COMPANION_CLOCK_WALL ? "wall" : "cpu";
+}
+
+/* The standard error, in seconds, of a COST that was measured by sampling.  */
+static double sampling_error(const struct profile *profile, struct cost cost)
 {
     /* A plain gmon.out's sample may be shared among functions, and is counted for one of them.  */
     if (!profile->has_stacks)
@@ -74,7 +86,7 @@ double profile_error(const struct profile *profile, struct cost cost)
 double profile_variance(const struct profile *profile, const struct part *part, struct cost cost)
 {
     const uint64_t short_part_samples = 10;
-    double error = profile_error(profile, cost), period = profile->period_seconds;
+    double error = sampling_error(profile, cost), period = profile->period_seconds;
     double whole = cost_seconds(part->cost);
     double rest =
         part->cost.samples >= short_part_samples && whole > 0 ? 1 - cost_seconds(cost) / whole : 1;

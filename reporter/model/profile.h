@@ -27,6 +27,11 @@ static inline uint64_t cost_microseconds(struct cost cost)
     return ((uint64_t)(cost_seconds(cost) * 2e6) + 1) / 2;
 }
 
+static inline bool cost_is_zero(struct cost cost)
+{
+    return !cost.samples && cost_seconds(cost) == 0;
+}
+
 static inline void cost_add(struct cost *sum, struct cost cost)
 {
     sum->running += cost.running;
@@ -116,7 +121,6 @@ struct profile {
     double period_seconds; /* between samples, nominally */
     unsigned bin_bytes;    /* how finely a sample is placed: 1 with stacks */
     uint64_t cut_samples;  /* samples whose stack is not whole */
-    double startup_seconds;
     uint64_t losses[LOSS_KINDS];
 
     struct object *objects;
@@ -146,14 +150,17 @@ void profile_fini(struct profile *profile);
 
 void profile_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The line on which FUNCTION is defined.  */
+struct location profile_definition(const struct profile *profile, uint32_t function);
+
 /* FUNCTION as symspecs see it.  */
 struct symspec_subject profile_subject(const struct profile *profile, uint32_t function);
 
 /* "CPU time" or "wall-clock time".  */
 const char *profile_clock_name(const struct profile *profile);
 
-/* The standard error, in seconds, of a COST that was measured by sampling.  */
-double profile_error(const struct profile *profile, struct cost cost);
+/* The same for programs: "cpu" or "wall".  */
+const char *profile_clock_key(const struct profile *profile);
 
 /* The variance, in square seconds, of a COST that is a sampled share of PART's.  */
 double profile_variance(const struct profile *profile, const struct part *part, struct cost cost);

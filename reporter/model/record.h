@@ -31,9 +31,4 @@ void record_seal(struct record *record);
 
 void record_fini(struct record *record);
 
-static inline bool cost_is_zero(struct cost cost)
-{
-    return !cost.samples && cost_seconds(cost) == 0;
-}
-
 #endif

@@ -1,6 +1,7 @@
 #include "reporter/options/arguments.h"
 
 #include "reporter/util/diag.h"
+#include "reporter/util/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -48,9 +49,7 @@ static char *next_word(char **text, char *quote)
 
 static bool add_text(struct expansion *expansion, char *text, const char *path)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += text_mark_size(text);
     char quote = '\0';
     for (const char *word; (word = next_word(&text, &quote));)
         if (!add_word(expansion, word))

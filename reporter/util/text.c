@@ -117,3 +117,17 @@ const char *text_base_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+size_t text_mark_size(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
+char *text_hex(const uint8_t *bytes, size_t size)
+{
+    char *hex = xcalloc(size + 1, 2);
+    for (size_t i = 0; i < size; i++)
+        snprintf(hex + 2 * i, sizeof "ff", "%02x", bytes[i]);
+    return hex;
+}

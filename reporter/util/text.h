@@ -3,6 +3,7 @@
 #define REPORTER_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* The length of the well-formed UTF-8 character at TEXT, or 0.  TEXT is NUL-terminated.  */
@@ -28,5 +29,11 @@ void text_put_json(FILE *out, const char *text);
 
 /* What follows the last slash of PATH.  */
 const char *text_base_name(const char *path);
+
+/* The size of the byte order mark that TEXT begins with, or 0.  */
+size_t text_mark_size(const char *text);
+
+/* BYTES in hexadecimal, to be freed.  */
+char *text_hex(const uint8_t *bytes, size_t size);
 
 #endif

@@ -12,4 +12,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_summary.c \
 	reporter/view/view_tables.c \
 	reporter/view/view_text.c \
-	reporter/view/view_tree.c
+	reporter/view/view_tree.c \
+	reporter/view/view_waiting.c

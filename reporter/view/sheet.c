@@ -82,7 +82,7 @@ bool sheet_check_format(const struct report *report, const char *option)
 void sheet_open_json(const struct report *report, const struct string_set *notes)
 {
     fprintf(report->out, "{\"version\": 1, \"clock\": \"%s\", \"notes\": [",
-            report->profile->clock == COMPANION_CLOCK_WALL ? "wall" : "cpu");
+            profile_clock_key(report->profile));
     for (size_t i = 0; i < notes->count; i++) {
         fputs(i ? ", " : "", report->out);
         text_put_json(report->out, notes->items[i]);

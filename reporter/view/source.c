@@ -2,6 +2,7 @@
 
 #include "reporter/util/alloc.h"
 #include "reporter/util/mapped.h"
+#include "reporter/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +11,6 @@
 enum {
     MAX_SOURCE_BYTES = 256 << 20
 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 /* PATH if there is a file there; else NULL, with PATH freed.  */
 static char *if_present(char *path)
@@ -69,8 +68,7 @@ static void split_lines(struct source *source, size_t size)
 {
     char *at = source->text;
     const char *end = at + size;
-    if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        at += strlen(BYTE_ORDER_MARK);
+    at += text_mark_size(at);
     while (at < end) {
         *APPEND(source->lines, source->line_count) = at;
         for (; at < end && *at != '\n' && *at != '\r'; at++)

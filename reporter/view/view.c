@@ -25,12 +25,16 @@ static void append(char **text, char *addition)
     *text = longer;
 }
 
+char *view_shorten(const struct report *report, const char *name)
+{
+    bool shortens = report->terminal && !report->options->full_names;
+    return shortens ? demangle_shorten(name, TERMINAL_NAME_WIDTH) : xstrdup(name);
+}
+
 char *view_short_label(const struct report *report, uint32_t function)
 {
     const struct function *it = &report->profile->functions[function];
-    if (!report->terminal || report->options->full_names || it->is_unnamed)
-        return view_label(report->profile, function);
-    char *name = demangle_shorten(it->name, TERMINAL_NAME_WIDTH);
+    char *name = it->is_unnamed ? xstrdup(it->name) : view_shorten(report, it->name);
     if (it->is_inline)
         append(&name, xstrdup("inline"));
     return name;

@@ -43,6 +43,9 @@ void view_summary(const struct report *report);
 /* Whether the report's parts are threads or processes, rather than the whole.  */
 bool view_is_split(const struct report *report);
 
+/* A function's NAME, shortened on a terminal unless --full-names; to be freed.  */
+char *view_shorten(const struct report *report, const char *name);
+
 /* FUNCTION's name with " (inline)" where due, to be freed.  It is still the user's text.  */
 char *view_label(const struct profile *profile, uint32_t function);
 

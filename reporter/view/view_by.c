@@ -1,7 +1,6 @@
 /* --by: self time by object, file, function or line, in the columns of OProfile's opreport.  */
 #include "reporter/view/view.h"
 
-#include "reporter/model/record.h"
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
@@ -141,9 +140,7 @@ void view_by(const struct report *report, const struct tally *tally)
     } else {
         for (size_t i = 0; i < tally->row_count; i++) {
             const struct row *row = &tally->rows[i];
-            const struct function *function = &profile->functions[row->function];
-            add(&groups, (struct location){row->function, function->line, function->file},
-                row->self);
+            add(&groups, profile_definition(profile, row->function), row->self);
         }
     }
     array_sort(groups.items, groups.count, sizeof *groups.items, by_cost);

@@ -1,6 +1,5 @@
 /* --diff: changes in time and in calls since an older profile.  */
 #include "reporter/analysis/changes.h"
-#include "reporter/util/demangle.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/sheet.h"
@@ -11,7 +10,6 @@
 
 enum {
     EXIT_SLOWER = 2, /* past --diff-threshold; 1 means bad input */
-    TERMINAL_NAME_WIDTH = 60,
     THREAD_NAME_LENGTH = 15
 };
 
@@ -95,9 +93,7 @@ static void put_line(const struct report *report, const struct change *change)
         fprintf(report->out, " %12s %12s %12s  ", "", "", "");
     free(calls);
 
-    char *name = report->terminal && !report->options->full_names
-                     ? demangle_shorten(change->name, TERMINAL_NAME_WIDTH)
-                     : xstrdup(change->name);
+    char *name = view_shorten(report, change->name);
     text_put(report->out, name);
     free(name);
     /* A function with no calls may merely have escaped the samples.  */
@@ -227,7 +223,7 @@ static int report_changes(struct view *view, const struct string_set *notes)
     return EXIT_SLOWER;
 }
 
-/* Print the old profile's notes, and give them with the new one's, which main has printed.  */
+/* Print the old profile's notes, and give them with the new one's, which main prints.  */
 static struct string_set gather_notes(struct profile *old, const struct profile *new)
 {
     if (old->has_stacks != new->has_stacks)

@@ -69,12 +69,6 @@ static void put_function(const struct view *view, uint32_t function)
     free(name);
 }
 
-static void put_heading(const struct view *view, const char *heading)
-{
-    fprintf(view->report->out, "%s%s%s\n\n", view_style(view->report, STYLE_HEADING), heading,
-            view_style(view->report, STYLE_PLAIN));
-}
-
 static void put_peer(const struct view *view, const struct peer *peer)
 {
     FILE *out = view->report->out;
@@ -99,7 +93,7 @@ static void put_waits(const struct view *view, const struct peer *peer, bool *be
             break;
         if (!*begun) {
             putc('\n', out);
-            put_heading(view, "Waiting, in seconds:");
+            view_heading(view->report, "Waiting, in seconds:");
             put_label(view, view->noun);
             fputs("   waiting  kind     call\n", out);
             *begun = true;
@@ -141,7 +135,7 @@ static struct peer *pick_peers(const struct view *view, size_t *count)
 static void put_spreads(const struct view *view)
 {
     const struct report *report = view->report;
-    put_heading(view, "Work by function, callees included, in seconds:");
+    view_heading(view->report, "Work by function, callees included, in seconds:");
     fputs("   saving      least      mean  greatest   over  ", report->out);
     put_label(view, "slowest");
     fputs("  name\n", report->out);
@@ -168,7 +162,7 @@ static void put_text(const struct view *view)
     struct peer *peers = pick_peers(view, &count);
     char *heading = xformat("Balance of %s by %s, in seconds:", profile_clock_name(report->profile),
                             view->noun);
-    put_heading(view, heading);
+    view_heading(view->report, heading);
     free(heading);
     put_label(view, view->noun);
     fputs("   working   waiting\n", report->out);

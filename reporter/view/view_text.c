@@ -120,7 +120,7 @@ static bool write_listings(const struct report *report)
 int view_text(const struct report *report)
 {
     const struct options *options = report->options;
-    bool split = report->parts != &report->profile->whole;
+    bool split = view_is_split(report);
     bool headed = split || has_tables(options);
     if (headed)
         view_summary(report);

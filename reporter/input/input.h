@@ -1,32 +1,13 @@
-/* Finding and opening the files that runs left: each profile, and the companion beside it.  */
-#ifndef REPORTER_INPUT_INPUTS_H
-#define REPORTER_INPUT_INPUTS_H
+/* Opening a profile, and the companion beside it.  */
+#ifndef REPORTER_INPUT_INPUT_H
+#define REPORTER_INPUT_INPUT_H
 
 #include "gmonfmt/companion_read.h"
-#include "reporter/options/options.h"
+#include "gmonfmt/gmon.h"
 #include "reporter/util/mapped.h"
 
-struct input_path {
-    char *path;
-    bool found; /* in a directory, rather than named by the user */
-};
-
-struct input_list {
-    struct input_path *items;
-    size_t count;
-};
-
-/* PATHS, with each directory replaced by the profiles in it.  A companion that is named together
-   with its profile is left out.  False after a message.  Either way, end with input_list_fini.  */
-bool input_list_init(struct input_list *list, const struct words *paths);
-void input_list_fini(struct input_list *list);
-
-/* False after a message if there is no PATH.  Where ranks or children left profiles in its place,
-   the message gives the command that reads those.  */
-bool input_exists(const char *path, const char *executable);
-
-/* How many profiles the children of the process that wrote PATH seem to have left beside it.  */
-size_t input_count_children(const char *path);
+/* Where the companion of the profile at PATH would be; to be freed.  */
+char *input_companion_path(const char *path);
 
 /* Is PATH a profile, a companion or a program, which no report should overwrite?  */
 bool input_is_precious(const char *path);
@@ -52,6 +33,12 @@ void input_fini(struct input *input);
 /* The next companion image that belongs to INPUT: a run leaves one, and -s one for each process.
    It lasts until input_fini.  */
 bool input_next_image(struct input *input, struct companion_image *image);
+
+/* Whether FORMAT, the argument of -O, allows LAYOUT.  */
+bool input_allows_layout(const char *format, enum gmon_layout layout);
+
+/* HISTOGRAM's samples a second.  The old BSD layout gives none, and means the clock tick.  */
+uint32_t input_rate(enum gmon_layout layout, const struct gmon_histogram *histogram);
 
 /* Print "PATH: offset N: cause" for ERROR, and then REMEDY unless that is NULL.  Returns false.  */
 bool input_fail(const char *path, const struct parse_error *error, const char *remedy);
