@@ -1,6 +1,7 @@
 """gmon.out and its companion, written from their descriptions and with none of gmonfmt's code."""
 
 import struct
+import sys
 from dataclasses import astuple, dataclass, field
 
 CODE, WAITING, OVERHEAD, CUT = range(4)
@@ -22,9 +23,9 @@ class Gmon:
     def header(self, version=1):
         return self.pack("4sI12x", b"gmon", version)
 
-    def histogram(self, low, high, bins, rate=100):
-        return self.pack(f"BPPII15sc{len(bins)}H", 0, low, high, len(bins), rate, b"seconds", b"s",
-                         *bins)
+    def histogram(self, low, high, bins, rate=100, dimension=b"seconds", abbreviation=b"s"):
+        return self.pack(f"BPPII15sc{len(bins)}H", 0, low, high, len(bins), rate, dimension,
+                         abbreviation, *bins)
 
     def arc(self, caller, callee, count):
         return self.pack("BPPI", 1, caller, callee, count)
@@ -39,6 +40,13 @@ class Gmon:
 
     def bsd_arc(self, caller, callee, count):
         return self.pack("PPP", caller, callee, count)
+
+    def bsd(self, low, high, bins, arcs, rate=None):
+        """A whole file."""
+        return self.bsd_histogram(low, high, bins, rate) + b"".join(self.bsd_arc(*a) for a in arcs)
+
+
+GMON = Gmon(struct.calcsize("P"), sys.byteorder == "big")  # this machine's
 
 
 def place(address, object_number=1):

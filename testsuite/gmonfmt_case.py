@@ -1,11 +1,10 @@
 """What the tests of gmonfmt share: its drivers in unit/, and executables made to order."""
 
 import functools
-import struct
 import subprocess
 from collections import namedtuple
 
-from encoders import Object, Process, companion
+from encoders import GMON, Object, Process, companion
 from harness import SOURCE, TESTSUITE, Case
 from scenario import variants
 from toolchain import WORKLOADS, cached
@@ -14,7 +13,7 @@ Symbol = namedtuple("Symbol", "name address end kind parent unreliable")
 # A compiler's command, the gprof that reads its files, the pointer size and the byte order.
 Machine = namedtuple("Machine", "cc gprof pointer_size big_endian")
 
-NATIVE = Machine("gcc", "gprof", struct.calcsize("P"), struct.pack("H", 1)[0] == 0)
+NATIVE = Machine("gcc", "gprof", GMON.pointer_size, GMON.big_endian)
 MACHINES = {
     "native": NATIVE,
     "32_little": Machine("arm-linux-gnueabihf-gcc", "arm-linux-gnueabihf-gprof", 4, False),
@@ -69,10 +68,6 @@ def field(text):
 
 class FormatCase(Case):
     machine = NATIVE
-
-    def put(self, name, *pieces):
-        (self.dir / name).write_bytes(b"".join(pieces))
-        return name
 
     def drive(self, name, *arguments, **options):
         # The sanitizer cannot place its shadow memory under some kernels' wide randomisation.

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from harness import Case
+from toolchain import flat_rows
 
 TIME = r"\d+\.\d+"
 NAME = r"(?P<name>\S.*?)(?: <cycle (?P<cycle>\d+)>)? "
@@ -15,9 +16,6 @@ OWN_LINE = re.compile(
 ARC_LINE = re.compile(
     rf"\s+(?:{TIME}\s+{TIME}\s+)?(?P<calls>\d+)(?:[/+]\d+)?\s+{NAME}"
     r"(?:\[(?P<index>\d+)\]|\(\d+\))")
-FLAT_ROW = re.compile(
-    rf"\s*(?P<percent>{TIME})\s+{TIME}\s+(?P<self>{TIME})\s+"
-    rf"(?:(?P<calls>\d+)\s+{TIME}\s+{TIME}\s+)?(?P<name>\S.*)")
 
 
 @dataclass
@@ -62,11 +60,9 @@ def call_graph(report, closed=True):
     return entries
 
 
-def flat_profile(report):
-    """Name -> (percent, self seconds, calls), in the order printed."""
-    table = report.partition("Flat profile")[2].partition("\f")[0]
-    return {row["name"]: (float(row["percent"]), float(row["self"]), int(row["calls"] or 0))
-            for row in map(FLAT_ROW.fullmatch, table.split("\n")) if row}
+def flat_table(report):
+    """The flat_rows of a whole report, in the order printed."""
+    return flat_rows(report.partition("Flat profile")[2].partition("\f")[0])
 
 
 class Differential(Case):

@@ -59,6 +59,11 @@ class Case(unittest.TestCase):
             if not (os.path.exists(thing) if thing.startswith("/") else shutil.which(thing)):
                 self.skipTest(f"needs {thing}")
 
+    def put(self, name, *pieces):
+        """Write a file of the scratch directory, and give its name."""
+        (self.dir / name).write_bytes(b"".join(pieces))
+        return name
+
     def sh(self, *command, env=None, status=0, timeout=300, **options):
         """Run a command and check its exit status, unless STATUS is None."""
         command = [str(word) for word in command]

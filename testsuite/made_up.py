@@ -1,11 +1,11 @@
 """Made-up programs and profiles, whose every number a test can choose."""
 
-import struct
 import subprocess
 from pathlib import Path
 
+from encoders import GMON
+
 BASE = 0x10000
-BSD44_VERSION = 0x00051879
 
 
 def function(name, size=16, binding="globl", typed=True, place=None):
@@ -29,34 +29,10 @@ def program(path, names, size=16):
     return {name: BASE + size * i for i, name in enumerate(names)}
 
 
-def header():
-    return b"gmon" + struct.pack("=I12x", 1)
-
-
-def pack_bins(bins):
-    return struct.pack(f"={len(bins)}H", *bins)
-
-
-def histogram(low, high, bins, rate=100, dimension=b"seconds", abbreviation=b"s"):
-    fields = struct.pack("PPII15sc", low, high, len(bins), rate, dimension, abbreviation)
-    return b"\0" + fields + pack_bins(bins)
-
-
-def arc(caller, callee, count):
-    return b"\1" + struct.pack("PPI", caller, callee, count)
-
-
-def bsd(low, high, bins, arcs, rate=None):
-    """A whole file in the layout of 4.4BSD or, without a RATE, in the older one."""
-    rest = struct.pack("=II12x", BSD44_VERSION, rate) if rate else b""
-    size = struct.calcsize("PPI") + len(rest) + 2 * len(bins)
-    return (struct.pack("PPI", low, high, size) + rest + pack_bins(bins) +
-            b"".join(struct.pack("PPP", *fields) for fields in arcs))
-
-
 def profile(path, addresses, samples, calls, rate=100, size=16):
     """Write a gmon.out for a program(): SAMPLES by name, and CALLS by pair of names."""
     bins = [samples.get(name, 0) for name in addresses]
-    arcs = [arc(addresses[a] + 4, addresses[b] + 2, count) for (a, b), count in calls.items()]
+    arcs = [GMON.arc(addresses[a] + 4, addresses[b] + 2, count)
+            for (a, b), count in calls.items()]
     Path(path).write_bytes(
-        header() + histogram(BASE, BASE + size * len(bins), bins, rate) + b"".join(arcs))
+        GMON.header() + GMON.histogram(BASE, BASE + size * len(bins), bins, rate) + b"".join(arcs))

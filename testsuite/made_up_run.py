@@ -1,7 +1,7 @@
 """Made-up runs: profiles with a companion, whose threads, stacks and calls a test chooses."""
 
 import made_up
-from encoders import MS, Arc, Object, Process, Thread, companion, place
+from encoders import GMON, MS, Arc, Object, Process, Thread, companion, place
 from harness import Case
 
 
@@ -32,7 +32,7 @@ class RunCase(Case):
 
     def write(self, *threads, name="gmon.out", objects=(), **fields):
         """Write a profile of one process, and its companion."""
-        gmon = made_up.header() + made_up.arc(made_up.BASE, made_up.BASE, fields.get("pid", 1))
+        gmon = GMON.header() + GMON.arc(made_up.BASE, made_up.BASE, fields.get("pid", 1))
         process = Process(cpu_ns=sum(thread.cpu_ns for thread in threads), elapsed_ns=1500 * MS,
                           **fields)
         (self.dir / name).write_bytes(gmon)

@@ -5,9 +5,10 @@ import resource
 import struct
 
 import made_up
-from gprof_text import Differential, call_graph, flat_profile
+from encoders import GMON
+from gprof_text import Differential, call_graph, flat_table
 from harness import MTGPROF
-from made_up import BASE, arc, header, histogram
+from made_up import BASE
 
 MODES = [], ["--gnu"]
 
@@ -23,12 +24,9 @@ class ThreeFunctions(Differential):
         arcs = {("main", "work"): 1, ("work", "leaf"): calls}
         made_up.profile(self.dir / name, self.at, samples, arcs, **options)
 
-    def put(self, name, *pieces):
-        (self.dir / name).write_bytes(b"".join(pieces))
-
     def leaf(self, *arguments, **options):
         """The self seconds and calls of leaf."""
-        return flat_profile(self.mtgprof(*arguments, **options).stdout)["leaf"][1:]
+        return flat_table(self.mtgprof(*arguments, **options).stdout)["leaf"][1:]
 
     def assertRefused(self, cause, *arguments):
         result = self.mtgprof(*arguments, status=1)
@@ -40,7 +38,7 @@ class Layouts(ThreeFunctions):
     def test_bsd(self):
         arcs = [(self.at["work"], self.at["leaf"], 2**33)]
         for name, rate in ("bsd", None), ("4.4bsd", 1000):
-            self.put(name, made_up.bsd(BASE, BASE + 48, [0, 100, 300], arcs, rate))
+            self.put(name, GMON.bsd(BASE, BASE + 48, [0, 100, 300], arcs, rate))
             self.assertAsGnu("-O", name, "-i", "-p", "-q", "a.out", name)
             for mode in MODES:
                 self.assertEqual(self.leaf(*mode, "a.out", name),
@@ -55,9 +53,9 @@ class Layouts(ThreeFunctions):
             self.assertEqual(self.leaf(*mode, "a.out", "gmon.sum"), (3, 7))
 
     def test_files_that_lack_a_kind_of_record(self):
-        self.put("empty", header())
-        self.put("samples", header(), histogram(BASE, BASE + 48, [1, 2, 3]))
-        self.put("calls", header(), arc(self.at["work"], self.at["leaf"], 7))
+        self.put("empty", GMON.header())
+        self.put("samples", GMON.header(), GMON.histogram(BASE, BASE + 48, [1, 2, 3]))
+        self.put("calls", GMON.header(), GMON.arc(self.at["work"], self.at["leaf"], 7))
         for name in "empty", "samples", "calls":
             for options in [], ["-z"], ["-i"], ["-C"]:
                 self.assertAsGnu(*options, "a.out", name)
@@ -66,11 +64,13 @@ class Layouts(ThreeFunctions):
 
     def test_what_gnu_gprof_refuses(self):
         self.need("gprof")
-        for cause, record in (("overlap", histogram(BASE + 16, BASE + 64, [1, 1, 1])),
-                              ("another width", histogram(BASE, BASE + 48, [1] * 6)),
-                              ("another unit", histogram(BASE, BASE + 48, [1] * 3, 100, b"misses")),
-                              ("offset 0x14", arc(BASE, BASE, 1)[:-1]), ("offset 0x14", b"\7")):
-            self.put("bad", header(), record)
+        for cause, record in (("overlap", GMON.histogram(BASE + 16, BASE + 64, [1, 1, 1])),
+                              ("another width", GMON.histogram(BASE, BASE + 48, [1] * 6)),
+                              ("another unit",
+                               GMON.histogram(BASE, BASE + 48, [1] * 3, 100, b"misses")),
+                              ("offset 0x14", GMON.arc(BASE, BASE, 1)[:-1]),
+                              ("offset 0x14", b"\7")):
+            self.put("bad", GMON.header(), record)
             self.sh("gprof", "a.out", "gmon.out", "bad", status=1)
             self.assertRefused(f"bad: .*{cause}", "--gnu", "a.out", "gmon.out", "bad")
 
@@ -86,19 +86,21 @@ class Layouts(ThreeFunctions):
                  b"%x T end" % (BASE + 48)]
         self.put("clean", b"\n".join(lines), b"\n")
         self.put("windows", b"\xef\xbb\xbf", b"\r\n".join(lines))
+        self.put("cr", b"\r".join(lines), b"\r")
         self.assertIn("caf\udce9", self.assertAsGnu("-S", "clean"))
         for mode in MODES:
             report = self.mtgprof(*mode, "-S", "clean").stdout
-            self.assertEqual(flat_profile(report)["renamed"], (75, 3, 7))
+            self.assertEqual(flat_table(report)["renamed"], (75, 3, 7))
             self.assertIn("main", call_graph(report))
-            self.assertEqual(self.mtgprof(*mode, "-S", "windows").stdout, report)
+            for name in "windows", "cr":
+                self.assertEqual(self.mtgprof(*mode, "-S", name).stdout, report)
             self.assertRefused("gmon.out: no line", *mode, "-S", "gmon.out")
             self.assertRefused("absent: No such file", *mode, "-S", "absent")
 
 
 class Differences(ThreeFunctions):
     def test_bins_do_not_wrap_around(self):
-        self.put("gmon.out", header(), histogram(BASE, BASE + 48, [0, 0, 65535]) * 65538)
+        self.put("gmon.out", GMON.header(), GMON.histogram(BASE, BASE + 48, [0, 0, 65535]) * 65538)
         for mode in MODES:
             self.assertEqual(self.leaf(*mode), (65535 * 65538 / 100, 0))
 
@@ -106,7 +108,7 @@ class Differences(ThreeFunctions):
         names = ["main", "s.constprop.0", "t.cold"]
         made_up.link(self.dir / "a.out", [line for name in [*names, "end"]
                                           for line in made_up.function(name, binding="local")])
-        self.assertEqual(flat_profile(self.mtgprof("--gnu").stdout), {names[1]: (100, 4, 1)})
+        self.assertEqual(flat_table(self.mtgprof("--gnu").stdout), {names[1]: (100, 4, 1)})
 
 
 class Sums(ThreeFunctions):
@@ -132,8 +134,8 @@ class Sums(ThreeFunctions):
 
     def test_failure_leaves_the_old_sum(self):
         self.mtgprof("-s")
-        self.put("cut", header(), b"\1")
-        self.put("huge", made_up.bsd(BASE, BASE + 48, [0] * 3, [(BASE, BASE, 2**63)], 100))
+        self.put("cut", GMON.header(), b"\1")
+        self.put("huge", GMON.bsd(BASE, BASE + 48, [0] * 3, [(BASE, BASE, 2**63)], 100))
         before = {path: path.read_bytes() for path in self.dir.iterdir()}
         self.assertRefused("cut: ", "-s", "a.out", "gmon.sum", "cut")
         self.assertRefused("gmon.sum: .* 1 GiB", "-s", "a.out", "gmon.sum", "huge")

@@ -4,6 +4,7 @@ import os
 import random
 
 import made_up
+from encoders import GMON
 from gprof_text import Differential
 
 PROGRAMS = int(os.environ.get("GNU_PROGRAMS", 10))
@@ -65,13 +66,13 @@ def random_profile(rng, program):
 
     arcs = random_arcs(rng, program)
     if rng.random() < 0.1:
-        return made_up.bsd(low, high, bins(), arcs, rng.choice([None, rate]))
+        return GMON.bsd(low, high, bins(), arcs, rng.choice([None, rate]))
     unit = (b"cycles", b"c") if rng.random() < 0.05 else ()
     ranges = rng.choice([[(low, high)], [(low, high)] * 2, [(high, 2 * high - low), (low, high)]])
-    records = [made_up.histogram(*bounds, bins(), rate, *unit) for bounds in ranges]
-    records += [made_up.arc(*fields) for fields in arcs]
+    records = [GMON.histogram(*bounds, bins(), rate, *unit) for bounds in ranges]
+    records += [GMON.arc(*fields) for fields in arcs]
     rng.shuffle(records)
-    return made_up.header() + b"".join(records)
+    return GMON.header() + b"".join(records)
 
 
 def random_options(rng, program):

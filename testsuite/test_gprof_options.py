@@ -1,7 +1,7 @@
 """`alias gprof=mtgprof`: each of GNU gprof's options does its job without --gnu too."""
 
 import made_up
-from gprof_text import Differential, call_graph, flat_profile
+from gprof_text import Differential, call_graph, flat_table
 from harness import PROFILED
 
 SAMPLES = {"main": 0, "left": 100, "helper": 50, "right": 50, "leaf": 600, "_Z4pingi": 100,
@@ -50,7 +50,7 @@ class MadeUpProfile(Differential):
         return self.mtgprof(*options.split()).stdout
 
     def flat(self, options):
-        return flat_profile(self.text(options))
+        return flat_table(self.text(options))
 
     def graph(self, options):
         return call_graph(self.text(options))
@@ -72,7 +72,7 @@ class MadeUpProfile(Differential):
                                   entry.children_seconds}, theirs)
         for options in "", "-p", "-pleaf -pleft", "-Pleaf", "-pa.c", "-a", "-k left/leaf":
             with self.subTest(options):
-                theirs = flat_profile(self.assertAsGnu(*options.split()))
+                theirs = flat_table(self.assertAsGnu(*options.split()))
                 self.assertEqual({name: row for name, row in self.flat(options).items() if any(row)},
                                  theirs)
 
@@ -88,8 +88,8 @@ class MadeUpProfile(Differential):
     def test_brief_omits_only_prose(self):
         brief, full = self.text("-b"), self.text()
         self.assertLess(len(brief), len(full))
-        self.assertEqual((flat_profile(brief), call_graph(brief)),
-                         (flat_profile(full), call_graph(full)))
+        self.assertEqual((flat_table(brief), call_graph(brief)),
+                         (flat_table(full), call_graph(full)))
 
     def test_symspecs(self):
         self.assertEqual(set(self.graph("-qleft")), {"left", "helper", "leaf"})
@@ -138,8 +138,10 @@ class MadeUpProfile(Differential):
             self.assertIn(option, result.stderr)
 
     def test_argument_file(self):
-        (self.dir / "words").write_bytes(b"\xef\xbb\xbf-b\r\n-p'pong(int)' a.out\r\ngmon.out")
-        self.assertEqual(self.text("@words"), self.text("-b -ppong(int)"))
+        for end in b"\n", b"\r\n", b"\r":
+            self.put("words", b"\xef\xbb\xbf",
+                     end.join([b"-b", b"-p'pong(int)' a.out", b"gmon.out"]))
+            self.assertEqual(self.text("@words"), self.text("-b -ppong(int)"))
 
 
 class MeasuredProfile(Differential):
@@ -153,8 +155,8 @@ class MeasuredProfile(Differential):
         for options in [], ["-b"], ["-q"], ["-z"], ["-e", "recover"], ["-n", "attempt"], ["-a"]:
             entry = call_graph(text(*options))["descend(int)"]
             self.assertEqual((entry.calls, entry.recursive), (8000, 32000), options)
-        self.assertEqual(flat_profile(text("-precover"))["recover()"][2], 8000)
-        self.assertNotIn("recover()", flat_profile(text("-Precover")))
+        self.assertEqual(flat_table(text("-precover"))["recover()"][2], 8000)
+        self.assertNotIn("recover()", flat_table(text("-Precover")))
         self.assertNotIn("attempt()", call_graph(text("-qdescend")))
         self.assertNotIn("attempt()", call_graph(text("-Qattempt")))
         self.assertEqual(call_graph(text("-k", "attempt/descend"))["descend(int)"].calls, 0)

@@ -7,8 +7,8 @@ import subprocess
 import time
 
 import made_up
-from encoders import CUT, MS, OVERHEAD, WAITING, Node, Object, place
-from gprof_text import Entry, call_graph, flat_profile
+from encoders import GMON, CUT, MS, OVERHEAD, WAITING, Node, Object, place
+from gprof_text import Entry, call_graph, flat_table
 from harness import MTGPROF
 from made_up_run import RunCase
 
@@ -70,7 +70,7 @@ class PlainProfile(RunCase):
 
     def test_bin_is_shared_by_the_functions_in_it(self):
         (self.dir / "gmon.out").write_bytes(
-            made_up.header() + made_up.histogram(made_up.BASE + 4, made_up.BASE + 20, [400]))
+            GMON.header() + GMON.histogram(made_up.BASE + 4, made_up.BASE + 20, [400]))
         report = self.report()
         self.assertEqual((report.self_seconds("main"), report.self_seconds("top")), (3, 1))
 
@@ -82,7 +82,7 @@ class PlainProfile(RunCase):
     def test_profile_from_glibc_itself(self):
         self.cc("call_loop.c", "-O2", "-pg", "-pthread")
         self.app(1, 20_000_000)
-        ours, theirs = flat_profile(self.text("app")), self.gprof("app")
+        ours, theirs = flat_table(self.text("app")), self.gprof("app")
         self.assertEqual(ours["leaf"][2], 20_000_000)
         self.assertAlmostEqual(sum(row[1] for row in ours.values()),
                                sum(row[0] for row in theirs.values()), delta=0.02)
@@ -160,7 +160,7 @@ class Stacks(RunCase):
 
     def test_top_and_threshold(self):
         for option in "--top=2", "--threshold=10":
-            flat = flat_profile(self.text(option))
+            flat = flat_table(self.text(option))
             self.assertEqual(flat, {"shared": (51, 5.1, 5), "even": (30, 3, 30)})
         self.assertEqual(set(call_graph(self.text("--top=2"))), {"main", "costly"})
         self.assertEqual(set(call_graph(self.text("--threshold=50"))), {"main", "costly", "shared"})
@@ -317,7 +317,7 @@ class Threads(RunCase):
             "102 0.20 50.0% 200 w2 in serve"])
         *_, first, second = self.text("--per-thread").split("==== Thread ")
         self.assertTrue(second.startswith("w2 (102): 0.20 s"))
-        self.assertEqual(flat_profile(second), {"leaf": (100, 0.2, 2)})
+        self.assertEqual(flat_table(second), {"leaf": (100, 0.2, 2)})
         self.assertEqual(call_graph(first)["leaf"].callers, {"serve": 1})
 
     def test_json(self):
@@ -350,7 +350,7 @@ class Threads(RunCase):
         self.assertEqual(words(self.table("--per-thread", title="Threads:")[1:]), [
             "- 50050.00 100.0% 50050000 1000 threads w* in serve",
             "each from 0.100 to 100.000 s, mean 50.050; the costliest is w1000 (1100)"])
-        self.assertEqual(flat_profile(text.split("====")[-1])["leaf"][2], 500_500)
+        self.assertEqual(flat_table(text.split("====")[-1])["leaf"][2], 500_500)
         self.assertEqual(len(self.report("--per-thread").threads), 1001)
         self.assertEqual(self.text("--thread=*", "-p").count("==== Thread"), 1001)
 
@@ -421,8 +421,8 @@ class Names(RunCase):
 
     def test_demangling(self):
         self.assertLess({"ns::step(int)", "ns::step(int) [clone .cold]", "_Znonsense"},
-                        set(flat_profile(self.text())))
-        self.assertLess({"_ZN2ns4stepEi", self.MANGLED}, set(flat_profile(self.text("--no-demangle"))))
+                        set(flat_table(self.text())))
+        self.assertLess({"_ZN2ns4stepEi", self.MANGLED}, set(flat_table(self.text("--no-demangle"))))
         self.assertIn(("ns::step(int)", "_ZN2ns4stepEi"),
                       [(row["name"], row["symbol"]) for row in self.report().data["functions"]])
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import made_up
-from gprof_text import flat_profile
+from gprof_text import flat_table
 from harness import MTGPROF, PREFIX, PROFILED, Case
 from made_up_run import RunCase
 
@@ -21,7 +21,7 @@ class Messages(Case):
         """Returns the flat profile, which must still be there."""
         result = self.mtgprof(*arguments)
         self.assertRegex(result.stderr, f"(?m)^mtgprof: {pattern}")
-        return flat_profile(result.stdout)
+        return flat_table(result.stdout)
 
 
 class RealFiles(Messages):
@@ -158,12 +158,12 @@ class Run(Messages):
 
     def test_counts_of_a_program_built_for_glibc(self):
         self.cc("call_loop.c", "-O2", "-pg", "-pthread")
-        self.assertEqual(flat_profile(self.run_report("./app", 4, 250_000).stdout)["leaf"][2], 10**6)
+        self.assertEqual(flat_table(self.run_report("./app", 4, 250_000).stdout)["leaf"][2], 10**6)
         self.assertEqual(len(self.report("--per-thread", "app").threads), 5)
 
     def test_linked_runtime_counts_once(self):
         self.cc("call_loop.c")
-        self.assertEqual(flat_profile(self.run_report("./app", 2, 500).stdout)["leaf"][2], 1000)
+        self.assertEqual(flat_table(self.run_report("./app", 2, 500).stdout)["leaf"][2], 1000)
 
     def test_uninstrumented_program_is_sampled(self):
         self.cc("call_loop.c", "-O2", "-pthread")
@@ -174,7 +174,7 @@ class Run(Messages):
     def test_profile_goes_where_the_user_says(self):
         self.cc("call_loop.c", "-O2", "-pg", "-pthread")
         for env in {"MCOUNTMT_OUT": "%e-%p.prof"}, {"GMON_OUT_PREFIX": "run"}:
-            self.assertEqual(flat_profile(self.run_report("./app", 1, 9, env=env).stdout)["leaf"][2], 9)
+            self.assertEqual(flat_table(self.run_report("./app", 1, 9, env=env).stdout)["leaf"][2], 9)
         self.assertEqual([len(list(self.dir.glob(name))) for name in ("app-*", "run.*", "gmon*")],
                          [1, 1, 0])
 

@@ -82,10 +82,17 @@ def figures(text):
     return {name: float(number) for name, number in map(str.split, text.splitlines())}
 
 
+def flat_rows(text):
+    """The rows of a flat profile in gprof's layout: name -> (percent, self seconds, calls)."""
+    time = r"\d+\.\d+"
+    row = re.compile(rf"\s*({time})\s+{time}\s+({time})\s+(?:(\d+)\s+{time}\s+{time}\s+)?(\S.*)")
+    return {m[4]: (float(m[1]), float(m[2]), int(m[3] or 0))
+            for m in map(row.fullmatch, text.split("\n")) if m}
+
+
 def flat_profile(text):
-    """The rows of a flat profile in gprof's layout: name -> (self seconds, calls)."""
-    row = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:(\d+)\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")
-    return {m[3]: (float(m[1]), int(m[2] or 0)) for m in map(row.fullmatch, text.splitlines()) if m}
+    """The same without the percentages."""
+    return {name: row[1:] for name, row in flat_rows(text).items()}
 
 
 def measure(*command, cwd, env=None, observer=(), **options):
