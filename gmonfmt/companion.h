@@ -61,7 +61,8 @@ enum companion_ending {
 /* Times count only while recording was on, and since the last reset or fork.  */
 struct companion_process {
     uint32_t pid;
-    int32_t rank; /* -1 outside a launcher's job */
+    int32_t rank;      /* -1 outside a launcher's job */
+    uint32_t job_size; /* the number of ranks; 0 if unknown */
     const char *host;
     uint32_t clock;        /* enum companion_clock */
     uint32_t ending;       /* enum companion_ending */

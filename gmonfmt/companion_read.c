@@ -126,6 +126,8 @@ static void read_process(struct cursor *record, struct companion_process *proces
         if (kind < LOSS_KINDS)
             process->losses[kind] = count;
     }
+    if (cursor_left(record))
+        process->job_size = read_at_most(record, UINT32_MAX);
 }
 
 bool companion_reader_init(struct companion_reader *reader, struct companion_image image,

@@ -75,6 +75,7 @@ void companion_begin(struct buffer *out, const struct companion_process *process
     put_number(out, LOSS_KINDS);
     for (size_t i = 0; i < LOSS_KINDS; i++)
         put_number(out, process->losses[i]);
+    put_number(out, process->job_size);
     end_record(out, start);
 }
 

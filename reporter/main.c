@@ -5,7 +5,6 @@
 #include "reporter/load/load.h"
 #include "reporter/run.h"
 #include "reporter/util/diag.h"
-#include "reporter/view/sheet.h"
 #include "reporter/view/view.h"
 
 #include <errno.h>
@@ -35,7 +34,7 @@ static bool load_old(struct profile *old, const struct report *report)
 {
     const struct options *options = report->options;
     /* Lines bring the inlined functions with them, so both sides must agree on them.  */
-    unsigned flags = (options->lines ? LOAD_LINES : 0U) |
+    unsigned flags = (report->profile->by_lines ? LOAD_LINES : 0U) |
                      (options->per_thread ? LOAD_THREADS : 0U) |
                      (options->per_process ? LOAD_PROCESSES : 0U);
     const char *executable = options->diff_exe ? options->diff_exe : report->profile->executable;
@@ -50,8 +49,6 @@ static bool load_old(struct profile *old, const struct report *report)
 
 static int compare_with_old(const struct report *report)
 {
-    if (!sheet_check_format(report, "--diff"))
-        return EXIT_FAILURE;
     struct profile old;
     int status = load_old(&old, report) ? view_diff(report, &old) : EXIT_FAILURE;
     profile_fini(&old);
@@ -119,6 +116,12 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     if (!profile->has_stacks && (options->tree || (options->per_thread && !profile->thread_count)))
         diag("%s: a profile without its companion has no %s; link with -lmcountmt", path,
              options->tree ? "stacks" : "threads");
+    if (options_filter_stacks(options))
+        diag("filters take functions out of the stacks with their self time, so the callers that "
+             "remain show less than their total time");
+    const char *idle = options_idle(options);
+    if (idle)
+        diag("%s", idle);
     size_t position = 0;
     for (const char *spec; (spec = symspecs_next_unmatched(options->specs, &position));)
         diag("%s: matches no function, and is ignored", spec);
@@ -198,6 +201,9 @@ static int run_and_report(struct options *options)
 {
     struct run_result run;
     int status = EXIT_FAILURE;
+    for (size_t i = 0; i < options->diff.count; i++)
+        if (!run_spares(options->diff.items[i]))
+            return EXIT_FAILURE;
     if (run_program(&run, options->command)) {
         options->executable = run.executable;
         options->profiles.items[0] = run.profile;

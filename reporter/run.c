@@ -240,3 +240,20 @@ bool run_program(struct run_result *result, char **command)
     free(pattern);
     return ok;
 }
+
+bool run_spares(const char *path)
+{
+    const char *out = getenv("MCOUNTMT_OUT");
+    bool has_out = out && *out;
+    struct stat old, new;
+    if ((!has_out && getenv("GMON_OUT_PREFIX")) || stat(path, &old) != 0 ||
+        stat(has_out                ? out
+             : S_ISDIR(old.st_mode) ? "."
+                                    : "gmon.out",
+             &new) != 0)
+        return true;
+    return old.st_ino != new.st_ino || old.st_dev != new.st_dev ||
+           diag_fail("%s: the run would write over it; move it and its companion elsewhere, or set "
+                     "MCOUNTMT_OUT",
+                     path);
+}

@@ -13,4 +13,7 @@ struct run_result {
 /* Run COMMAND to its end.  False after a message if it left no profile.  */
 bool run_program(struct run_result *result, char **command);
 
+/* False, after a message, if a run would write over the profile at PATH, or into the directory.  */
+bool run_spares(const char *path);
+
 #endif

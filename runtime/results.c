@@ -233,6 +233,7 @@ static struct companion_process describe_process(enum companion_ending ending, i
     struct companion_process process = {
         .pid = (uint32_t)state.pid,
         .rank = settings.rank,
+        .job_size = settings.job_size,
         .host = settings.host,
         .clock = settings.wall_clock ? COMPANION_CLOCK_WALL : COMPANION_CLOCK_CPU,
         .ending = ending,

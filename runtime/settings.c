@@ -153,6 +153,7 @@ static void find_rank(void)
         if (!sized && strcmp(launchers[i][0], "SLURM_PROCID") == 0)
             continue;
         settings.rank = (int32_t)rank;
+        settings.job_size = sized ? (uint32_t)size : 0;
         settings.one_of_many = !sized || size > 1;
         return;
     }

@@ -17,6 +17,7 @@ struct settings {
     int dump_signal;   /* 0 for none */
     int run_pid;       /* the process that mtgprof --run started, or 0 */
     int32_t rank;      /* -1 outside a launcher's job */
+    uint32_t job_size; /* 0 if unknown */
     bool one_of_many;  /* the job has other ranks */
     char host[72];
     char pattern[PATH_MAX]; /* empty if unset */

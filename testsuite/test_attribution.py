@@ -68,6 +68,14 @@ class NativeOpenMP(Attribution):
         self.assertOnlyRows(self.check_regions(suffix),
                             *(name + suffix for name in ("relax", "sweep", "cell")))
 
+    def test_region_that_ends_in_a_jump(self):
+        self.cc("region_jumps.c", *OPENMP)
+        self.quietly(env=PASSIVE)
+        for options in ([], ["--fold-clones"]):
+            report = self.report(*options, "app")
+            self.assertBurned(report.total_seconds("first"), 0.3)
+            self.assertBurned(report.total_seconds("second"), 0.6)
+
     def test_fortran(self):
         self.cc("regions.f90", *OPENMP, "-fno-inline")
         self.quietly(env=PASSIVE)

@@ -201,7 +201,7 @@ class TimeApart(RunCase):
         self.assertEqual((report.data["overhead_seconds"], report.self_seconds("work")), (0.1, 0.9))
         self.assertEqual((report.total_seconds("<cut>"), report.seconds), (0.2, 1))
         self.assertIn("Stacks:    20.0% are not whole, and begin at <cut>\n"
-                      "Overhead:  0.10 s (10.0%) in the profiler itself", self.text())
+                      "Overhead:  0.10 s (10.0%) in the profiler itself", self.mtgprof().stdout)
 
     def test_waiting_is_shown_apart(self):
         thread = self.thread({"main work": 300}, {"main work": 1})

@@ -76,47 +76,6 @@ static bool load_inputs(struct loader *loader, const struct input_list *list)
     return true;
 }
 
-static void note_losses(struct loader *loader)
-{
-    static const char *const losses[LOSS_KINDS] = {
-        [LOSS_CALLS] = "calls that were not counted, for want of memory",
-        [LOSS_SAMPLES] = "samples that were lost, for want of memory",
-        [LOSS_THREADS] = "threads whose calls were counted as the first thread's",
-        [LOSS_TIMERS] = "threads that had no timer (see ulimit -i), and whose time is <unsampled>",
-        [LOSS_SHORTENED_STACKS] = "samples whose stack was shortened at the cap on memory",
-        [LOSS_RATE] = "threads sampled below MCOUNTMT_RATE, for want of perf_event_open",
-        [LOSS_WAITS] = "looks at a waiting thread that failed",
-        [LOSS_AMBIGUOUS_OBJECTS] = "unloaded libraries whose data may be mixed with another's",
-        [LOSS_OBJECTS] = "libraries that were not recorded, and are shown as <unknown>",
-        [LOSS_WRITES] = "earlier attempts to write the profile that failed",
-    };
-    struct profile *profile = loader->profile;
-    for (size_t i = 0; i < LOSS_KINDS; i++)
-        if (profile->losses[i])
-            profile_note(profile, "%s: %" PRIu64, losses[i], profile->losses[i]);
-    if (loader->snapshot_count)
-        profile_note(profile, "profiles written while the program was still running: %zu",
-                     loader->snapshot_count);
-    if (loader->killed_count == 1)
-        profile_note(profile, "%s ended by signal %" PRIu32 " (%s)",
-                     profile->process_count > 1 ? "one process" : "the program",
-                     loader->last_signal, strsignal((int)loader->last_signal));
-    else if (loader->killed_count)
-        profile_note(profile, "%zu processes ended by a signal, such as %" PRIu32 " (%s)",
-                     loader->killed_count, loader->last_signal,
-                     strsignal((int)loader->last_signal));
-    if (loader->plain_count && loader->plain_count < profile->process_count)
-        profile_note(profile,
-                     "%zu of %zu profiles have no companion, so callers' shares are estimates and "
-                     "only the others have threads",
-                     loader->plain_count, profile->process_count);
-    if (loader_executable(loader)->symtab.source != SYMTAB_FULL)
-        profile_note(profile,
-                     "%s: no symbols, as it was stripped, so its code is shown as <%s>; name the "
-                     "unstripped build",
-                     profile->executable, profile->objects[OBJECT_EXECUTABLE].name);
-}
-
 static int by_rank(const void *left, const void *right)
 {
     const struct part *a = left, *b = right;
@@ -242,7 +201,7 @@ static bool finish(struct loader *loader)
     record_seal(&profile->whole.record);
     arrange_parts(profile);
     match_symspecs(loader);
-    note_losses(loader);
+    loader_add_notes(loader);
     return true;
 }
 

@@ -130,6 +130,10 @@ static void add_facts(struct loader *loader, const struct companion_process *fac
         profile->period_seconds = seconds_of(facts->period_ns);
     for (size_t i = 0; i < LOSS_KINDS; i++)
         profile->losses[i] += facts->losses[i];
+    if (facts->job_size && (!loader->least_job_size || facts->job_size < loader->least_job_size))
+        loader->least_job_size = facts->job_size;
+    if (facts->job_size > loader->greatest_job_size)
+        loader->greatest_job_size = facts->job_size;
     loader->snapshot_count += facts->ending == ENDING_SNAPSHOT;
     if (facts->ending == ENDING_SIGNAL) {
         loader->killed_count++;

@@ -6,12 +6,14 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     BIN_UNIT = 2 /* bytes */
 };
 
 static const char remedy[] = "run the program again, or name the executable that wrote it";
+static const char clock_doubt[] = " (times include waiting if MCOUNTMT_CLOCK was wall)";
 
 struct reading {
     struct loader *loader;
@@ -101,6 +103,16 @@ static void check_range(const struct reading *reading, const struct gmon_histogr
                      "%s: written by a program of another size than %s, so names may be wrong; if "
                      "that was rebuilt, run it again",
                      reading->path, reading->loader->profile->executable);
+}
+
+static void check_age(struct profile *profile, const char *path)
+{
+    struct stat run, build;
+    if (stat(path, &run) == 0 && S_ISREG(run.st_mode) && stat(profile->executable, &build) == 0 &&
+        build.st_mtime > run.st_mtime)
+        profile_note(profile,
+                     "%s: older than %s, so names may be wrong; if that was rebuilt, run it again",
+                     path, profile->executable);
 }
 
 /* Where bin number INDEX begins.  */
@@ -231,9 +243,17 @@ bool load_gmon(struct loader *loader, const struct input *input)
                      "%s: %s; ignored, so there are no threads, stacks or libraries; to get them, "
                      "run a build with -lmcountmt again",
                      input->companion_path, input->objection);
-    else if (reader.has_companion && input->companion_path)
+    else if (reader.has_companion && !input->companion_path)
         profile_note(profile,
-                     "%s: missing, so there are no threads, stacks or libraries; keep it beside %s",
-                     input->companion_path, input->path);
+                     "%s: read without its companion, so there are no threads, stacks or libraries"
+                     "%s",
+                     input->path, clock_doubt);
+    else if (reader.has_companion)
+        profile_note(
+            profile,
+            "%s: missing, so there are no threads, stacks or libraries; keep it beside %s%s",
+            input->companion_path, input->path, clock_doubt);
+    else
+        check_age(profile, input->path);
     return true;
 }

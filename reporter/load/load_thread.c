@@ -1,6 +1,7 @@
 #include "reporter/load/load_thread.h"
 
 #include "gmonfmt/fragment.h"
+#include "reporter/load/jumps.h"
 #include "reporter/load/splice.h"
 
 #include <stdlib.h>
@@ -47,9 +48,17 @@ struct cost load_stacks(struct run *run, struct record *record,
     } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
     struct cost sum = {0};
     learn_regions(run, thread);
+    struct jumps jumps;
+    jumps_init(&jumps, run, thread);
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
         uint32_t parent = seen[node->parent].frame, frame = 0;
+        place_t region =
+            node->parent && node->place
+                ? jumps_find_region(&jumps, thread->nodes[node->parent - 1].place, node->place)
+                : 0;
+        uint32_t region_frame = region ? add_frames(run, record, parent, region) : 0;
+        parent = region_frame ? region_frame : parent;
         if (node->kind == NODE_CUT)
             frame = record_frame(record, parent, FUNCTION_CUT);
         else if (node->kind != NODE_OVERHEAD)
@@ -71,6 +80,7 @@ struct cost load_stacks(struct run *run, struct record *record,
         if (seen[i + 1].cut)
             run->loader->profile->cut_samples += node->samples;
     }
+    jumps_fini(&jumps);
     free(seen);
     return sum;
 }

@@ -16,7 +16,8 @@ struct loader {
     size_t plain_count; /* profiles without a companion */
     size_t snapshot_count, killed_count;
     uint32_t last_signal;
-    bool *picks_met; /* for each --thread: has it taken any? */
+    uint32_t least_job_size, greatest_job_size; /* 0 if none is known */
+    bool *picks_met;                            /* for each --thread: has it taken any? */
 };
 
 enum load_result {
@@ -29,6 +30,9 @@ enum load_result {
 enum load_result load_companion(struct loader *loader, const char *path,
                                 struct companion_image image, bool excusable);
 bool load_gmon(struct loader *loader, const struct input *input);
+
+/* Context: all is loaded, and the processes are in order of rank.  */
+void loader_add_notes(const struct loader *loader);
 
 /* A process's part is filled in between these two.  */
 struct part *loader_begin_process(struct loader *loader);

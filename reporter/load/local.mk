@@ -1,4 +1,6 @@
 reporter_libreporter_a_SOURCES += \
+	reporter/load/notes.c \
+	reporter/load/jumps.c reporter/load/jumps.h \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
 	reporter/load/load_gmon.c \

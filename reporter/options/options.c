@@ -268,6 +268,12 @@ static bool check_combinations(const struct parser *parser)
         return diag_fail("-r cannot be used with -R; leave one out");
     if (options->imbalance && options->diff.count)
         return diag_fail("--imbalance cannot be used with --diff; leave one out");
+    if ((options->imbalance || options->diff.count) && options->format != FORMAT_TEXT &&
+        options->format != FORMAT_JSON && options->format != FORMAT_CSV)
+        return diag_fail("%s: --format must be text, json or csv",
+                         options->imbalance ? "--imbalance" : "--diff");
+    if (options->file_info && options->format != FORMAT_TEXT)
+        return diag_fail("-i prints text, and cannot be used with --format");
     if (!options->diff.count && (options->diff_exe || options->diff_threshold >= 0))
         return diag_fail("%s needs --diff=OLD_PROFILE",
                          options->diff_exe ? "--diff-exe" : "--diff-threshold");
@@ -286,6 +292,8 @@ static void complete(struct options *options, const struct words *operands)
     if (!options->profiles.count)
         add_word(&options->profiles, "gmon.out");
     options->per_thread |= options->threads.count > 0;
+    for (size_t i = 0; i < options->callers.count; i++)
+        options->specs->need_lines |= symspec_needs_lines(options->callers.items[i]);
     options->specs->strict = options->gnu;
 }
 
@@ -329,4 +337,30 @@ bool options_select_output(const struct options *options)
 {
     return options->flat.asked || options->graph.asked || options->counts.asked ||
            options->function_ordering || options->file_ordering || text_section(options);
+}
+
+static bool has_limit(const struct options *options)
+{
+    return options->top || options->threshold > 0;
+}
+
+bool options_filter_stacks(const struct options *options)
+{
+    enum format format = options->format;
+    return (format == FORMAT_FOLDED || format == FORMAT_SVG || format == FORMAT_HTML ||
+            format == FORMAT_PPROF || format == FORMAT_SPEEDSCOPE) &&
+           (has_limit(options) || symspecs_have(options->specs, SYMSPEC_FLAT) ||
+            symspecs_have(options->specs, SYMSPEC_GRAPH));
+}
+
+const char *options_idle(const struct options *options)
+{
+    bool stacks = options->tree || options->callers.count;
+    if (symspecs_have(options->specs, SYMSPEC_TIME) && (stacks || options->format != FORMAT_TEXT))
+        return "-n, -N, -E and -F change times in the text call graph only";
+    if (symspecs_have(options->specs, SYMSPEC_ARCS) && stacks)
+        return "-k does not apply to --tree and --callers";
+    if (has_limit(options) && (options->annotated.asked || options->counts.asked))
+        return "--top and --threshold do not apply to -A and -C";
+    return NULL;
 }

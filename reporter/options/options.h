@@ -113,4 +113,10 @@ void options_fini(struct options *options);
 /* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
 bool options_select_output(const struct options *options);
 
+/* Whether the output is made of stacks, from which filters take frames.  */
+bool options_filter_stacks(const struct options *options);
+
+/* A sentence about an option that does not reach all the output asked for, or NULL.  */
+const char *options_idle(const struct options *options);
+
 #endif

@@ -25,6 +25,20 @@ struct symspec {
     struct pattern whole, from, to;
 };
 
+/* The last colon that is no part of a C++ "::", or NULL.  */
+static const char *find_colon(const char *text)
+{
+    for (size_t i = strlen(text); i-- > 0;)
+        if (text[i] == ':' && text[i + 1] != ':' && (i == 0 || text[i - 1] != ':'))
+            return text + i;
+    return NULL;
+}
+
+bool symspec_needs_lines(const char *text)
+{
+    return find_colon(text) || strchr(text, '.');
+}
+
 static void pattern_init(struct pattern *pattern, const char *text, size_t length)
 {
     char *copy = memcpy(xcalloc(length + 1, 1), text, length);
@@ -59,8 +73,16 @@ static bool names_subject(const char *name, const struct symspec_subject *subjec
     if (strcmp(name, subject->name) == 0)
         return true;
     size_t length = strlen(name);
-    return subject->alias && strncmp(name, subject->alias, length) == 0 &&
-           (subject->alias[length] == '\0' || subject->alias[length] == '(');
+    /* A template's name follows its return type.  */
+    bool is_template = strchr(name, '<');
+    for (const char *at = subject->alias; at && *at && (at == subject->alias || *at != '('); at++) {
+        if ((at == subject->alias || at[-1] == ' ') && strncmp(name, at, length) == 0 &&
+            (at[length] == '\0' || at[length] == '('))
+            return true;
+        if (!is_template)
+            break;
+    }
+    return false;
 }
 
 static bool path_ends_with(const char *path, const char *tail)
@@ -77,6 +99,13 @@ static bool pattern_matches(const struct pattern *pattern, const struct symspec_
 {
     if (!strict && names_subject(pattern->text, subject))
         return true;
+    const char *colon = strict ? NULL : find_colon(pattern->text);
+    if (colon && strstr(colon, "::")) {
+        char *file = xformat("%.*s", (int)(colon - pattern->text), pattern->text);
+        bool in_file = !*file || (subject->file && path_ends_with(subject->file, file));
+        free(file);
+        return in_file && names_subject(colon + 1, subject);
+    }
     if (pattern->file) {
         if (!subject->file)
             return false;

@@ -57,6 +57,9 @@ void symspecs_add(struct symspecs *specs, enum symspec_kind kind, bool include, 
 /* Add TEXT as the argument of the short option LETTER, one of "pPqQeEfFnNkAJCZ".  */
 void symspecs_add_option(struct symspecs *specs, int letter, const char *text);
 
+/* Whether TEXT may name a file or a line.  */
+bool symspec_needs_lines(const char *text);
+
 void symspecs_fini(struct symspecs *specs);
 
 struct symspec_marks symspecs_match(struct symspecs *specs, const struct symspec_subject *subject);

@@ -1,6 +1,5 @@
 #include "reporter/view/sheet.h"
 
-#include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
@@ -70,13 +69,6 @@ void sheet_seconds(struct sheet *sheet, double seconds)
 void sheet_flag(struct sheet *sheet, bool flag)
 {
     fputs(flag ? "true" : "false", next_cell(sheet));
-}
-
-bool sheet_check_format(const struct report *report, const char *option)
-{
-    enum format format = report->options->format;
-    return format == FORMAT_TEXT || format == FORMAT_JSON || format == FORMAT_CSV ||
-           diag_fail("%s: --format must be text, json or csv", option);
 }
 
 void sheet_open_json(const struct report *report, const struct string_set *notes)

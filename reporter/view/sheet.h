@@ -23,9 +23,6 @@ void sheet_signed(struct sheet *sheet, int64_t number);
 void sheet_seconds(struct sheet *sheet, double seconds);
 void sheet_flag(struct sheet *sheet, bool flag);
 
-/* Whether the report's format is text or one of a sheet's; if not, say that OPTION needs one.  */
-bool sheet_check_format(const struct report *report, const char *option);
-
 /* Open a JSON document with its version, clock and notes.  More members must follow.  */
 void sheet_open_json(const struct report *report, const struct string_set *notes);
 

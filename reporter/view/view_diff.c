@@ -231,6 +231,17 @@ static struct string_set gather_notes(struct profile *old, const struct profile 
                           "the executable is missing or moved");
     if (old->has_calls != new->has_calls)
         profile_note(old, "only one of the two has call counts");
+    if (old->process_count != new->process_count)
+        profile_note(
+            old,
+            "the old side has %zu processes and the new one %zu; to name a whole job, give "
+            "its directory: --diff=DIRECTORY",
+            old->process_count, new->process_count);
+    else if (old->has_stacks && old->processes->pid == new->processes->pid &&
+             old->whole.elapsed_seconds ==
+                 new->whole.elapsed_seconds &&cost_seconds(old->whole.cost) ==
+                 cost_seconds(new->whole.cost))
+        profile_note(old, "both sides are the same run");
     struct string_set notes = {0};
     for (size_t i = 0; i < new->notes.count; i++)
         string_set_add(&notes, new->notes.items[i]);

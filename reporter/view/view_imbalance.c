@@ -287,8 +287,6 @@ static void survey(struct view *view)
 int view_imbalance(const struct report *report)
 {
     const struct profile *profile = report->profile;
-    if (!sheet_check_format(report, "--imbalance"))
-        return EXIT_FAILURE;
     bool by_thread = report->options->per_thread || profile->process_count < 2;
     if (by_thread && !profile->has_stacks) {
         diag("--imbalance: a gmon.out without its mtgmon.out does not tell threads apart");

@@ -1,0 +1,80 @@
+/* What the user should know about a merged profile before trusting its numbers.  */
+#include "reporter/load/loader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    /* Fewer cut stacks than one in this many are left to the text report's summary.  */
+    NOTABLE_CUT_SHARE = 10
+};
+
+static void note_losses(const struct loader *loader)
+{
+    static const char *const losses[LOSS_KINDS] = {
+        [LOSS_CALLS] = "calls that were not counted, for want of memory",
+        [LOSS_SAMPLES] = "samples that were lost, for want of memory",
+        [LOSS_THREADS] = "threads whose calls were counted as the first thread's",
+        [LOSS_TIMERS] = "threads that had no timer (see ulimit -i), and whose time is <unsampled>",
+        [LOSS_SHORTENED_STACKS] = "samples whose stack was shortened at the cap on memory",
+        [LOSS_RATE] = "threads sampled below MCOUNTMT_RATE, for want of perf_event_open",
+        [LOSS_WAITS] = "looks at a waiting thread that failed",
+        [LOSS_AMBIGUOUS_OBJECTS] = "unloaded libraries whose data may be mixed with another's",
+        [LOSS_OBJECTS] = "libraries that were not recorded, and are shown as <unknown>",
+        [LOSS_WRITES] = "earlier attempts to write the profile that failed",
+    };
+    struct profile *profile = loader->profile;
+    for (size_t i = 0; i < LOSS_KINDS; i++)
+        if (profile->losses[i])
+            profile_note(profile, "%s: %" PRIu64, losses[i], profile->losses[i]);
+    if (loader->snapshot_count)
+        profile_note(profile, "profiles written while the program was still running: %zu",
+                     loader->snapshot_count);
+    if (loader->killed_count == 1)
+        profile_note(profile, "%s ended by signal %" PRIu32 " (%s)",
+                     profile->process_count > 1 ? "one process" : "the program",
+                     loader->last_signal, strsignal((int)loader->last_signal));
+    else if (loader->killed_count)
+        profile_note(profile, "%zu processes ended by a signal, such as %" PRIu32 " (%s)",
+                     loader->killed_count, loader->last_signal,
+                     strsignal((int)loader->last_signal));
+    if (loader->plain_count && loader->plain_count < profile->process_count)
+        profile_note(profile,
+                     "%zu of %zu profiles have no companion, so callers' shares are estimates and "
+                     "only the others have threads",
+                     loader->plain_count, profile->process_count);
+    if (loader_executable(loader)->symtab.source != SYMTAB_FULL)
+        profile_note(profile,
+                     "%s: no symbols, as it was stripped, so its code is shown as <%s>; name the "
+                     "unstripped build",
+                     profile->executable, profile->objects[OBJECT_EXECUTABLE].name);
+}
+
+static void note_job(const struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    const struct part *processes = profile->processes;
+    uint32_t ranks = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        ranks += processes[i].rank >= 0 && (i == 0 || processes[i].rank != processes[i - 1].rank);
+    if (loader->least_job_size != loader->greatest_job_size)
+        profile_note(profile,
+                     "these profiles are from jobs of %" PRIu32 " and of %" PRIu32 " ranks; remove "
+                     "any that an earlier job left",
+                     loader->least_job_size, loader->greatest_job_size);
+    else if (ranks > 1 && ranks < loader->greatest_job_size)
+        profile_note(profile, "only %" PRIu32 " of the job's %" PRIu32 " ranks are in this report",
+                     ranks, loader->greatest_job_size);
+}
+
+void loader_add_notes(const struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    note_losses(loader);
+    note_job(loader);
+    if (profile->cut_samples > 1 + profile->whole.cost.samples / NOTABLE_CUT_SHARE)
+        profile_note(profile,
+                     "%" PRIu64 " of %" PRIu64 " stacks are not whole, so the total times of outer "
+                     "functions are too low",
+                     profile->cut_samples, profile->whole.cost.samples);
+}
