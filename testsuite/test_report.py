@@ -1,5 +1,6 @@
 """The text report and the JSON, on profiles whose every number is known."""
 
+import csv
 import os
 import pty
 import resource
@@ -7,7 +8,7 @@ import subprocess
 import time
 
 import made_up
-from encoders import GMON, CUT, MS, OVERHEAD, WAITING, Node, Object, place
+from encoders import CUT, GMON, MS, OVERHEAD, WAITING, Node, Object, place
 from gprof_text import Entry, call_graph, flat_table
 from harness import MTGPROF
 from made_up_run import RunCase
@@ -211,6 +212,9 @@ class TimeApart(RunCase):
                          ["0.70 0.00 0.70 0.00 nap", "0.70 0.30 0.00 0.00 main"])
         data = self.report().data
         self.assertEqual((data["clock"], data["seconds"], data["waiting_seconds"]), ("wall", 1, 0.7))
+        for rows in data["functions"], csv.DictReader(self.text("--format=csv").splitlines()):
+            self.assertEqual({row["name"]: float(row["self_waiting_seconds"]) for row in rows},
+                             {"main": 0, "work": 0, "nap": 0.7})
 
     def test_losses_reach_every_reader(self):
         self.write(self.thread({"main": 100}, {"main work": 1}), losses=(42,) + (0,) * 9)
