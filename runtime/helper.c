@@ -7,7 +7,6 @@
 #include "runtime/sampler.h"
 #include "runtime/say.h"
 #include "runtime/settings.h"
-#include "runtime/signals.h"
 #include "runtime/state.h"
 #include "runtime/text.h"
 #include "runtime/waits.h"
@@ -34,16 +33,23 @@ enum {
 static _Atomic int counted_threads;
 static _Atomic int presence;
 static _Atomic int wakeups;
+static atomic_bool takes_dump_signal;
 static atomic_bool dump_wanted;
 static atomic_bool stop_wanted;
 static atomic_bool main_is_counted;
 static pthread_t helper;
 static _Thread_local bool in_fork __attribute__((tls_model("initial-exec")));
 
-void helper_wake(void)
+static void wake(void)
 {
     wakeups++;
     sys_wake(&wakeups);
+}
+
+void helper_take_dump_signal(bool take)
+{
+    takes_dump_signal = take;
+    wake();
 }
 
 void helper_ask_for_dump(void)
@@ -53,7 +59,7 @@ void helper_ask_for_dump(void)
         return;
     }
     dump_wanted = true;
-    helper_wake();
+    wake();
 }
 
 struct round {
@@ -87,7 +93,7 @@ static uint64_t time_to_next_look(const struct round *round)
 static void choose_signals(void)
 {
     uint64_t wanted = sys_signal_bit(SAMPLER_SIGNAL);
-    if (settings.dump_signal && signals_is_ours(settings.dump_signal))
+    if (takes_dump_signal)
         wanted |= sys_signal_bit(settings.dump_signal);
     sys_set_signal_mask(~wanted);
 }
@@ -147,7 +153,7 @@ static void stop(void)
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     stop_wanted = true;
-    helper_wake();
+    wake();
     pthread_join(helper, NULL);
     pthread_setcancelstate(cancel_state, NULL);
 }

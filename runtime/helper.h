@@ -4,6 +4,7 @@
 #ifndef RUNTIME_HELPER_H
 #define RUNTIME_HELPER_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* A counted thread is about to begin (+1) or is ending (-1).  Calls libc.  */
@@ -16,8 +17,8 @@ pid_t helper_around_fork(pid_t (*fork_function)(void));
 /* Have the profile written soon.  Async-signal-safe.  */
 void helper_ask_for_dump(void);
 
-/* The dump signal has a new handler.  Async-signal-safe.  */
-void helper_wake(void);
+/* Whether the dump signal is the runtime's to handle.  Async-signal-safe.  */
+void helper_take_dump_signal(bool take);
 
 /* Context: the child of a fork, before any thread is counted.  */
 void helper_after_fork(void);

@@ -66,7 +66,7 @@ void life_begin(void)
     signals_init();
     pthread_atfork(NULL, NULL, restart_in_child);
     at_quick_exit(end);
-    threads_init();
+    threads_init((struct threads_observer){helper_count_thread, results_archive});
     lock_run(LOCK_WAIT, init_results, NULL);
     control_press(settings.paused ? STOPWATCH_STOP : STOPWATCH_START);
 }

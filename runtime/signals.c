@@ -68,9 +68,15 @@ static void on_default(int signal, siginfo_t *info, void *context)
     die_on_return(signal, info, context);
 }
 
-bool signals_is_ours(int signal)
+static bool is_ours(int signal)
 {
     return sys_get_action(signal).handler == (uintptr_t)on_default;
+}
+
+static void note_change(int signal)
+{
+    if (signal && signal == settings.dump_signal)
+        helper_take_dump_signal(is_ours(signal));
 }
 
 static void stand_in(int signal)
@@ -85,8 +91,10 @@ static void on_last_handler(int signal, siginfo_t *info, void *context)
 {
     uintptr_t handler = last_handlers[signal].handler;
     int flags = last_handlers[signal].flags;
-    if ((unsigned)flags & SA_RESETHAND)
+    if ((unsigned)flags & SA_RESETHAND) {
         stand_in(signal);
+        note_change(signal);
+    }
     if (flags & SA_SIGINFO)
         ((void (*)(int, siginfo_t *, void *))handler)(signal, info, context);
     else
@@ -134,8 +142,7 @@ static int change_action(int signal, const struct sigaction *wanted, struct siga
         return -1;
     if (is_watched(signal) && action.sa_handler == SIG_DFL)
         stand_in(signal);
-    if (signal == settings.dump_signal)
-        helper_wake();
+    note_change(signal);
     if (old)
         *old = before;
     return 0;
@@ -165,8 +172,7 @@ PUBLIC plain_handler_t signal(int sig, plain_handler_t handler)
     /* libc's own remembers what siginterrupt asked for.  */
     struct sigaction old = {.sa_handler = next_functions()->signal(sig, handler)};
     disguise(sig, &old);
-    if (sig == settings.dump_signal)
-        helper_wake();
+    note_change(sig);
     return old.sa_handler;
 }
 
@@ -238,6 +244,7 @@ void signals_init(void)
     for (int signal = 1; signal <= 64; signal++)
         if (watched & sys_signal_bit(signal))
             stand_in(signal);
-    if (settings.dump_signal && !signals_is_ours(settings.dump_signal))
+    note_change(settings.dump_signal);
+    if (settings.dump_signal && !is_ours(settings.dump_signal))
         SAY("MCOUNTMT_DUMP_SIGNAL has no effect: the program ignores or handles that signal");
 }

@@ -3,13 +3,8 @@
 #ifndef RUNTIME_SIGNALS_H
 #define RUNTIME_SIGNALS_H
 
-#include <stdbool.h>
-
 /* Context: start-up.  */
 void signals_init(void);
-
-/* Whether SIGNAL is still left to us.  */
-bool signals_is_ours(int signal);
 
 /* From now on take no samples inside the program's SA_ONSTACK handlers: some signal stack has no
    room for a second frame.  */

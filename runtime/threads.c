@@ -1,9 +1,7 @@
 #include "runtime/threads.h"
 
 #include "gmonfmt/pages.h"
-#include "runtime/helper.h"
 #include "runtime/lock.h"
-#include "runtime/results.h"
 #include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
 #include "runtime/state.h"
@@ -35,6 +33,7 @@ static struct thread **end_link = &first;
 static size_t listed;
 static size_t next_sweep = FIRST_SWEEP;
 
+static struct threads_observer observer;
 static pthread_key_t key;
 static bool has_key;
 /* Bound at start-up: lazy binding needs more stack than a hook may have.  */
@@ -90,7 +89,7 @@ static void retire(struct thread *thread)
         end_link = thread->link;
     listed--;
     sampler_stop(thread);
-    results_archive(thread);
+    observer.retired(thread);
     thread_free(thread);
 }
 
@@ -135,7 +134,7 @@ static void finish(struct thread *thread)
     /* Pairs with the loads of ENDED in results.c.  */
     atomic_store_explicit(&thread->ended, true, memory_order_release);
     if (thread->counted)
-        helper_count_thread(-1);
+        observer.count(-1);
 }
 
 /* The key's destructor.  It asks to be called again, so as to finish after the program's own.  */
@@ -186,14 +185,14 @@ struct thread *threads_prepare(uintptr_t routine, void *argument)
     thread->argument = argument;
     thread->counted = has_key;
     if (thread->counted)
-        helper_count_thread(1);
+        observer.count(1);
     return thread;
 }
 
 void threads_cancel(struct thread *thread)
 {
     if (thread->counted)
-        helper_count_thread(-1);
+        observer.count(-1);
     thread_free(thread);
 }
 
@@ -256,8 +255,9 @@ void threads_share_tls(void)
     sys_set_signal_mask(mask);
 }
 
-void threads_init(void)
+void threads_init(struct threads_observer chosen)
 {
+    observer = chosen;
     set_specific = pthread_setspecific;
     has_key = pthread_key_create(&key, farewell) == 0;
     struct thread *thread = threads_prepare(0, NULL);
@@ -293,6 +293,6 @@ void threads_after_fork(void)
     publish(thread, 0);
     if (thread->counted) {
         ask_for_farewell(thread);
-        helper_count_thread(1);
+        observer.count(1);
     }
 }

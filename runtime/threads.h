@@ -9,8 +9,15 @@
 /* Calls made before start-up, or by a thread for which no record could be had.  */
 extern struct arcs threads_stray_arcs __attribute__((visibility("hidden")));
 
+struct threads_observer {
+    /* A counted thread is about to begin (+1) or is ending (-1).  */
+    void (*count)(int change);
+    /* THREAD is gone, and its record about to be freed.  Context: the control lock's holder.  */
+    void (*retired)(struct thread *thread);
+};
+
 /* Attach the calling thread, as the first.  Context: start-up.  */
-void threads_init(void);
+void threads_init(struct threads_observer chosen);
 
 /* Keep only the calling thread, and start it from zero.  Context: a forked child, signals blocked.
  */
