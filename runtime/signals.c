@@ -184,10 +184,8 @@ PUBLIC plain_handler_t sysv_signal_wrapper(int sig, plain_handler_t handler)
     return set_handler(sig, handler, SA_RESETHAND | SA_NODEFER);
 }
 
-PUBLIC plain_handler_t sysv_signal(int sig, plain_handler_t handler)
-{
-    return sysv_signal_wrapper(sig, handler);
-}
+PUBLIC plain_handler_t sysv_signal_alias(int sig, plain_handler_t handler) __asm__("sysv_signal")
+    __attribute__((alias("__sysv_signal")));
 
 PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler) __asm__("sigset");
 PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler)

@@ -107,6 +107,12 @@ static void *work(void *prepared)
     return NULL;
 }
 
+static void *only_attach(void *prepared)
+{
+    threads_attach(prepared);
+    return NULL;
+}
+
 static void *lane(void *unused)
 {
     for (int i = 0; i < THREADS_A_LANE; i++) {
@@ -144,6 +150,10 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < LANES; i++)
         pthread_join(lanes[i], NULL);
+    /* Ended threads are retired by one that finds the lock free, which it may not have been yet. */
+    pthread_t last;
+    pthread_create(&last, NULL, only_attach, threads_prepare(0, NULL));
+    pthread_join(last, NULL);
     control_end(ENDING_EXIT, 0);
     printf("%d\n", 2 * LANES * THREADS_A_LANE * SITES * ROUNDS);
     return 0;
