@@ -13,6 +13,7 @@
 #include "runtime/waits.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sanitizer/tsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>

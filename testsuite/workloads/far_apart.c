@@ -1,5 +1,5 @@
 /* Time in a symbol that has no size, far from its start, and in a cold fragment that lies far from
-   its parent, which never runs otherwise.  Megabytes of other functions lie between.  For x86-64. */
+   its parent, which never runs otherwise.  Megabytes of other code lie between.  For x86-64.  */
 #include "workload.h"
 
 void sizeless(long spins);

@@ -20,7 +20,7 @@ KEEP void step(void)
 }
 
 #define DEFINE_PHASE(name)                                                                         \
-    KEEP void *name(void *unused)                                                                  \
+    KEEP void *(name)(void *unused)                                                                \
     {                                                                                              \
         for (int i = 0; i < 1000; i++)                                                             \
             step();                                                                                \
