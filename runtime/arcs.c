@@ -60,6 +60,9 @@ static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes)
     arcs->refusals = !table;
     if (!table)
         return false;
+    /* A hook reads a page before it writes there.  That would cost two faults, the second of which
+       interrupts every CPU that the program runs on.  */
+    sys_populate(table, sizeof *table + homes * SLOT_SIZE, true);
     table->older = full;
     table->homes = homes;
     /* Releases the header to the acquiring loads of NEWEST.  */
@@ -161,8 +164,9 @@ static void take_table(struct arc_table *table, void (*receive)(void *, const st
             continue;
         struct arc_note *note = &notes_of(table)[i];
         uint64_t count = arch_count_read(&slot->count);
-        struct raw_arc arc = {slot->from, site, slot->function, note->context, count - note->taken};
-        note->taken = count;
+        /* An exchange, so that a fresh page is written before it is read.  */
+        uint64_t taken = atomic_exchange_explicit(&note->taken, count, memory_order_relaxed);
+        struct raw_arc arc = {slot->from, site, slot->function, note->context, count - taken};
         if (arc.count && receive)
             receive(data, &arc);
     }

@@ -18,7 +18,7 @@ struct raw_arc {
 
 /* What the fast path never reads is kept apart from its slots.  */
 struct arc_note {
-    uint64_t taken; /* of the count, by arcs_take */
+    _Atomic uint64_t taken; /* of the count, by arcs_take */
     uintptr_t context;
 };
 

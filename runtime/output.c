@@ -14,10 +14,6 @@
 #include <string.h>
 #include <time.h>
 
-enum {
-    POPULATE_FOR_READING = 22 /* MADV_POPULATE_READ, from Linux 5.14 */
-};
-
 struct profile {
     struct buffer gmon;
     struct buffer companion;
@@ -46,7 +42,7 @@ static bool build(struct profile *profile, const struct output_request *request)
     if (!projected)
         return false;
     /* Spares a fault for each untouched page of the histogram.  */
-    SYS(madvise, profile->gmon.data, profile->gmon.size, POPULATE_FOR_READING);
+    sys_populate(profile->gmon.data, profile->gmon.size, false);
     companion_finish(&profile->companion, profile->gmon.data, profile->gmon.size);
     return !profile->companion.failed;
 }

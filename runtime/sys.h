@@ -46,6 +46,13 @@ static inline int sys_thread_clock(int tid)
 /* Zeroed memory if FD is -1.  NULL on failure.  */
 void *sys_map(size_t size, int protection, int flags, int fd);
 
+/* Fault in the pages from START, which is aligned, all at once.  Does nothing before Linux 5.14. */
+static inline void sys_populate(void *start, size_t size, bool for_writing)
+{
+    const int populate_read = 22, populate_write = 23;
+    SYS(madvise, start, size, for_writing ? populate_write : populate_read);
+}
+
 /* Read the start of a file of /proc/self/task/TID into TEXT, as a string.  */
 bool sys_read_task_file(int tid, const char *name, char *text, size_t size);
 

@@ -12,8 +12,6 @@ from tables import Target, cell, number, print_table
 from toolchain import cached
 from trials import combine, difference, output_of, ratio, series, spread
 
-OVERFLOWING = (("glibc", "pg"), ("glibc", "fentry"))  # with 100,000 arcs, they give up counting
-
 
 def variants(options, names):
     """Each (profiler, hook) among NAMES that was asked for, and the plain program."""
@@ -166,8 +164,7 @@ class Instructions:
         self.profilers = [name for name in ("empty", "glibc", "ours")
                           if name == "empty" or name in options.profilers]
         wanted = [("plain", None), *product(self.profilers, self.hooks)]
-        programs = build_all((name, *each) for name, each in product(self.names, wanted)
-                             if name != "arcs" or each not in OVERFLOWING)
+        programs = build_all((name, *each) for name, each in product(self.names, wanted))
         self.counts = dict(zip(programs, in_parallel(self.steady_state, programs.items())))
 
     @staticmethod
@@ -180,19 +177,17 @@ class Instructions:
         return [more - less for more, less in zip(twice, once)]
 
     def per_call(self, name, profiler, hook):
-        if (name, profiler, hook) not in self.counts:
-            return None
         added = self.counts[name, profiler, hook][0] - self.counts[name, "plain", None][0]
         return added / self.counts[name, "empty", hook][1]
 
     def report(self):
         rows = []
         for hook, profiler in product(self.hooks, self.profilers):
-            counts = (self.per_call(name, profiler, hook) for name in self.names)
-            rows.append([label(profiler, hook), *("-" if n is None else number(n) for n in counts)])
+            rows.append([label(profiler, hook),
+                         *(number(self.per_call(name, profiler, hook)) for name in self.names)])
         if self.names:
             print_table("Instructions added to each call, on one thread", ["", *self.names], rows)
-        for name in self.names:
-            ours, glibc = (self.per_call(name, profiler, "pg") for profiler in ("ours", "glibc"))
-            if ours and glibc:
+        if "pg" in self.hooks and {"ours", "glibc"} <= set(self.profilers):
+            for name in self.names:
+                ours, glibc = (self.per_call(name, each, "pg") for each in ("ours", "glibc"))
                 yield Target(f"{name}: instructions added / glibc's", {0: ours / glibc}, 1)

@@ -52,7 +52,7 @@ class Workload:
 
     objects: object  # hook flags -> object files
     units: int
-    few_units: int  # enough for an instruction count
+    few_units: int  # enough for an instruction count; 0 where other costs would swamp the calls'
     witness: str  # the start of the names of the functions whose calls are known
     calls_per_unit: int = 1
     calls_per_thread: int = 0
@@ -77,13 +77,13 @@ WORKLOADS = {
         GRID, 6400, 4, "callee_", calls_per_unit=1000, shape=(1, 1000),
         slow={("glibc", "pg"): 100, ("glibc", "fentry"): 100, ("uftrace", "pg"): 10}),
     "arcs": Workload(
-        GRID, 64, 4, "callee_", calls_per_unit=100_000, shape=(100, 1000),
+        GRID, 64, 0, "callee_", calls_per_unit=100_000, shape=(100, 1000),
         slow={("uftrace", "pg"): 4}),
     "duktape": Workload(
         duktape_objects, 16, 1, "duk_js_execute_bytecode", calls_per_unit=2000, calls_per_thread=2,
         link=("gcc", "-lm"), slow={("uftrace", "pg"): 8}),
     "eigen": Workload(
-        objects_of(HERE / "products.cc", flags=("-DNDEBUG", "-fopenmp", f"-I{EIGEN}")), 512, 1,
+        objects_of(HERE / "products.cc", flags=("-DNDEBUG", "-fopenmp", f"-I{EIGEN}")), 512, 0,
         "multiply(", link=("g++", "-fopenmp"),
         slow={(name, "instrument"): 64 for name in ("empty", "glibc", "ours")}),
     "churn": Workload(objects_of(HERE / "churn.c"), 1600, 0, "task"),

@@ -19,8 +19,10 @@ KEEP void step(void)
     FENCE();
 }
 
+typedef void *result_t;
+
 #define DEFINE_PHASE(name)                                                                         \
-    KEEP void *(name)(void *unused)                                                                \
+    KEEP result_t name(void *unused)                                                               \
     {                                                                                              \
         for (int i = 0; i < 1000; i++)                                                             \
             step();                                                                                \
@@ -87,7 +89,7 @@ static void take_step(const char *word)
     else if (strncmp(word, "dump", 4) == 0)
         printf("%d\n", mcountmt_dump(word[4] == '=' ? word + 5 : NULL) == 0 ? 0 : errno);
     else if (strcmp(word, "meddle") == 0)
-        run_threads(2 * (meddlers = 3), meddle);
+        run_threads(2 * (atomic_fetch_add(&meddlers, 3) + 3), meddle);
     else
         raise(SIGKILL);
 }
