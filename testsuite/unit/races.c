@@ -34,6 +34,7 @@ __asm__(".globl runtime_text_start, runtime_text_end\n"
 static char thread_ends;
 static pthread_key_t last_key;
 static atomic_int lanes_left = LANES;
+static atomic_int dumps;
 static const char *mode;
 
 static long map(long size, long protection, long flags, long fd)
@@ -90,6 +91,18 @@ __attribute__((noinline)) void callee(void)
     __asm__ volatile(".skip 16");
 }
 
+/* Relaxed loads, so that waiting puts no order between the write and the dump's read.  */
+static void race_with_a_dump(void)
+{
+    static atomic_int turns;
+    if (atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed) >= LANES)
+        return;
+    int until = atomic_load_explicit(&dumps, memory_order_relaxed) + 2;
+    hook_view.thread->tree.handler_ns++;
+    while (atomic_load_explicit(&dumps, memory_order_relaxed) < until)
+        usleep(1000);
+}
+
 static void *work(void *prepared)
 {
     if (prepared)
@@ -102,7 +115,7 @@ static void *work(void *prepared)
         }
         sample();
         if (strcmp(mode, "broken") == 0)
-            hook_view.thread->tree.handler_ns++;
+            race_with_a_dump();
         usleep(200);
     }
     return NULL;
@@ -141,6 +154,7 @@ int main(int argc, char **argv)
         pthread_create(&lanes[i], NULL, lane, NULL);
     while (lanes_left) {
         control_dump("part.out", false);
+        atomic_fetch_add_explicit(&dumps, 1, memory_order_relaxed);
         lock_run(LOCK_WAIT, look, NULL);
         if (strcmp(mode, "control") == 0) {
             control_press(STOPWATCH_STOP);
