@@ -81,7 +81,8 @@ class PlainProfile(RunCase):
             "0.00 0.00 5 <- leaf"])
 
     def test_profile_from_glibc_itself(self):
-        self.cc("call_loop.c", "-O2", "-pg", "-pthread")
+        # Most of the time goes to mcount, which glibc samples only if it is in the executable.
+        self.cc("call_loop.c", "-O2", "-pg", "-pthread", "-static")
         self.app(1, 20_000_000)
         ours, theirs = flat_table(self.text("app")), self.gprof("app")
         self.assertEqual(ours["leaf"][2], 20_000_000)
