@@ -81,11 +81,11 @@ class PlainProfile(RunCase):
             "0.00 0.00 5 <- leaf"])
 
     def test_profile_from_glibc_itself(self):
-        # Most of the time goes to mcount, which glibc samples only if it is in the executable.
-        self.cc("call_loop.c", "-O2", "-pg", "-pthread", "-static")
-        self.app(1, 20_000_000)
+        self.cc("children.c", "-O2", "-pg", "-pthread")
+        self.app()
         ours, theirs = flat_table(self.text("app")), self.gprof("app")
-        self.assertEqual(ours["leaf"][2], 20_000_000)
+        self.assertEqual(self.report("app").calls("after"), 30)
+        self.assertGreater(ours["after"][1], 0.05)
         self.assertAlmostEqual(sum(row[1] for row in ours.values()),
                                sum(row[0] for row in theirs.values()), delta=0.02)
 
