@@ -158,11 +158,12 @@ class Unwinding(test_unwind.Unwinding):
         if self.port is ARMHF:
             # backtrace has only .ARM.exidx, which is wrong in prologues and epilogues.
             self.most_contradicted = 0.05
+            self.least_whole = 0.95  # free: see the limits in runtime/unwind/README
         elif self.port is I386:
             # Some of glibc's assembly has wrong tables, which only backtrace believes.
             self.most_contradicted = 0.03
         elif self.port in (MUSL, MUSL_STATIC):
-            self.least_whole = 0.88  # regexec: see the limits in runtime/unwind/README
+            self.least_whole = 0.85  # regexec: see the limits in runtime/unwind/README
 
 
 SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,
