@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static const struct symbol *symbol_at(struct run *run, place_t place)
-{
-    return module_find(run_module(run, place), place_address(place));
-}
-
 static bool is_region(const struct symbol *symbol)
 {
     return symbol && symbol->fragment == FRAGMENT_REGION;
@@ -20,7 +15,7 @@ void jumps_init(struct jumps *jumps, struct run *run, const struct companion_thr
     for (size_t i = 0; i < thread->arc_count; i++) {
         const struct companion_arc *arc = &thread->arcs[i];
         if (!arc->site && place_object(arc->from) != place_object(arc->self) &&
-            is_region(symbol_at(run, arc->self))) {
+            is_region(run_symbol(run, arc->self))) {
             *APPEND(jumps->entries, jumps->count) = arc;
             *map_at(&jumps->sites, arc->from - 1, 0) = 1;
         }
@@ -41,7 +36,7 @@ static void note_found(void *found, uint64_t address)
 
 static bool refers_to(struct run *run, place_t region, place_t callee)
 {
-    const struct symbol *source = symbol_at(run, region), *target = symbol_at(run, callee);
+    const struct symbol *source = run_symbol(run, region), *target = run_symbol(run, callee);
     if (!target || place_object(region) != place_object(callee))
         return false;
     const struct elf_file *elf = &run_module(run, region)->file.elf;
@@ -57,7 +52,7 @@ static bool refers_to(struct run *run, place_t region, place_t callee)
 
 place_t jumps_find_region(const struct jumps *jumps, place_t caller, place_t callee)
 {
-    if (!map_get(&jumps->sites, caller, 0) || is_region(symbol_at(jumps->run, callee)))
+    if (!map_get(&jumps->sites, caller, 0) || is_region(run_symbol(jumps->run, callee)))
         return 0;
     place_t any = 0, referring = 0;
     size_t count = 0, referring_count = 0;

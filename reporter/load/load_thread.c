@@ -85,7 +85,7 @@ struct cost load_stacks(struct run *run, struct record *record,
     return sum;
 }
 
-static const struct symbol *find_symbol(void *run, place_t place)
+const struct symbol *run_symbol(void *run, place_t place)
 {
     return module_find(run_module(run, place), place_address(place));
 }
@@ -95,9 +95,9 @@ static uint32_t locate_function(struct run *run, place_t place, place_t host)
 {
     struct resolver *resolver = &run->loader->resolver;
     struct module *module = run_module(run, place);
-    const struct symbol *symbol = find_symbol(run, place);
+    const struct symbol *symbol = run_symbol(run, place);
     uint32_t location = 0;
-    if (host && find_symbol(run, host) != symbol)
+    if (host && run_symbol(run, host) != symbol)
         location = resolve_inlined(resolver, run_module(run, host), module, place_address(place));
     return location ? location : resolve_symbol(resolver, module, symbol);
 }
@@ -139,12 +139,12 @@ static uint32_t locate_site(struct run *run, const struct call *call, uint32_t c
 
 void load_calls(struct run *run, struct record *record, const struct companion_thread *thread)
 {
-    if (!calls_resolve(&run->calls, thread, find_symbol, run))
+    if (!calls_resolve(&run->calls, thread, run_symbol, run))
         out_of_memory();
     for (size_t i = 0; i < run->calls.count; i++) {
         const struct call *call = &run->calls.calls[i];
         if (run->loader->profile->options->fold_clones) {
-            const struct symbol *symbol = find_symbol(run, call->callee);
+            const struct symbol *symbol = run_symbol(run, call->callee);
             if (call->internal || (symbol && symbol->fragment == FRAGMENT_REGION))
                 continue;
         }
