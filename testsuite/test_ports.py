@@ -151,19 +151,15 @@ class Stacks(test_attribution.Stacks):
 
 
 class Unwinding(test_unwind.Unwinding):
-    least_whole = 0.98  # libc has few tables or none
-
     def setUp(self):
         super().setUp()
         if self.port is ARMHF:
             # backtrace has only .ARM.exidx, which is wrong in prologues and epilogues.
             self.most_contradicted = 0.05
-            self.least_whole = 0.95  # free: see the limits in runtime/unwind/README
+            self.least_whole = 0.98  # printf: see the limits in runtime/unwind/README
         elif self.port is I386:
             # Some of glibc's assembly has wrong tables, which only backtrace believes.
             self.most_contradicted = 0.03
-        elif self.port in (MUSL, MUSL_STATIC):
-            self.least_whole = 0.85  # regexec: see the limits in runtime/unwind/README
 
 
 SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,

@@ -118,40 +118,89 @@ void path_note_call(struct path *path)
 
 /* A path that has fallen past a call that never returns may come to a place first, with the wrong
    frame.  So the frame is part of what counts as seen.  */
-static bool first_visit(struct paths *paths, const struct path *path)
+static uint32_t seen_bit(const struct path *path, uintptr_t pc)
 {
     uint32_t frame = (uint32_t)path->registers[PORT_SP].offset * 2 +
                      value_is(path->registers[PORT_RETURN], PORT_RETURN);
-    uint32_t hash = ((uint32_t)path->pc + frame * UINT32_C(0x10001)) * UINT32_C(0x9e3779b1) >>
-                    (32 - PATHS_SEEN_BITS);
-    uint8_t bit = (uint8_t)(1 << hash % 8);
-    bool first = !(paths->seen[hash / 8] & bit);
-    paths->seen[hash / 8] |= bit;
+    return ((uint32_t)pc + frame * UINT32_C(0x10001)) * UINT32_C(0x9e3779b1) >>
+           (32 - PATHS_SEEN_BITS);
+}
+
+static bool is_seen(const struct paths *paths, uint32_t bit)
+{
+    return paths->seen[bit / 8] >> bit % 8 & 1;
+}
+
+static bool first_visit(struct paths *paths)
+{
+    uint32_t bit = seen_bit(&paths->current, paths->current.pc);
+    bool first = !is_seen(paths, bit);
+    paths->seen[bit / 8] |= (uint8_t)(1 << bit % 8);
     return first;
 }
 
-/* Keep a copy of the current path, at PC, for later.  The oldest one gives way.  */
+static bool same_value(struct value a, struct value b)
+{
+    return a.base == b.base && a.offset == b.offset && a.loaded == b.loaded;
+}
+
+static bool same_frame(const struct path *a, const struct path *b)
+{
+    bool same = a->save_count == b->save_count && same_value(a->call_sp, b->call_sp);
+    for (unsigned number = 0; same && number < PORT_REGISTERS; number++)
+        if (number == PORT_SP || number == PORT_RETURN || PORT_FRAME_POINTERS >> number & 1)
+            same = same_value(a->registers[number], b->registers[number]);
+    for (size_t i = 0; same && i < a->save_count; i++)
+        same = same_value(a->saves[i].address, b->saves[i].address) &&
+               same_value(a->saves[i].value, b->saves[i].value);
+    return same;
+}
+
+/* The index of the current path's frame, or PATHS_MAX_FRAMES if there is no room for it.  Paths
+   that share a frame forget the other registers that they disagree on.  */
+static size_t keep_frame(struct paths *paths)
+{
+    const struct path *path = &paths->current;
+    for (size_t i = paths->frame_count; i-- > 0;) {
+        struct path *kept = &paths->frames[i];
+        if (!same_frame(kept, path))
+            continue;
+        for (unsigned number = 0; number < PORT_REGISTERS; number++)
+            if (!same_value(kept->registers[number], path->registers[number]))
+                kept->registers[number] = unknown;
+        return i;
+    }
+    if (paths->frame_count == PATHS_MAX_FRAMES)
+        return PATHS_MAX_FRAMES;
+    paths->frames[paths->frame_count] = *path;
+    return paths->frame_count++;
+}
+
+/* Keep the current path, at PC, for later.  The oldest one gives way.  */
 static void put_off(struct paths *paths, uintptr_t pc)
 {
-    struct path *later =
-        &paths->pending[(paths->first_pending + paths->pending_count) % PATHS_MAX_PENDING];
-    if (paths->pending_count == PATHS_MAX_PENDING) {
+    if (is_seen(paths, seen_bit(&paths->current, pc)))
+        return;
+    size_t frame = keep_frame(paths);
+    paths->overflow |= frame == PATHS_MAX_FRAMES || paths->pending_count == PATHS_MAX_PENDING;
+    if (frame == PATHS_MAX_FRAMES)
+        return;
+    size_t place = (paths->first_pending + paths->pending_count) % PATHS_MAX_PENDING;
+    if (paths->pending_count == PATHS_MAX_PENDING)
         paths->first_pending++;
-        paths->overflow = true;
-    } else {
+    else
         paths->pending_count++;
-    }
-    *later = paths->current;
-    later->pc = pc;
+    paths->pending_pcs[place] = pc;
+    paths->pending_frames[place] = (uint8_t)frame;
 }
 
 static bool resume(struct paths *paths)
 {
     while (paths->ended && paths->pending_count) {
-        paths->pending_count--;
-        paths->current =
-            paths->pending[(paths->first_pending + paths->pending_count) % PATHS_MAX_PENDING];
-        paths->ended = !first_visit(paths, &paths->current);
+        size_t place = (paths->first_pending + --paths->pending_count) % PATHS_MAX_PENDING;
+        paths->current = paths->frames[paths->pending_frames[place]];
+        paths->current.pc = paths->pending_pcs[place];
+        paths->ended = !first_visit(paths);
     }
     return !paths->ended;
 }
@@ -176,7 +225,7 @@ void paths_begin(struct paths *paths, struct window *text, uintptr_t pc, uintptr
     paths->goal = goal;
     paths->budget = budget;
     paths->ended = paths->overflow = false;
-    paths->first_pending = paths->pending_count = 0;
+    paths->frame_count = paths->first_pending = paths->pending_count = 0;
     memset(paths->seen, 0, sizeof paths->seen);
     paths->current.pc = pc;
     paths->current.call_sp = unknown;
@@ -202,7 +251,7 @@ enum path_event paths_next(struct paths *paths)
         switch (instruction.flow) {
         case FLOW_JUMP:
             path->pc = instruction.target;
-            paths->ended = !first_visit(paths, path);
+            paths->ended = !first_visit(paths);
             break;
         case FLOW_CALL:
             if (instruction.transparent)

@@ -25,8 +25,9 @@ static inline bool value_is_from(struct value value, unsigned base)
 
 enum {
     PATH_MAX_SAVES = 6,
-    PATHS_MAX_PENDING = 24,
-    PATHS_SEEN_BITS = 12
+    PATHS_MAX_PENDING = 128,
+    PATHS_MAX_FRAMES = 16,
+    PATHS_SEEN_BITS = 14
 };
 
 /* A frame pointer or return address that the path has put on the stack.  */
@@ -52,8 +53,12 @@ struct paths {
     uintptr_t callee; /* with PATH_CALL; 0 if computed */
     uint8_t via;      /* with PATH_RETURN and PATH_INDIRECT */
     struct path current;
+    /* A function has many branches but few states of its frame, so those put off share these.  */
+    size_t frame_count;
+    struct path frames[PATHS_MAX_FRAMES];
     size_t first_pending, pending_count;
-    struct path pending[PATHS_MAX_PENDING];
+    uintptr_t pending_pcs[PATHS_MAX_PENDING];
+    uint8_t pending_frames[PATHS_MAX_PENDING];
     uint8_t seen[(1 << PATHS_SEEN_BITS) / 8];
 };
 

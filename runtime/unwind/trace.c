@@ -15,7 +15,8 @@ enum {
     /* Distances in bytes.  */
     FARTHEST_PROLOGUE = 256 << 10,
     SCAN_BLOCK = 512,
-    SPLIT_PROLOGUE = 16
+    SPLIT_PROLOGUE = 16,
+    SPREAD_PROLOGUE = 128
 };
 
 static bool is_frame_pointer(unsigned number)
@@ -217,17 +218,18 @@ static uintptr_t previous_prologue(const struct trace *trace, uintptr_t pc, uint
     return 0;
 }
 
-/* A function with variable arguments may push them just before the prologue found at ENTRY, and any
-   function its return address.  */
+/* A function with variable arguments may push them just before the prologue found at ENTRY.  Any
+   function may have pushed its return address, with other work scheduled in between.  */
 static void widen(const struct trace *trace, struct paths *paths, uintptr_t entry,
                   struct recipe *recipe)
 {
     struct recipe wider;
-    uintptr_t earlier = previous_prologue(trace, entry, entry - SPLIT_PROLOGUE);
+    bool unsaved = recipe_return_slot(recipe) < 0;
+    uintptr_t earlier =
+        previous_prologue(trace, entry, entry - (unsaved ? SPREAD_PROLOGUE : SPLIT_PROLOGUE));
     if (earlier && code_runs_into(&trace->memory->text, earlier, entry) &&
         trace_from(trace, paths, earlier, &wider) && wider.cfa_register == recipe->cfa_register &&
-        (recipe_return_slot(recipe) < 0 ||
-         recipe_return_slot(&wider) == recipe_return_slot(recipe)))
+        (unsaved || recipe_return_slot(&wider) == recipe_return_slot(recipe)))
         *recipe = wider;
 }
 

@@ -9,12 +9,11 @@
 #include <sys/syscall.h>
 
 enum {
-    /* A trace may fail because of one odd stack, so a failure is tried again, but only so often. */
-    RETRY_PERIOD = 16
+    /* A trace may fail because of one odd stack, so it is tried again, but ever less often.  */
+    LONGEST_RETRY_PERIOD = 16
 };
 
 static uintptr_t coroutine_start;
-static atomic_uint failures;
 
 void walk_set_coroutine_start(uintptr_t pc)
 {
@@ -188,21 +187,30 @@ static void guess(struct walker *walker, const struct position *at, struct recip
         recipe_by_frame_pointer(recipe);
 }
 
+/* In the cache, a RECIPE_NONE has in its offset the number of stacks that were cut at its pc.  */
+static void remember_failure(const struct position *at, int32_t earlier)
+{
+    struct recipe none;
+    recipe_begin(&none, RECIPE_NONE, PORT_SP,
+                 earlier + 1 < 2 * LONGEST_RETRY_PERIOD ? earlier + 1 : LONGEST_RETRY_PERIOD);
+    cache_put(key_of(at, CACHE_TRACED), &none);
+}
+
 static bool follow_code(struct walker *walker, const struct position *at, struct position *caller)
 {
     struct recipe recipe;
+    bool cached = at->object && cache_get(key_of(at, CACHE_TRACED), &recipe);
+    if (cached && follow(walker, at, &recipe, caller))
+        return true;
+    bool has_worked = cached && recipe.kind != RECIPE_NONE;
+    int32_t failures = cached && !has_worked ? recipe.cfa_offset : 0;
+    if ((failures & (failures - 1)) == 0) /* 0, 1, 2, 4... */
+        guess(walker, at, &recipe);
     /* A failure is not the code's fault if a recipe has worked here, or a register is missing.  */
-    bool keep_failure = !lacks_return_register(&at->frame);
-    if (at->object && cache_get(key_of(at, CACHE_TRACED), &recipe)) {
-        if (follow(walker, at, &recipe, caller))
-            return true;
-        if (recipe.kind == RECIPE_NONE && ++failures % RETRY_PERIOD)
-            return false;
-        keep_failure = false;
-    }
-    guess(walker, at, &recipe);
-    if (at->object && (recipe.kind != RECIPE_NONE || keep_failure))
+    if (at->object && recipe.kind != RECIPE_NONE)
         cache_put(key_of(at, CACHE_TRACED), &recipe);
+    else if (at->object && !has_worked && !lacks_return_register(&at->frame))
+        remember_failure(at, failures);
     return follow(walker, at, &recipe, caller);
 }
 
