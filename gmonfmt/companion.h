@@ -48,6 +48,7 @@ enum companion_loss {
     LOSS_AMBIGUOUS_OBJECTS, /* unloaded objects whose data may be mixed with a successor's */
     LOSS_OBJECTS,           /* objects that could not be recorded */
     LOSS_WRITES,            /* earlier attempts to write the profile that failed */
+    LOSS_GAP_MS,            /* CPU time given to samples that came after a long gap */
     LOSS_KINDS
 };
 

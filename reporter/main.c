@@ -101,10 +101,12 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     if (!profile->has_calls && !options->threads.count)
         diag("%s: no calls were counted; for counts, compile with -pg or -finstrument-functions",
              path);
-    size_t children = profile->whole.cost.samples ? 0 : input_count_children(path);
+    /* A script that only starts the real program may still meet a tick or two.  */
+    const double script_seconds = 0.1;
+    size_t children = profile->whole.cost.running < script_seconds ? input_count_children(path) : 0;
     if (children && profile->process_count == 1)
-        diag("%s: no samples, but child processes left profiles beside it (%zu); to add those, "
-             "type: " PROGRAM_NAME " %s %s*",
+        diag("%s: hardly any CPU time, but child processes left profiles beside it (%zu); to add "
+             "those, type: " PROGRAM_NAME " %s %s*",
              path, children, profile->executable, path);
     else if (!profile->whole.cost.samples)
         diag("%s: no samples, so no function has time; give the program more work, or set "

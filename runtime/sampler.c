@@ -13,7 +13,8 @@
 enum {
     DEFAULT_RATE_HZ = 1000,
     /* A perf event's unexplained time goes to the next timer sample once it is this many ticks.  */
-    LONGEST_DEBT_TICKS = 6
+    LONGEST_DEBT_TICKS = 6,
+    LONG_GAP_PERIODS = 10
 };
 
 static uint64_t tick_ns;
@@ -22,9 +23,14 @@ static bool wants_events;
 static bool use_events;
 static _Atomic uintptr_t libc_handler;
 
+static uint64_t timer_period_ns(void)
+{
+    return wanted_period_ns > tick_ns ? wanted_period_ns : tick_ns;
+}
+
 uint64_t sampler_period_ns(void)
 {
-    return use_events || wanted_period_ns > tick_ns ? wanted_period_ns : tick_ns;
+    return use_events ? wanted_period_ns : timer_period_ns();
 }
 
 bool sampler_may_overflow(void)
@@ -59,6 +65,15 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
     return debt_ns + gap_ns;
 }
 
+/* A thread can miss tick after tick, and then one sample stands for whatever ran meanwhile.  A long
+   system call also delays a sample, but that one finds the right place.  */
+static void note_gap(const struct sample *sample, uint64_t ns)
+{
+    if (ns > LONG_GAP_PERIODS * timer_period_ns() &&
+        !arch_left_system_call(sample->context, peek_some))
+        state_lose(LOSS_GAP_MS, ns / (NS_PER_SECOND / 1000));
+}
+
 /* Not inlined, since the handler may have little stack.  */
 __attribute__((noinline)) static void take_sample(void *data)
 {
@@ -80,6 +95,7 @@ __attribute__((noinline)) static void take_sample(void *data)
     uint64_t ns = weigh(sample, gap_ns);
     if (!ns)
         return;
+    note_gap(sample, ns);
 
     struct stack stack;
     unwind_interrupted(&stack, sample->context);

@@ -52,10 +52,16 @@ def main():
     TESTS.sort(key=turn)
 
     counts = {"PASS": 0, "FAIL": 0, "SKIP": 0}
+    failures = []
     with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
         for verdict, text in pool.imap_unordered(run_one, range(len(TESTS))):
-            counts["FAIL" if verdict == "SKIP" and options.no_skip else verdict] += 1
             print(verdict, text, flush=True)
+            failed = verdict == "FAIL" or (verdict == "SKIP" and options.no_skip)
+            counts["FAIL" if failed else verdict] += 1
+            if failed:
+                failures.append(text.strip().splitlines())
+    for lines in failures:
+        print("failed:", lines[0].split()[0], lines[-1][:200])
     skipped = f", {counts['SKIP']} skipped" if counts["SKIP"] else ""
     print(f"{counts['PASS']} passed, {counts['FAIL']} failed{skipped}")
     return 1 if counts["FAIL"] else 0

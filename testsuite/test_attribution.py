@@ -15,10 +15,13 @@ class Attribution(Scenario):
         self.assertAlmostEqual(seconds, expected, delta=0.1 * expected + 0.02)
 
     def assertOnlyRows(self, flat, *names):
-        """GNU gprof names nothing but these, what always runs, and the runtime's buckets."""
-        always = ("_start", "main", "__mcountmt_outside", "__mcountmt_overhead")
+        """GNU gprof gives calls and time to nothing but these, main and the runtime's buckets.
+        Start-up code and stubs do run, so a few samples may find them."""
+        always = ("main", "__mcountmt_outside", "__mcountmt_overhead")
         strays = {name: row for name, row in flat.items() if name not in (*names, *always)}
-        self.assertEqual(strays, {})
+        self.assertEqual([name for name, (_, calls) in strays.items()
+                          if calls or "never_runs" in name], [])
+        self.assertLess(sum(seconds for seconds, _ in strays.values()), 0.035, strays)
 
     def check_regions(self, suffix=""):
         relax, sweep, cell = (name + suffix for name in ("relax", "sweep", "cell"))

@@ -47,11 +47,6 @@ class OnPort(Scenario):
         self.assertGreater(seconds, expected - slack - self.overhead)
         self.assertLess(seconds, expected + slack)
 
-    def assertOnlyRows(self, flat, *names):
-        """Translating the start files' code takes an emulator long enough to be sampled."""
-        super().assertOnlyRows(flat, *names, "__do_global_dtors_aux", "deregister_tm_clones",
-                               "_fini", "load_gp")
-
     def check_callers(self, *flags):
         self.cc("callers.c", *(flags or PROFILED))
         self.quietly()

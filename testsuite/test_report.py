@@ -225,6 +225,12 @@ class TimeApart(RunCase):
         data = self.report().data
         self.assertEqual((data["losses"]["calls"], data["notes"]), (42, [note]))
 
+    def test_gaps_between_samples_are_noted_where_they_matter(self):
+        for samples, gap_ms, noted in (100, 100, True), (100, 99, False), (10_000, 100, False):
+            self.write(self.thread({"main": samples}, {}), losses=(0,) * 10 + (gap_ms,))
+            self.assertEqual("0.10 s passed in long gaps" in self.mtgprof().stderr, noted)
+            self.assertEqual(self.report().data["losses"]["gap_ms"], gap_ms)
+
 
 class Objects(RunCase):
     def setUp(self):

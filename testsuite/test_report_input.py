@@ -114,7 +114,7 @@ class MadeUpFiles(Messages, RunCase):
         made_up.profile(self.dir / "idle", self.at, {}, {("main", "leaf"): 4})
         self.assertEqual(self.assertWarned("idle: no samples.*more work", "a.out", "idle")["leaf"][2], 4)
         (self.dir / "idle.123").touch()
-        self.assertWarned(r"idle: no samples, but child.*type: mtgprof a.out idle\*", "a.out", "idle")
+        self.assertWarned(r"idle: hardly any CPU time, but child.*type: mtgprof a.out idle\*", "a.out", "idle")
 
     def test_no_lines(self):
         self.assertWarned("a.out: no line numbers; compile with -g", "--by=line")
@@ -193,7 +193,8 @@ class Run(Messages):
 
     def test_children_are_pointed_to(self):
         self.cc("call_loop.c", "-O2", "-pg", "-pthread")
-        hint = self.run_report("bash", "-c", "./app 1 30000000; true").stderr
+        # The loop is long enough for a sample of the script itself.
+        hint = self.run_report("bash", "-c", "./app 1 30000000; for i in {1..6000}; do :; done").stderr
         words = re.search("type: mtgprof (.*)", hint)[1].split()
         self.assertEqual(self.report(*words).calls("leaf"), 30_000_000)
 

@@ -49,6 +49,22 @@ class Seconds(Scenario):
         self.assertWithin(0.03, sum(seconds for seconds, _ in flat.values()), cost["seconds"])
 
 
+class Gaps(Scenario):
+    def test_time_without_samples_is_owned_up_to(self):
+        self.cc("missed_ticks.c")
+        deaf = self.figures("deaf")["seconds"]
+        report = self.report("app")
+        self.assertGreaterEqual(report.data["losses"]["gap_ms"], 1000 * deaf - 10)
+        self.assertRegex("".join(report.data["notes"]), "long gaps between samples")
+
+    def test_long_system_call_is_no_gap(self):
+        self.cc("missed_ticks.c")
+        seconds = self.figures("kernel")["seconds"]
+        report = self.report("app")
+        self.assertLess(report.data["losses"]["gap_ms"], 1000 * seconds / 2)
+        self.assertSampled(report.total_seconds("in_kernel"), seconds)
+
+
 class Resources(Scenario):
     def test_ended_threads_give_back_timers_and_memory(self):
         self.cc("crowd.c")

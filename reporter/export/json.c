@@ -191,7 +191,8 @@ static void put_losses(struct json *json, const struct profile *profile)
                                                  [LOSS_WAITS] = "waits",
                                                  [LOSS_AMBIGUOUS_OBJECTS] = "ambiguous_objects",
                                                  [LOSS_OBJECTS] = "objects",
-                                                 [LOSS_WRITES] = "writes"};
+                                                 [LOSS_WRITES] = "writes",
+                                                 [LOSS_GAP_MS] = "gap_ms"};
     fputs(",\n \"losses\": {", json->out);
     json->first = true;
     for (size_t i = 0; i < LOSS_KINDS; i++)

@@ -6,7 +6,10 @@
 
 enum {
     /* Fewer cut stacks than one in this many are left to the text report's summary.  */
-    NOTABLE_CUT_SHARE = 10
+    NOTABLE_CUT_SHARE = 10,
+    /* A virtual machine's stall also leaves a gap between samples, so a little is no news.  */
+    NOTABLE_GAP_SHARE = 20,
+    NOTABLE_GAP_MS = 100
 };
 
 static void note_losses(const struct loader *loader)
@@ -25,7 +28,7 @@ static void note_losses(const struct loader *loader)
     };
     struct profile *profile = loader->profile;
     for (size_t i = 0; i < LOSS_KINDS; i++)
-        if (profile->losses[i])
+        if (profile->losses[i] && losses[i])
             profile_note(profile, "%s: %" PRIu64, losses[i], profile->losses[i]);
     if (loader->snapshot_count)
         profile_note(profile, "profiles written while the program was still running: %zu",
@@ -67,11 +70,23 @@ static void note_job(const struct loader *loader)
                      ranks, loader->greatest_job_size);
 }
 
+static void note_gaps(struct profile *profile)
+{
+    double seconds = (double)profile->losses[LOSS_GAP_MS] / 1000;
+    if (profile->losses[LOSS_GAP_MS] >= NOTABLE_GAP_MS &&
+        seconds > profile->whole.cost.running / NOTABLE_GAP_SHARE)
+        profile_note(profile,
+                     "%.2f s passed in long gaps between samples, and may be given to the wrong "
+                     "functions; run on a less busy machine, or set MCOUNTMT_RATE=2000",
+                     seconds);
+}
+
 void loader_add_notes(const struct loader *loader)
 {
     struct profile *profile = loader->profile;
     note_losses(loader);
     note_job(loader);
+    note_gaps(profile);
     if (profile->cut_samples > 1 + profile->whole.cost.samples / NOTABLE_CUT_SHARE)
         profile_note(profile,
                      "%" PRIu64 " of %" PRIu64 " stacks are not whole, so the total times of outer "

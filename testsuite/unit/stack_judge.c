@@ -107,7 +107,8 @@ static void judge(const struct stack *stack)
     }
 }
 
-/* A thread's first signal is from the process's CPU timer, which the kernel's tick makes slow.  */
+/* A thread's first signal is from the process's CPU timer, which needs the kernel's tick.  That is
+   slow, and on a busy machine a thread may never meet one again.  */
 static void arm_timer(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
@@ -126,9 +127,9 @@ static void on_sample(int number, siginfo_t *info, void *context)
         struct stack stack;
         unwind_interrupted(&stack, context);
         judge(&stack);
-        arm_timer();
     }
     seen_seconds = THREAD_CPU();
+    arm_timer();
     errno = saved_errno;
 }
 

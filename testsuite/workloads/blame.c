@@ -9,8 +9,6 @@ enum {
 static char texts[2][LENGTH];
 static volatile size_t sink;
 
-#define FOR_SECONDS(seconds) for (double end_ = THREAD_CPU() + (seconds); THREAD_CPU() < end_;)
-
 KEEP void shared(double seconds)
 {
     BURN(seconds);

@@ -39,11 +39,9 @@ __asm__(".text\n"
 
 int main(void)
 {
-    while (THREAD_CPU() < 0.2)
-        sizeless(10000000);
+    FOR_SECONDS(0.2) sizeless(10000000);
     double half_time = THREAD_CPU();
-    while (THREAD_CPU() < 0.4)
-        fragment(10000000);
+    FOR_SECONDS(0.2) fragment(10000000);
     printf("sizeless %f\nparent %f\n", half_time, THREAD_CPU() - half_time);
     return 0;
 }

@@ -8,12 +8,19 @@ contains
   subroutine relax()
     real :: now
     integer :: i
+    integer(8) :: start, clock, rate
     integer, volatile :: sink
-    !$omp parallel num_threads(3) private(now, i, sink)
+    !$omp parallel num_threads(3) private(now, i, start, clock, rate, sink)
     now = 0
     do while (now < 0.6)
-      do i = 1, 400000
-        sink = i
+      ! The CPU clock is read seldom, for the reason in workload.h.
+      call system_clock(start, rate)
+      clock = start
+      do while (clock - start <= (0.6 - now) / 3 * rate)
+        do i = 1, 400000
+          sink = i
+        end do
+        call system_clock(clock)
       end do
       call cpu_time(now)
     end do

@@ -221,9 +221,8 @@ KEEP static void shape(const char *mode, long thread, unsigned long round)
 
 KEEP static void *work(void *thread)
 {
-    double until = THREAD_CPU() + strtod(arguments[2], NULL);
-    for (unsigned long round = 0; THREAD_CPU() < until; round++)
-        shape(arguments[1], (long)thread, round);
+    unsigned long round = 0;
+    FOR_SECONDS(strtod(arguments[2], NULL)) shape(arguments[1], (long)thread, round++);
     return NULL;
 }
 

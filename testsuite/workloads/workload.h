@@ -31,13 +31,14 @@ static inline UNPROFILED __attribute__((always_inline)) double seconds_of(clocki
 #define THREAD_CPU() seconds_of(CLOCK_THREAD_CPUTIME_ID)
 #define PROCESS_CPU() seconds_of(CLOCK_PROCESS_CPUTIME_ID)
 
-/* Use SECONDS of this thread's CPU time inside the enclosing function.  The CPU clock is read
-   seldom: on a busy machine the kernel preempts a thread that reads it, which then misses ticks. */
-#define BURN(seconds)                                                                              \
+/* Repeat the next statement for SECONDS of this thread's CPU time.  The CPU clock is read seldom:
+   on a busy machine the kernel preempts a thread that reads it, which then misses ticks.  */
+#define FOR_SECONDS(seconds)                                                                       \
     for (double until_ = THREAD_CPU() + (seconds), left_; (left_ = until_ - THREAD_CPU()) > 0;)    \
-        for (left_ += seconds_of(CLOCK_MONOTONIC); seconds_of(CLOCK_MONOTONIC) < left_;)           \
-            for (int spin_ = 0; spin_ < 200000; spin_++)                                           \
-    FENCE()
+        for (left_ += seconds_of(CLOCK_MONOTONIC); seconds_of(CLOCK_MONOTONIC) < left_;)
+
+/* Use that time inside the enclosing function.  */
+#define BURN(seconds) FOR_SECONDS(seconds) for (int spin_ = 0; spin_ < 200000; spin_++) FENCE()
 
 /* Like assert, but never compiled out, and with a status that no workload uses otherwise.  */
 #define CHECK(condition)                                                                           \
