@@ -9,7 +9,7 @@ gmonfmt_freestanding = gmonfmt/buffer.c gmonfmt/cursor.c \
 noinst_LIBRARIES += gmonfmt/libgmonfmt.a
 gmonfmt_libgmonfmt_a_SOURCES = $(gmonfmt_freestanding) gmonfmt/gmon_read.c gmonfmt/pages.c \
 	gmonfmt/fragment_name.h gmonfmt/gmon_wire.h gmonfmt/machine.h gmonfmt/plt.h \
-	gmonfmt/symtab_build.h \
+	gmonfmt/number.h gmonfmt/symtab_build.h \
 	gmonfmt/buffer.h gmonfmt/calls.h gmonfmt/companion.h gmonfmt/companion_read.h \
 	gmonfmt/companion_wire.h gmonfmt/cursor.h gmonfmt/elf_file.h gmonfmt/fragment.h gmonfmt/gmon.h \
 	gmonfmt/gnu_map.h gmonfmt/pages.h gmonfmt/project.h gmonfmt/sort.h gmonfmt/symtab.h \

@@ -1,5 +1,7 @@
 #include "gmonfmt/machine.h"
 
+#include "gmonfmt/number.h"
+
 #include <elf.h>
 
 enum {
@@ -13,11 +15,6 @@ static inline uint32_t word_at(const struct machine_code *code, uint64_t offset)
     cursor_bytes(&cursor, offset);
     return cursor_left(&cursor) >= 4 ? cursor_u32(&cursor)
                                      : (uint32_t)cursor_uint(&cursor, cursor_left(&cursor) % 4);
-}
-
-static uint32_t field(uint32_t word, unsigned shift, unsigned width)
-{
-    return word >> shift & ((UINT32_C(1) << width) - 1);
 }
 
 static uint64_t extend_sign(uint64_t value, unsigned width)
@@ -83,7 +80,7 @@ static void x86_references(const struct machine_code *code, const struct machine
 /* The result of adr or adrp.  */
 static uint64_t aarch64_relative(uint32_t word, uint64_t pc)
 {
-    uint64_t distance = extend_sign(field(word, 5, 19) << 2 | field(word, 29, 2), 21);
+    uint64_t distance = extend_sign(bit_field(word, 5, 19) << 2 | bit_field(word, 29, 2), 21);
     return word >> 31 ? (pc & ~UINT64_C(0xfff)) + (distance << 12) : pc + distance;
 }
 
@@ -95,7 +92,7 @@ static size_t aarch64_stub(const struct machine_code *code, size_t offset, uint6
     if ((page & 0x9f00001f) != 0x90000010 || /* adrp x16 */
         (load & 0xffc003ff) != 0xf9400211)   /* ldr x17, [x16, #offset] */
         return 0;
-    *slot = aarch64_relative(page, code->address + at) + 8 * field(load, 10, 12);
+    *slot = aarch64_relative(page, code->address + at) + 8 * bit_field(load, 10, 12);
     return at + 8 - offset;
 }
 
@@ -107,20 +104,20 @@ static void aarch64_references(const struct machine_code *code, const struct mac
         uint32_t word = word_at(code, at);
         uint64_t pc = code->address + at;
         if ((word & 0x9f000000) == 0x90000000) /* adrp */
-            pages[field(word, 0, 5)] = aarch64_relative(word, pc) + 1;
+            pages[bit_field(word, 0, 5)] = aarch64_relative(word, pc) + 1;
         else if ((word & 0x9f000000) == 0x10000000) /* adr */
             report(code, search, aarch64_relative(word, pc));
-        else if ((word & 0xffc00000) == 0x91000000 && pages[field(word, 5, 5)]) /* add */
-            report(code, search, pages[field(word, 5, 5)] - 1 + field(word, 10, 12));
+        else if ((word & 0xffc00000) == 0x91000000 && pages[bit_field(word, 5, 5)]) /* add */
+            report(code, search, pages[bit_field(word, 5, 5)] - 1 + bit_field(word, 10, 12));
         else if ((word & 0x7c000000) == 0x14000000) /* b, bl */
-            report(code, search, pc + 4 * extend_sign(field(word, 0, 26), 26));
+            report(code, search, pc + 4 * extend_sign(bit_field(word, 0, 26), 26));
     }
 }
 
 static uint32_t arm_immediate(uint32_t word)
 {
-    uint32_t value = field(word, 0, 8);
-    unsigned rotation = 2 * field(word, 8, 4);
+    uint32_t value = bit_field(word, 0, 8);
+    unsigned rotation = 2 * bit_field(word, 8, 4);
     return value >> rotation | value << (-rotation & 31);
 }
 
@@ -141,7 +138,7 @@ static size_t arm_stub(const struct machine_code *code, size_t offset, uint64_t 
     } while (word_at(code, at) >> 12 == 0xe28cc); /* add ip, ip, #n */
     if (word_at(code, at) >> 12 != 0xe5bcf)       /* ldr pc, [ip, #n]! */
         return 0;
-    *slot += field(word_at(code, at), 0, 12);
+    *slot += bit_field(word_at(code, at), 0, 12);
     return at + 4 - offset;
 }
 
@@ -153,11 +150,11 @@ static void arm_references(const struct machine_code *code, const struct machine
         uint32_t word = word_at(code, at);
         uint64_t pc = code->address + at + 8;
         if ((word & 0x0fff0000) == 0x059f0000) /* ldr rd, [pc, #n] */
-            literals[field(word, 12, 4)] = word_at(code, at + 8 + field(word, 0, 12));
+            literals[bit_field(word, 12, 4)] = word_at(code, at + 8 + bit_field(word, 0, 12));
         else if ((word & 0x0fff0ff0) == 0x008f0000) /* add rd, pc, rm */
-            report(code, search, (pc + literals[field(word, 0, 4)]) & ~UINT64_C(1));
+            report(code, search, (pc + literals[bit_field(word, 0, 4)]) & ~UINT64_C(1));
         else if ((word & 0xfe000000) == 0xea000000) /* b, bl */
-            report(code, search, pc + 4 * extend_sign(field(word, 0, 24), 24));
+            report(code, search, pc + 4 * extend_sign(bit_field(word, 0, 24), 24));
     }
 }
 
@@ -169,12 +166,13 @@ static void thumb_references(const struct machine_code *code, const struct machi
         uint64_t pc = code->address + at + 4;
         uint64_t pool = (pc & ~UINT64_C(3)) - code->address;
         if ((word & 0xf800) == 0x4800) /* ldr rd, [pc, #n] */
-            literals[field(word, 8, 3)] = word_at(code, pool + 4 * field(word, 0, 8));
+            literals[bit_field(word, 8, 3)] = word_at(code, pool + 4 * bit_field(word, 0, 8));
         else if ((word & 0xffff) == 0xf8df) /* ldr.w rd, [pc, #n] */
-            literals[field(word, 28, 4)] = word_at(code, pool + field(word, 16, 12));
+            literals[bit_field(word, 28, 4)] = word_at(code, pool + bit_field(word, 16, 12));
         else if ((word & 0xff78) == 0x4478) /* add rd, pc */
             report(code, search,
-                   (pc + literals[field(word, 7, 1) << 3 | field(word, 0, 3)]) & ~UINT64_C(1));
+                   (pc + literals[bit_field(word, 7, 1) << 3 | bit_field(word, 0, 3)]) &
+                       ~UINT64_C(1));
     }
 }
 
@@ -207,13 +205,14 @@ static void riscv_references(const struct machine_code *code, const struct machi
         uint64_t pc = code->address + at;
         uint32_t operation = word & 0x707f;
         if ((word & 0x5f) == 0x17) /* auipc, lui */
-            bases[field(word, 7, 5)] = (word & 0x20 ? 0 : pc) + riscv_upper(word);
-        else if ((operation == 0x13 || operation == 0x67) && bases[field(word, 15, 5)])
-            report(code, search, bases[field(word, 15, 5)] + riscv_lower(word)); /* addi, jalr */
-        else if ((word & 0x7f) == 0x6f)                                          /* jal */
+            bases[bit_field(word, 7, 5)] = (word & 0x20 ? 0 : pc) + riscv_upper(word);
+        else if ((operation == 0x13 || operation == 0x67) && bases[bit_field(word, 15, 5)])
             report(code, search,
-                   pc + extend_sign(field(word, 31, 1) << 20 | field(word, 12, 8) << 12 |
-                                        field(word, 20, 1) << 11 | field(word, 21, 10) << 1,
+                   bases[bit_field(word, 15, 5)] + riscv_lower(word)); /* addi, jalr */
+        else if ((word & 0x7f) == 0x6f)                                /* jal */
+            report(code, search,
+                   pc + extend_sign(bit_field(word, 31, 1) << 20 | bit_field(word, 12, 8) << 12 |
+                                        bit_field(word, 20, 1) << 11 | bit_field(word, 21, 10) << 1,
                                     21));
     }
 }

@@ -1,5 +1,6 @@
 #include "gmonfmt/weigh.h"
 
+#include "gmonfmt/number.h"
 #include "gmonfmt/sort.h"
 
 enum {
@@ -17,11 +18,6 @@ struct pool {
     uint64_t samples;
     uint64_t weighed_ns; /* what the samples stand for */
 };
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* TOTAL * PART / WHOLE, where PART is at most WHOLE.  */
 static uint64_t share(uint64_t total, uint64_t part, uint64_t whole)

@@ -1,5 +1,6 @@
 #include "runtime/waits.h"
 
+#include "gmonfmt/number.h"
 #include "runtime/sampler.h"
 #include "runtime/state.h"
 #include "runtime/text.h"
@@ -57,11 +58,6 @@ static bool find_wait(const struct thread *thread, uint64_t cpu_ns, struct stack
     return !state_is_runtime_code(stack->pcs[0]);
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void sample_thread(struct thread *thread, uint64_t now)
 {
     struct thread_waits *waits = &thread->waits;
@@ -71,14 +67,14 @@ static void sample_thread(struct thread *thread, uint64_t now)
     /* At first, and after a start or reset, count from when the thread's stopwatches did.  */
     if (waits->epoch != state.epoch)
         *waits = (struct thread_waits){.epoch = state.epoch,
-                                       .seen_at_ns = smaller(thread->elapsed.since_ns, now),
-                                       .cpu_ns = smaller(thread->cpu.since_ns, cpu_ns)};
+                                       .seen_at_ns = least(thread->elapsed.since_ns, now),
+                                       .cpu_ns = least(thread->cpu.since_ns, cpu_ns)};
     uint64_t gap_ns = now - waits->seen_at_ns;
     uint64_t ran_ns = cpu_ns - waits->cpu_ns;
     waits->seen_at_ns = now;
     waits->cpu_ns = cpu_ns;
-    waits->off_cpu_ns = smaller(waits->off_cpu_ns, LONGEST_CARRY_PERIODS * sampler_period_ns()) +
-                        (gap_ns - smaller(ran_ns, gap_ns));
+    waits->off_cpu_ns = least(waits->off_cpu_ns, LONGEST_CARRY_PERIODS * sampler_period_ns()) +
+                        (gap_ns - least(ran_ns, gap_ns));
 
     /* A thread that has not run is where it was.  */
     struct stack stack;
@@ -88,7 +84,7 @@ static void sample_thread(struct thread *thread, uint64_t now)
         return;
     }
     /* A look stands for the time since the last one, but never for time spent running.  */
-    uint64_t ns = smaller(gap_ns, waits->off_cpu_ns);
+    uint64_t ns = least(gap_ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns;
     tree_claim(&thread->tree);
     uint32_t node = has_moved ? tree_find(&thread->tree, &stack, NODE_WAITING) : waits->node;

@@ -26,6 +26,7 @@ void jumps_fini(struct jumps *jumps)
 {
     free(jumps->entries);
     map_fini(&jumps->sites);
+    map_fini(&jumps->answers);
 }
 
 static void note_found(void *found, uint64_t address)
@@ -34,11 +35,9 @@ static void note_found(void *found, uint64_t address)
     *(bool *)found = true;
 }
 
-static bool refers_to(struct run *run, place_t region, place_t callee)
+static bool scan_for(struct run *run, place_t region, const struct symbol *target)
 {
-    const struct symbol *source = run_symbol(run, region), *target = run_symbol(run, callee);
-    if (!target || place_object(region) != place_object(callee))
-        return false;
+    const struct symbol *source = run_symbol(run, region);
     const struct elf_file *elf = &run_module(run, region)->file.elf;
     uint64_t size = source->end - source->address;
     struct machine_code code = {elf, machine_got(elf), source->address,
@@ -50,7 +49,22 @@ static bool refers_to(struct run *run, place_t region, place_t callee)
     return found;
 }
 
-place_t jumps_find_region(const struct jumps *jumps, place_t caller, place_t callee)
+static bool refers_to(struct jumps *jumps, place_t region, place_t callee)
+{
+    enum {
+        NO = 1,
+        YES
+    };
+    const struct symbol *target = run_symbol(jumps->run, callee);
+    if (!target || place_object(region) != place_object(callee))
+        return false;
+    uint32_t *answer = map_at(&jumps->answers, region, target->address);
+    if (!*answer)
+        *answer = scan_for(jumps->run, region, target) ? YES : NO;
+    return *answer == YES;
+}
+
+place_t jumps_find_region(struct jumps *jumps, place_t caller, place_t callee)
 {
     if (!map_get(&jumps->sites, caller, 0) || is_region(run_symbol(jumps->run, callee)))
         return 0;
@@ -62,7 +76,7 @@ place_t jumps_find_region(const struct jumps *jumps, place_t caller, place_t cal
             continue;
         any = arc->self;
         count++;
-        if (refers_to(jumps->run, arc->self, callee)) {
+        if (refers_to(jumps, arc->self, callee)) {
             referring = arc->self;
             referring_count++;
         }

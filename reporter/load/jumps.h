@@ -10,7 +10,8 @@ struct jumps {
     struct run *run;
     const struct companion_arc **entries; /* the arcs into regions */
     size_t count;
-    struct map sites; /* theirs */
+    struct map sites;   /* theirs */
+    struct map answers; /* whether a region's code refers to a function */
 };
 
 void jumps_init(struct jumps *jumps, struct run *run, const struct companion_thread *thread);
@@ -18,6 +19,6 @@ void jumps_fini(struct jumps *jumps);
 
 /* A place in the region that is missing between the frames at CALLER and CALLEE, or 0.  If one is
    missing and it could be any of several, the profile gets a note.  */
-place_t jumps_find_region(const struct jumps *jumps, place_t caller, place_t callee);
+place_t jumps_find_region(struct jumps *jumps, place_t caller, place_t callee);
 
 #endif

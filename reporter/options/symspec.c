@@ -8,11 +8,16 @@
 #include <string.h>
 
 /* Each part that is present must match.  */
-struct pattern {
-    char *text;
+struct reading {
     char *file;
     const char *name;
     uint32_t line;
+};
+
+/* GNU gprof splits TEXT at its last colon.  We keep a C++ name whole.  */
+struct pattern {
+    char *text;
+    struct reading gnu, own;
 };
 
 struct symspec {
@@ -39,33 +44,37 @@ bool symspec_needs_lines(const char *text)
     return find_colon(text) || strchr(text, '.');
 }
 
+/* Split TEXT at COLON, which may be NULL.  */
+static struct reading read_pattern(const char *text, const char *colon)
+{
+    struct reading reading = {0};
+    if (!colon && strchr(text, '.'))
+        return (struct reading){.file = xstrdup(text)};
+    if (colon && colon > text)
+        reading.file = xformat("%.*s", (int)(colon - text), text);
+    const char *rest = colon ? colon + 1 : text;
+    if (isdigit((unsigned char)*rest)) {
+        unsigned long long line = strtoull(rest, NULL, 10);
+        reading.line = line < UINT32_MAX ? (uint32_t)line : UINT32_MAX;
+    } else if (*rest) {
+        reading.name = rest;
+    }
+    return reading;
+}
+
 static void pattern_init(struct pattern *pattern, const char *text, size_t length)
 {
     char *copy = memcpy(xcalloc(length + 1, 1), text, length);
-    *pattern = (struct pattern){.text = copy};
-
-    const char *rest = copy;
-    const char *colon = strrchr(copy, ':');
-    if (colon) {
-        if (colon > copy)
-            pattern->file = xformat("%.*s", (int)(colon - copy), copy);
-        rest = colon + 1;
-    } else if (strchr(copy, '.')) {
-        pattern->file = xstrdup(copy);
-        return;
-    }
-    if (isdigit((unsigned char)*rest)) {
-        unsigned long long line = strtoull(rest, NULL, 10);
-        pattern->line = line < UINT32_MAX ? (uint32_t)line : UINT32_MAX;
-    } else if (*rest) {
-        pattern->name = rest;
-    }
+    const char *last = strrchr(copy, ':'), *single = find_colon(copy);
+    *pattern = (struct pattern){copy, read_pattern(copy, last),
+                                read_pattern(copy, single ? single : last)};
 }
 
 static void pattern_fini(struct pattern *pattern)
 {
     free(pattern->text);
-    free(pattern->file);
+    free(pattern->gnu.file);
+    free(pattern->own.file);
 }
 
 static bool names_subject(const char *name, const struct symspec_subject *subject)
@@ -99,22 +108,16 @@ static bool pattern_matches(const struct pattern *pattern, const struct symspec_
 {
     if (!strict && names_subject(pattern->text, subject))
         return true;
-    const char *colon = strict ? NULL : find_colon(pattern->text);
-    if (colon && strstr(colon, "::")) {
-        char *file = xformat("%.*s", (int)(colon - pattern->text), pattern->text);
-        bool in_file = !*file || (subject->file && path_ends_with(subject->file, file));
-        free(file);
-        return in_file && names_subject(colon + 1, subject);
-    }
-    if (pattern->file) {
+    const struct reading *reading = strict ? &pattern->gnu : &pattern->own;
+    if (reading->file) {
         if (!subject->file)
             return false;
-        if (!path_ends_with(strict ? text_base_name(subject->file) : subject->file, pattern->file))
+        if (!path_ends_with(strict ? text_base_name(subject->file) : subject->file, reading->file))
             return false;
     }
-    if (pattern->line && pattern->line != subject->line)
+    if (reading->line && reading->line != subject->line)
         return false;
-    return !pattern->name || names_subject(pattern->name, subject);
+    return !reading->name || names_subject(reading->name, subject);
 }
 
 void symspecs_add(struct symspecs *specs, enum symspec_kind kind, bool include, const char *text)
@@ -128,7 +131,7 @@ void symspecs_add(struct symspecs *specs, enum symspec_kind kind, bool include, 
     pattern_init(&spec->whole, text, strlen(text));
     pattern_init(&spec->from, text, from_length);
     pattern_init(&spec->to, to, strlen(to));
-    if (spec->from.file || spec->from.line || spec->to.file || spec->to.line)
+    if (spec->from.gnu.file || spec->from.gnu.line || spec->to.gnu.file || spec->to.gnu.line)
         specs->need_lines = true;
 }
 

@@ -4,6 +4,8 @@
 #ifndef RUNTIME_UNWIND_INSTRUCTION_H
 #define RUNTIME_UNWIND_INSTRUCTION_H
 
+#include "gmonfmt/number.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -83,12 +85,6 @@ static inline void instruction_go_via(struct instruction *instruction, enum flow
 {
     instruction->flow = flow;
     instruction->via = (uint8_t)via;
-}
-
-/* COUNT bits of WORD, from bit LOW up.  */
-static inline uint32_t bit_field(uint32_t word, unsigned low, unsigned count)
-{
-    return word >> low & ((UINT32_C(1) << count) - 1);
 }
 
 #endif
