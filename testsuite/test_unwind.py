@@ -101,6 +101,12 @@ class AgainstBacktrace(Unwinder):
         self.cc("stack_shapes.c", *self.judge(), *PROFILED, "-lm")
         self.assertConfirmed(self.verdict("coroutines", 0.5))
 
+    def test_coroutines_that_do_little_but_switch(self):
+        # A coroutine's last stack is too short to count, and no table is right in mid-switch.
+        self.least_whole, self.most_contradicted = 0.9, 0.005
+        self.cc("stack_shapes.c", *self.judge(), *PROFILED, "-lm", "-DTURN=200")
+        self.assertConfirmed(self.verdict("coroutines", 0.5))
+
 
 class InTheRuntime(Unwinder):
     """backtrace takes locks that dlopen and throw hold, so here the answer is the known root."""

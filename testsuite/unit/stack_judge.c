@@ -85,7 +85,8 @@ static void judge(const struct stack *stack)
     void **theirs = all;
     while (theirs < end && !same_place(stack->pcs[0], *theirs))
         theirs++;
-    while (end > theirs && !end[-1])
+    /* Past the start of a coroutine, backtrace takes the next word for one more caller.  */
+    while (end > theirs && !object_table_find((uintptr_t)end[-1]))
         end--;
     size_t depth = (size_t)(end - theirs);
     size_t shared = 0;

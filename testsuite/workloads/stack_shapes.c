@@ -139,12 +139,16 @@ KEEP static void signals(void)
 }
 
 #ifdef __GLIBC__
+#ifndef TURN
+#define TURN 200000
+#endif
+
 static __thread ucontext_t host, guest;
 
 KEEP static void coroutine(void)
 {
     for (int i = 0; i < 10; i++) {
-        spin(200000);
+        spin(TURN);
         swapcontext(&guest, &host);
     }
 }
