@@ -64,6 +64,11 @@ class Unwinding(Unwinder):
         self.cc("stack_shapes.c", *self.judge(), *PROFILED, "-fasynchronous-unwind-tables", "-lm")
         self.verdict(shape, 0.5)
 
+    def test_leaf_does_not_inherit_the_prologue_before_it(self):
+        self.cc("endless_leaf.c", *self.judge(), *PLAIN, "-fasynchronous-unwind-tables",
+                "-fno-toplevel-reorder")
+        self.verdict(env={"WITHOUT_TABLES": "app"})
+
     def test_garbage_does_no_harm(self):
         self.cc(*self.driver("garbage"), *PLAIN)
         walks = 200 if self.target.runner else 4000

@@ -76,15 +76,25 @@ bool code_is_stub(struct window *text, uintptr_t pc)
     return false;
 }
 
-bool code_runs_into(struct window *text, uintptr_t start, uintptr_t pc)
+static bool runs_into(struct window *text, uintptr_t start, uintptr_t pc, bool past_calls)
 {
     while (pc - start - 1 < LONGEST_RUN) {
         struct instruction instruction;
         code_decode(text, start, &instruction);
-        if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_CALL &&
-            !instruction.conditional)
+        bool comes_back = instruction.flow == FLOW_CALL && (past_calls || instruction.transparent);
+        if (instruction.flow != FLOW_NEXT && !comes_back && !instruction.conditional)
             return false;
         start += instruction.size;
     }
     return start == pc;
+}
+
+bool code_runs_into(struct window *text, uintptr_t start, uintptr_t pc)
+{
+    return runs_into(text, start, pc, true);
+}
+
+bool code_surely_runs_into(struct window *text, uintptr_t start, uintptr_t pc)
+{
+    return runs_into(text, start, pc, false);
 }

@@ -20,4 +20,7 @@ bool code_is_stub(struct window *text, uintptr_t pc);
 /* Whether PC lies a short way after START, with no jump or return between them.  */
 bool code_runs_into(struct window *text, uintptr_t start, uintptr_t pc);
 
+/* The same, with no call between them either, as a function may end in one that never returns.  */
+bool code_surely_runs_into(struct window *text, uintptr_t start, uintptr_t pc);
+
 #endif

@@ -227,7 +227,7 @@ static void widen(const struct trace *trace, struct paths *paths, uintptr_t entr
     bool unsaved = recipe_return_slot(recipe) < 0;
     uintptr_t earlier =
         previous_prologue(trace, entry, entry - (unsaved ? SPREAD_PROLOGUE : SPLIT_PROLOGUE));
-    if (earlier && code_runs_into(&trace->memory->text, earlier, entry) &&
+    if (earlier && code_surely_runs_into(&trace->memory->text, earlier, entry) &&
         trace_from(trace, paths, earlier, &wider) && wider.cfa_register == recipe->cfa_register &&
         (unsaved || recipe_return_slot(&wider) == recipe_return_slot(recipe)))
         *recipe = wider;

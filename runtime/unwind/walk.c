@@ -187,7 +187,7 @@ static void guess(struct walker *walker, const struct position *at, struct recip
         recipe_by_frame_pointer(recipe);
 }
 
-/* In the cache, a RECIPE_NONE has in its offset the number of stacks that were cut at its pc.  */
+/* In the cache, a RECIPE_NONE has in its offset a counter that spaces the retries at its pc.  */
 static void remember_failure(const struct position *at, int32_t earlier)
 {
     struct recipe none;

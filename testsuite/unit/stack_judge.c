@@ -2,7 +2,8 @@
    a second, unwinds it, and asks libc's backtrace for a second opinion.  At exit it prints totals.
    Link with --wrap=eh_frame_find.  The environment may hold:
 
-   WITHOUT_TABLES  hide DWARF tables from the unwinder, but not from backtrace
+   WITHOUT_TABLES  hide DWARF tables from the unwinder, but not from backtrace; if it is `app`,
+                   only those of the program
    SHOW_STACKS     print each stack that is cut or that backtrace contradicts  */
 #include "runtime/unwind/eh_frame.h"
 #include "runtime/unwind/objects.h"
@@ -26,7 +27,8 @@ extern int second_opinion(void **, int) __asm__("backtrace")
 #endif
     ;
 
-static bool without_tables, show_stacks;
+static const char *without_tables;
+static bool show_stacks;
 static atomic_long samples, whole, confirmed, contradicted, deepest;
 static __thread bool has_timer, asking;
 static __thread timer_t timer;
@@ -40,7 +42,8 @@ bool find(struct window *, const struct object *, uintptr_t,
 
 bool find(struct window *window, const struct object *object, uintptr_t pc, struct fde *fde)
 {
-    return !without_tables && real_find(window, object, pc, fde);
+    bool hidden = without_tables && (strcmp(without_tables, "app") != 0 || object->starts_process);
+    return !hidden && real_find(window, object, pc, fde);
 }
 
 /* backtrace trusts what it reads, and may fault.  */
