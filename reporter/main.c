@@ -105,8 +105,8 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     const double script_seconds = 0.1;
     size_t children = profile->whole.cost.running < script_seconds ? input_count_children(path) : 0;
     if (children && profile->process_count == 1)
-        diag("%s: hardly any CPU time, but child processes left profiles beside it (%zu); to add "
-             "those, type: " PROGRAM_NAME " %s %s*",
+        diag("%s: hardly any CPU time; if the numbered profiles beside it (%zu) are from its "
+             "children, type: " PROGRAM_NAME " %s %s*",
              path, children, profile->executable, path);
     else if (!profile->whole.cost.samples)
         diag("%s: no samples, so no function has time; give the program more work, or set "

@@ -113,8 +113,13 @@ class MadeUpFiles(Messages, RunCase):
     def test_no_samples(self):
         made_up.profile(self.dir / "idle", self.at, {}, {("main", "leaf"): 4})
         self.assertEqual(self.assertWarned("idle: no samples.*more work", "a.out", "idle")["leaf"][2], 4)
-        (self.dir / "idle.123").touch()
-        self.assertWarned(r"idle: hardly any CPU time, but child.*type: mtgprof a.out idle\*", "a.out", "idle")
+
+    def test_children_are_suggested_where_the_parent_did_little(self):
+        (self.dir / "gmon.out.123").touch()
+        self.write(self.thread({"main leaf": 8}, {"main leaf": 1}))
+        self.assertWarned(r"gmon.out: hardly any CPU time.*children, type: mtgprof a.out gmon.out\*")
+        self.write(self.thread({"main leaf": 200}, {"main leaf": 1}))
+        self.text()
 
     def test_no_lines(self):
         self.assertWarned("a.out: no line numbers; compile with -g", "--by=line")
