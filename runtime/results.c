@@ -194,7 +194,7 @@ static void discard(void)
     results.runtime_ns = results.startup_ns = 0;
     /* The other losses tell of conditions that last.  */
     static const enum companion_loss past[] = {LOSS_CALLS, LOSS_SAMPLES, LOSS_SHORTENED_STACKS,
-                                               LOSS_WAITS};
+                                               LOSS_WAITS, LOSS_GAP_MS};
     for (size_t i = 0; i < sizeof past / sizeof *past; i++)
         state_lose(past[i], -arch_count_read(&state.losses[past[i]]));
 }

@@ -66,12 +66,13 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
 }
 
 /* A thread can miss tick after tick, and then one sample stands for whatever ran meanwhile.  A long
-   system call also delays a sample, but that one finds the right place.  */
-static void note_gap(const struct sample *sample, uint64_t ns)
+   system call also delays a sample, but misses no ticks, and that one finds the right place.  */
+static void note_gap(struct thread_sampler *sampler, uint64_t ns)
 {
-    if (ns > LONG_GAP_PERIODS * timer_period_ns() &&
-        !arch_left_system_call(sample->context, peek_some))
+    uint64_t kernel_ns = sys_kernel_ticks_ns();
+    if (ns + sampler->kernel_ns > kernel_ns + LONG_GAP_PERIODS * timer_period_ns())
         state_lose(LOSS_GAP_MS, ns / (NS_PER_SECOND / 1000));
+    sampler->kernel_ns = kernel_ns;
 }
 
 /* Not inlined, since the handler may have little stack.  */
@@ -95,7 +96,8 @@ __attribute__((noinline)) static void take_sample(void *data)
     uint64_t ns = weigh(sample, gap_ns);
     if (!ns)
         return;
-    note_gap(sample, ns);
+    if (!sample->from_event)
+        note_gap(sampler, ns);
 
     struct stack stack;
     unwind_interrupted(&stack, sample->context);

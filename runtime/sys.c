@@ -26,6 +26,16 @@ uint64_t sys_clock_ns(int clock)
     return (uint64_t)now.seconds * NS_PER_SECOND + (uint64_t)now.ns;
 }
 
+uint64_t sys_kernel_ticks_ns(void)
+{
+    enum {
+        ALL_TICKS = -4,
+        USER_TICKS = -3
+    };
+    uint64_t user_ns = sys_clock_ns(USER_TICKS);
+    return sys_clock_ns(ALL_TICKS) - user_ns;
+}
+
 void *sys_map(size_t size, int protection, int flags, int fd)
 {
     if (fd < 0)

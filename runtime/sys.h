@@ -43,6 +43,9 @@ static inline int sys_thread_clock(int tid)
     return (int)(~(unsigned)tid << 3 | 6);
 }
 
+/* The time of the ticks that found this thread in the kernel.  */
+uint64_t sys_kernel_ticks_ns(void);
+
 /* Zeroed memory if FD is -1.  NULL on failure.  */
 void *sys_map(size_t size, int protection, int flags, int fd);
 

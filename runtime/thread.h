@@ -14,9 +14,10 @@ struct thread_sampler {
     int timer;
     void *event; /* the mapping that keeps a perf event alive */
     unsigned epoch;
-    uint64_t seen_ns; /* the CPU clock at the end of the last sample */
-    uint64_t cost_ns; /* of the last sample */
-    uint64_t debt_ns; /* time in the kernel, which a perf event does not see */
+    uint64_t seen_ns;   /* the CPU clock at the end of the last sample */
+    uint64_t cost_ns;   /* of the last sample */
+    uint64_t debt_ns;   /* time in the kernel, which a perf event does not see */
+    uint64_t kernel_ns; /* sys_kernel_ticks_ns at the timer's last sample */
 };
 
 /* The control lock's: what the wall clock last saw of the thread.  */

@@ -57,6 +57,11 @@ class Gaps(Scenario):
         self.assertGreaterEqual(report.data["losses"]["gap_ms"], 1000 * deaf - 10)
         self.assertRegex("".join(report.data["notes"]), "long gaps between samples")
 
+    def test_reset_discards_gaps(self):
+        self.cc("missed_ticks.c")
+        deaf = self.figures("reset")["seconds"]
+        self.assertLess(self.report("app").data["losses"]["gap_ms"], 1000 * deaf / 2)
+
     def test_long_system_call_is_no_gap(self):
         self.cc("missed_ticks.c")
         seconds = self.figures("kernel")["seconds"]

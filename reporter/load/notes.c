@@ -77,8 +77,9 @@ static void note_gaps(struct profile *profile)
         seconds > profile->whole.cost.running / NOTABLE_GAP_SHARE)
         profile_note(profile,
                      "%.2f s passed in long gaps between samples, and may be given to the wrong "
-                     "functions; run on a less busy machine, or set MCOUNTMT_RATE=2000",
-                     seconds);
+                     "functions; run on a less busy machine%s",
+                     seconds,
+                     profile->period_seconds > 1.0 / 2000 ? ", or set MCOUNTMT_RATE=2000" : "");
 }
 
 void loader_add_notes(const struct loader *loader)

@@ -1,6 +1,8 @@
-/* Usage: app deaf|kernel.  Go for a long stretch without a sample, and print its CPU time.  */
+/* Usage: app deaf|reset|kernel.  Go for a long stretch without a sample, and print its CPU time.
+   `reset` is `deaf`, and then discards it.  */
 #include "workload.h"
 
+#include <mcountmt.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -9,14 +11,13 @@ enum {
     MAPPING_SIZE = 256 << 20
 };
 
-/* As if the thread missed every tick, which cannot be arranged at will: the sample that came
-   meanwhile is taken away, so the next one finds the thread in its own code.  */
+/* As if the thread missed every tick, which cannot be arranged at will.  The sample then comes
+   as a system call returns, as it does in a thread that keeps reading its CPU clock.  */
 KEEP void deaf(void)
 {
     unsigned long long samples = 1ULL << (SAMPLE_SIGNAL - 1);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &samples, NULL, sizeof samples) == 0);
     BURN(0.3);
-    syscall(SYS_rt_sigtimedwait, &samples, NULL, &(struct timespec){0}, sizeof samples);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &samples, NULL, sizeof samples) == 0);
 }
 
@@ -34,8 +35,10 @@ int main(int argc, char **argv)
 {
     BURN(0.05);
     double start = THREAD_CPU();
-    MODE("deaf") ? deaf() : in_kernel();
+    MODE("kernel") ? in_kernel() : deaf();
     printf("seconds %f\n", THREAD_CPU() - start);
+    if (MODE("reset"))
+        mcountmt_reset();
     BURN(0.05);
     return 0;
 }
