@@ -200,6 +200,25 @@ class MuslLibraries(OnPort):
         self.assertBurned(self.report("app").total_seconds("ping"), 0.3)
 
 
+class MuslStart(OnPort):
+    port = MUSL
+
+    def test_stack_is_whole_where_start_calls_the_next_instruction(self):
+        blame = self.cc("blame.c", "-O2", "-pg", "-c", output="blame.o")
+        for size in range(1, 17):
+            self.put("pad.s", b".section .text.startup\n.skip %d\n.section .note.GNU-stack\n" % size)
+            self.cc(blame, "pad.s", *PROFILED)
+            if re.search(r"\te8 00 00 00 00 .*<_start_c>", self.sh("objdump", "-d", "--disassemble=_start",
+                                                                  "app").stdout):
+                break
+        else:
+            self.fail("no padding puts _start_c straight after the call")
+        self.quietly("cycle")
+        report = self.report("app")
+        self.assertBurned(report.total_seconds("main"), 0.3)
+        self.assertLess(report.total_seconds("<cut>"), 0.03)
+
+
 class Conventions(OnPort):
     """The ways to call a hook other than that of each port's gcc by default."""
 

@@ -9,8 +9,9 @@
 #include <sys/syscall.h>
 
 enum {
-    /* A trace may fail because of one odd stack, so it is tried again, but ever less often.  */
-    LONGEST_RETRY_PERIOD = 16
+    /* A trace may fail because of one odd stack, so it is tried again.  A failure can take
+       milliseconds, so that happens ever less often.  */
+    LONGEST_RETRY_PERIOD = 1024
 };
 
 static uintptr_t coroutine_start;

@@ -281,8 +281,8 @@ static void describe(const struct fields *fields, struct instruction *instructio
     case ESCAPED + 0x05:
         instruction->flow = FLOW_SYSTEM_CALL;
         break;
-    case 0xe8: /* a call of the next instruction only fetches the pc */
-        if (fields->immediate)
+    case 0xe8: /* on i386, a call of the next instruction only fetches the pc */
+        if (LONG_MODE || fields->immediate)
             instruction_go(instruction, FLOW_CALL, target);
         else
             push(instruction, REGISTER_UNKNOWN);
