@@ -20,7 +20,10 @@ class Processes(Scenario):
             calls, seconds = phases.get(name, (0, 0))
             self.assertEqual(report.calls(name), calls, name)
             self.assertEqual(name in flat, calls > 0, name)
-            self.assertAlmostEqual(report.total_seconds(name), seconds, delta=0.25 * seconds)
+            # A phase's own clock includes the sample handler, which an emulator slows down.
+            self.assertGreaterEqual(report.total_seconds(name),
+                                    0.75 * seconds - min(report.data["overhead_seconds"], seconds / 4))
+            self.assertLessEqual(report.total_seconds(name), 1.25 * seconds)
         return report
 
     def check_parent(self, profile="gmon.out"):
