@@ -29,10 +29,6 @@ def is_trimmed(shown, line):
 
 
 class Walk(ViewCase):
-    def unevenness(self, *arguments):
-        work = [peer["working_seconds"] for peer in self.json("--imbalance", *arguments)["peers"]]
-        return max(work) / min(work)
-
     def test_walk_is_true(self):
         self.need(README)
         shutil.copy(TESTSUITE / "demo/particles.c", self.dir)
@@ -47,8 +43,12 @@ class Walk(ViewCase):
 
         old_answer, new_answer = re.findall("^mean energy .*", printed, re.M)
         self.assertEqual(old_answer, new_answer)
-        # Four threads share a triangle as 1:3:5:7, and then evenly.
-        self.assertGreater(self.unevenness("old", "old.out"), 2.5)
-        self.assertLess(self.unevenness("new"), 2.5)
+        # Four threads share a triangle as 1:3:5:7, and then evenly.  The new threads have too few
+        # samples to tell their work from the hook's, but their totals come from their clocks.
+        old = [peer["working_seconds"] for peer in self.json("--imbalance", "old", "old.out")["peers"]]
+        new = [thread.seconds for thread in self.report("--per-thread", "new").threads]
+        self.assertEqual((len(old), len(new)), (4, 4))
+        self.assertGreater(max(old) / min(old), 2.5)
+        self.assertLess(max(new) / min(new), 2.5)
         self.mtgprof("--diff=gmon.out", "--diff-exe=new", "--diff-threshold=50", "old", "old.out",
                      status=2)
