@@ -359,6 +359,14 @@ class Threads(RunCase):
         self.assertIn("no thread has the ID or name 'w3'",
                       self.mtgprof("--thread=w1", "--thread=w3", status=1).stderr)
 
+    def test_short_threads_that_share_their_time_are_owned_up_to(self):
+        for ms, rough in (8, True), (80, False):
+            self.write(*(self.thread({}, {"serve leaf": 1}, start="serve", tid=tid)
+                         .sample(self.place("serve"), ms=ms, samples=samples)
+                         for tid, samples in ((2, 4), (3, 8), (4, 12))))
+            for view in "--per-thread", "--imbalance":
+                self.assertEqual("puts 2 over 10% off" in self.text("-b", view), rough, view)
+
     def test_a_thousand_alike_stay_readable(self):
         self.crew(1000)
         text = self.text("--per-thread")

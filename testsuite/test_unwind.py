@@ -135,7 +135,7 @@ class InTheRuntime(Unwinder):
         self.assertGreater(report.total_seconds("prepare"), 0)
 
     def test_exceptions(self):
-        self.cc("exceptions.cc", *PROFILED, "-DTHROWS=30000")
+        self.cc("exceptions.cc", *PROFILED, "-DTHROWS=90000")
         self.quietly()
         self.assertRooted(self.report("--fold-clones", "app"), "attempt()")
 

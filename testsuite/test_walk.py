@@ -29,16 +29,11 @@ def is_trimmed(shown, line):
 
 
 def use_one_cpu():
-    """Equal work takes equal time only on equal CPUs, and one can be 2.5 times as fast as another."""
+    """Equal work takes equal time only on equal CPUs, and one can be twice as fast as another."""
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
 class Walk(ViewCase):
-    def unevenness(self, *arguments):
-        work = [peer["working_seconds"] for peer in self.json("--imbalance", *arguments)["peers"]]
-        self.assertEqual(len(work), 4)
-        return max(work) / min(work)
-
     def test_walk_is_true(self):
         self.need(README)
         shutil.copy(TESTSUITE / "demo/particles.c", self.dir)
@@ -53,8 +48,12 @@ class Walk(ViewCase):
 
         old_answer, new_answer = re.findall("^mean energy .*", printed, re.M)
         self.assertEqual(old_answer, new_answer)
-        # Four threads share a triangle as 1:3:5:7, and then evenly.
-        self.assertGreater(self.unevenness("old", "old.out"), 2.5)
-        self.assertLess(self.unevenness("new"), 2.5)
+        # Four threads share a triangle as 1:3:5:7, and then evenly.  The new threads may be too
+        # short for their seconds to be more than a count of samples, so their clocks are asked.
+        old = [peer["working_seconds"] for peer in self.json("--imbalance", "old", "old.out")["peers"]]
+        new = [thread.data["cpu_seconds"] for thread in self.report("--per-thread", "new").threads]
+        self.assertEqual((len(old), len(new)), (4, 4))
+        self.assertGreater(max(old) / min(old), 2.5)
+        self.assertLess(max(new) / min(new), 2.5)
         self.mtgprof("--diff=gmon.out", "--diff-exe=new", "--diff-threshold=50", "old", "old.out",
                      status=2)

@@ -82,6 +82,23 @@ void view_explain(const struct report *report, const char *prose)
                 view_style(report, STYLE_PLAIN));
 }
 
+void view_qualify_threads(const struct report *report, const struct part *parts)
+{
+    const struct profile *profile = report->profile;
+    uint64_t count = 0;
+    for (size_t i = 0; parts == profile->threads && i < profile->thread_count; i++) {
+        double error = parts[i].cost.running - parts[i].cpu_seconds;
+        double notable = parts[i].cpu_seconds / 10 + profile->period_seconds / 2;
+        if (error > notable || error < -notable)
+            count += parts[i].thread_count;
+    }
+    if (count)
+        fprintf(report->out,
+                "\nShort threads share their time by samples, which puts %" PRIu64 " over 10%% off "
+                "their own clocks.\nA longer run or a higher MCOUNTMT_RATE mends that.\n",
+                count);
+}
+
 double view_percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : 0;

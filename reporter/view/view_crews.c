@@ -56,6 +56,7 @@ void view_crews(const struct report *report, const struct crews *crews)
             report->profile->whole.cost.waiting > 0 ? "   waiting" : "");
     for (size_t i = 0; i < crews->count; i++)
         put_crew(report, &crews->items[i], threads);
+    view_qualify_threads(report, report->parts);
     if (crews->merged && threads)
         view_explain(report, "Like threads are summed.  --thread=ID or --thread='*' shows them "
                              "one by one.");
