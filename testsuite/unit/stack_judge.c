@@ -148,6 +148,8 @@ __attribute__((constructor)) static void begin(void)
     struct sigaction action = {.sa_sigaction = on_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     sigdelset(&action.sa_mask, SIGSEGV);
+    /* For RISC-V, qemu 7.2 takes the second 64 bits of a mask for the first.  */
+    memcpy((uint64_t *)&action.sa_mask + 1, &action.sa_mask, sizeof(uint64_t));
     sigaction(SIGPROF, &action, NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
 }

@@ -51,11 +51,12 @@ struct arch_sigaction {
     uintptr_t handler;
     unsigned long flags;
     uint64_t mask;
+    uint64_t emulator_mask; /* qemu 7.2 reads and writes the mask one word further on */
 };
 
 static inline void arch_set_restorer(struct arch_sigaction *action)
 {
-    (void)action;
+    action->emulator_mask = action->mask;
 }
 
 #endif
