@@ -143,6 +143,7 @@ static bool follow(struct walker *walker, const struct position *at, const struc
 struct attempt {
     struct walker *walker;
     const struct position *at;
+    bool refused; /* the stack did not bear out some recipe */
 };
 
 static bool lacks_return_register(const struct frame *frame)
@@ -152,12 +153,14 @@ static bool lacks_return_register(const struct frame *frame)
 
 static bool fits(const struct trace *trace, const struct recipe *recipe)
 {
-    const struct attempt *attempt = trace->data;
+    struct attempt *attempt = trace->data;
     struct position caller;
     /* Of a blocked leaf the right recipe leads nowhere, and a further search finds wrong ones.  */
     if (lacks_return_register(trace->frame) && recipe_return_slot(recipe) < 0)
         return true;
-    return follow(attempt->walker, attempt->at, recipe, &caller);
+    bool followed = follow(attempt->walker, attempt->at, recipe, &caller);
+    attempt->refused |= !followed;
+    return followed;
 }
 
 uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
@@ -169,10 +172,11 @@ uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
     return fde.code.low | (at->frame.pc & PORT_MODE_BITS);
 }
 
-/* The port's own table is exact only at calls, so elsewhere it comes after the code's evidence.  */
-static void guess(struct walker *walker, const struct position *at, struct recipe *recipe)
+/* The port's own table is exact only at calls, so elsewhere it comes after the code's evidence.
+   True if the recipe is the first that the code suggested.  */
+static bool guess(struct walker *walker, const struct position *at, struct recipe *recipe)
 {
-    struct attempt attempt = {walker, at};
+    struct attempt attempt = {walker, at, false};
     struct trace trace = {.memory = &walker->memory,
                           .frame = &at->frame,
                           .object = at->object,
@@ -181,11 +185,12 @@ static void guess(struct walker *walker, const struct position *at, struct recip
                           .data = &attempt};
     struct window *text = text_of(walker, at->object);
     if (trace_recipe(&trace, recipe) || (port_recipe(text, at, recipe) && fits(&trace, recipe)))
-        return;
+        return !attempt.refused;
     if (at->object)
         recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
     else
         recipe_by_frame_pointer(recipe);
+    return false;
 }
 
 /* In the cache, a RECIPE_NONE has in its offset a counter that spaces the retries at its pc.  */
@@ -205,10 +210,11 @@ static bool follow_code(struct walker *walker, const struct position *at, struct
         return true;
     bool has_worked = cached && recipe.kind != RECIPE_NONE;
     int32_t failures = cached && !has_worked ? recipe.cfa_offset : 0;
-    if ((failures & (failures - 1)) == 0) /* 0, 1, 2, 4... */
-        guess(walker, at, &recipe);
-    /* A failure is not the code's fault if a recipe has worked here, or a register is missing.  */
-    if (at->object && recipe.kind != RECIPE_NONE)
+    bool is_due = (failures & (failures - 1)) == 0; /* 0, 1, 2, 4... */
+    bool first_choice = is_due && guess(walker, at, &recipe);
+    /* After a false frame, a second choice may fit by chance: it must not displace one that has
+       worked.  A failure is not the code's fault if one has, or if a register is missing.  */
+    if (at->object && recipe.kind != RECIPE_NONE && (first_choice || !has_worked))
         cache_put(key_of(at, CACHE_TRACED), &recipe);
     else if (at->object && !has_worked && !lacks_return_register(&at->frame))
         remember_failure(at, failures);
