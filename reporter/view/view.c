@@ -85,18 +85,16 @@ void view_explain(const struct report *report, const char *prose)
 void view_qualify_threads(const struct report *report, const struct part *parts)
 {
     const struct profile *profile = report->profile;
-    uint64_t count = 0;
+    bool far_off = false;
     for (size_t i = 0; parts == profile->threads && i < profile->thread_count; i++) {
         double error = parts[i].cost.running - parts[i].cpu_seconds;
         double notable = parts[i].cpu_seconds / 10 + profile->period_seconds / 2;
-        if (error > notable || error < -notable)
-            count += parts[i].thread_count;
+        far_off |= error > notable || error < -notable;
     }
-    if (count)
-        fprintf(report->out,
-                "\nShort threads share their time by samples, which puts %" PRIu64 " over 10%% off "
-                "their own clocks.\nA longer run or a higher MCOUNTMT_RATE mends that.\n",
-                count);
+    if (far_off)
+        fputs("\nShort threads share their running time by samples, so some are far from their own "
+              "CPU clocks.\nMore work in each thread, or a higher MCOUNTMT_RATE, mends that.\n",
+              report->out);
 }
 
 double view_percent(double part, double whole)
