@@ -31,7 +31,9 @@ pkgconfig_DATA = runtime/mcountmt.pc
 endif
 CLEANFILES += $(runtime_DATA) $(pkgconfig_DATA) runtime/whole.o runtime/libdir
 
+# Every .c and .S file of the port's folder is built.
 port_directory = $(srcdir)/runtime/arch/$(port)
+port_sources = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(port_directory)/*.[cS])))
 
 # These come after the user's CFLAGS because the runtime is wrong without them: it runs before TLS
 # and relocation, inside other functions' prologues, and must never call its own hooks.
@@ -47,18 +49,22 @@ runtime-always:
 
 runtime_compile = $(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
 	-DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags)
-runtime_parts = $(runtime_sources:.c=.part) $(gmonfmt_freestanding:.c=.part)
-CLEANFILES += $(runtime_parts)
+runtime_stems = $(basename $(runtime_sources) $(gmonfmt_freestanding) $(port_sources))
+runtime_parts = $(runtime_stems:=.part)
+CLEANFILES += $(runtime_parts) $(runtime_stems:=.deps)
 
+# Automake's own rules would put the user's CFLAGS last.  The compiler lists each part's headers.
+compile_part = $(MKDIR_P) $(@D) && $(runtime_compile) -MMD -MP -MF $*.deps -c $< -o $@
 .c.part:
-	$(AM_V_CC)$(MKDIR_P) $(@D) && $(runtime_compile) -c $< -o $@
-$(runtime_parts): $(runtime_headers) $(srcdir)/gmonfmt/*.h $(srcdir)/runtime/arch/*.h \
-		$(port_directory)/*.[ch]
+	$(AM_V_CC)$(compile_part)
+.S.part:
+	$(AM_V_CC)$(compile_part)
+-include $(runtime_stems:=.deps)
 runtime/copies.part: runtime/libdir
 
-runtime/whole.o: $(runtime_parts) $(port_directory)/*.[cS] runtime/runtime.ld
+runtime/whole.o: $(runtime_parts) runtime/runtime.ld
 	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
-	    $(port_directory)/*.[cS] -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
+	    -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
 
 # A program sees the public names and the bounds of the code.  Other names that relocations need
 # get a prefix, so that none can be taken for one of its own; GNU gprof ignores them for the dot.
@@ -73,7 +79,9 @@ runtime/libmcountmt.o: runtime/whole.o
 # -lmcountmt finds a linker script that names the object.  Unlike a member of an archive or a shared
 # library, that is linked in whatever the order of flags, --as-needed or LTO.
 runtime/libmcountmt.a: Makefile
-	$(AM_V_GEN)$(MKDIR_P) runtime; echo 'INPUT(libmcountmt.o $(runtime_libs))' >$@
+	$(AM_V_GEN)$(MKDIR_P) runtime; printf '%s\n' \
+	    '/* This is a linker script, not an archive.  It links the mcountmt runtime.  */' \
+	    'INPUT(libmcountmt.o $(runtime_libs))' >$@
 
 runtime/libmcountmt-preload.so: runtime/libmcountmt.o
 	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,libmcountmt-preload.so \

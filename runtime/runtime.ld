@@ -1,5 +1,5 @@
-/* For the partial link that makes the runtime one object: all of its code goes between two symbols,
-   so that it, GNU gprof's input and mtgprof can tell its time from the program's.  */
+/* A linker script, for the partial link that makes the runtime one object.  It puts all the code
+   between two symbols, by which the runtime and mtgprof tell its time from the program's.  */
 
 /* The final link would discard a group that the program has too, such as i386's pc thunks, though
    by then our names for it are local.  */

@@ -7,7 +7,7 @@ from collections import namedtuple
 from encoders import GMON, Object, Process, companion
 from harness import SOURCE, TESTSUITE, Case
 from scenario import variants
-from toolchain import WORKLOADS, cached
+from toolchain import WORKLOADS, cached, sources
 
 Symbol = namedtuple("Symbol", "name address end kind parent unreliable")
 # A compiler's command, the gprof that reads its files, the pointer size and the byte order.
@@ -39,10 +39,10 @@ def built(name, command, inputs):
 def driver(name):
     """unit/NAME.c with gmonfmt, under ASan and UBSan."""
     unit = TESTSUITE / "unit"
-    headers = [*sorted(SOURCE.glob("gmonfmt/*.h")), *sorted(unit.glob("*.h"))]
-    sources = [unit / f"{name}.c", unit / "heap_pages.c",
-               *(path for path in sorted(SOURCE.glob("gmonfmt/*.c")) if path.name != "pages.c")]
-    objects = [built(f"{path.stem}.o", [*CHECKED, "-c", path], [path, *headers]) for path in sources]
+    headers = [*sorted(SOURCE.glob("gmonfmt/**/*.h")), *sorted(unit.glob("*.h"))]
+    files = [unit / f"{name}.c", unit / "heap_pages.c",
+             *sources("gmonfmt/", without=["gmonfmt/pages.c"])]
+    objects = [built(f"{path.stem}.o", [*CHECKED, "-c", path], [path, *headers]) for path in files]
     return built(name, [*CHECKED, *objects], [])
 
 
@@ -92,11 +92,11 @@ class FormatCase(Case):
 
     def assemble(self, *files, flags=()):
         """Link `app`, which cannot run, from the code of each of FILES.  Gives name -> address."""
-        sources = []
+        units = []
         for number, text in enumerate([exported("_start"), *files, exported("the_end")]):
-            sources.append(self.dir / f"file{number}.s")
-            sources[-1].write_text(f'.file "file{number}.c"\n.text\n.p2align 4\n{text}')
-        self.cc(*sources, "-nostdlib", "-static", *flags, compiler=self.machine.cc)
+            units.append(self.dir / f"file{number}.s")
+            units[-1].write_text(f'.file "file{number}.c"\n.text\n.p2align 4\n{text}')
+        self.cc(*units, "-nostdlib", "-static", *flags, compiler=self.machine.cc)
         listing = map(str.split, self.sh("readelf", "-sW", "app").stdout.splitlines())
         self.at = {words[7]: int(words[1], 16) for words in listing
                    if len(words) == 8 and words[0][:-1].isdigit()}

@@ -11,6 +11,13 @@ staged:
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR= prefix=$(stage) bindir=$(stage)/bin \
 	    libdir=$(stage)/lib includedir=$(stage)/include mandir=$(stage)/share/man >/dev/null
 
+# For the tests that compile parts of the product themselves.
+print-sources:
+	@printf '%s\n' $(gmonfmt_libgmonfmt_a_SOURCES) $(runtime_sources) $(port_sources) \
+	    $(reporter_libreporter_a_SOURCES)
+print-port:
+	@echo $(port)
+
 demo: staged
 	$(MKDIR_P) demo
 	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(stage)
@@ -24,7 +31,7 @@ bench:
 fuzz: staged
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
-.PHONY: staged demo stress bench fuzz
+.PHONY: staged print-sources print-port demo stress bench fuzz
 
 clean-local:
 	rm -rf stage test-cache demo fuzz

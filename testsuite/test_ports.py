@@ -11,7 +11,7 @@ import test_unwind
 from harness import PROFILED, SOURCE, WORKLOADS, Report
 from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, RISCV64
 from scenario import PLAIN, Scenario, variants
-from toolchain import DUKTAPE, compiled
+from toolchain import DUKTAPE, compiled, port_directory
 
 PAC = "-mbranch-protection=standard"
 PAC_PROCESSOR = "-cpu max,pauth-impdef=on"
@@ -70,10 +70,9 @@ class OnPort(Scenario):
     def check_carry(self, port, hook):
         # An emulator otherwise delivers signals only at branches.
         self.use(port, emulator_flags="-singlestep")
-        architecture = re.search(r"^port = (.*)", (port.build() / "Makefile").read_text(), re.M)[1]
         self.sh("objcopy", "--redefine-sym=__mcountmt.hook_view=hook_view",
                 "--globalize-symbol=hook_view", self.target.prefix / "lib/libmcountmt.o", "open.o")
-        self.cc("carry.c", *PLAIN, hook, f"-I{SOURCE}", f"-I{SOURCE}/runtime/arch/{architecture}",
+        self.cc("carry.c", *PLAIN, hook, f"-I{SOURCE}", f"-I{port_directory(port.build())}",
                 "open.o")
         calls = self.figures()["calls"]
         self.assertGreater(calls, 2**32)

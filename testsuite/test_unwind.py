@@ -4,11 +4,10 @@ Unwinding runs on any target."""
 import collections
 import math
 import re
-import zlib
 
 from harness import BUILD, PROFILED, SOURCE, TESTSUITE
 from scenario import PLAIN, Scenario, each, variants
-from toolchain import compiled, figures
+from toolchain import figures, port_directory, sources
 
 DEPTH_LIMIT = 512
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
@@ -24,21 +23,16 @@ class Unwinder(Scenario):
     def driver(self, name):
         """What to link for unit/stack_NAME.c: itself, and the unwinder as the product has it."""
         build = self.build_directory()
-        port = SOURCE / "runtime/arch" / re.search(r"(?m)^port = (.*)",
-                                                   (build / "Makefile").read_text())[1]
-        parts = [part for part in sorted(build.glob("runtime/unwind/*.part"))
-                 if part.stem != "objects_write"]
+        port = port_directory(build)
+        folder = port.relative_to(SOURCE)
+        files = sources("runtime/unwind/", f"{folder}/unwind_", f"{folder}/calls.S",
+                        "gmonfmt/buffer.c", "gmonfmt/sort.c",
+                        without=["runtime/unwind/objects_write.c"], build=build)
+        parts = [build / path.relative_to(SOURCE).with_suffix(".part") for path in files]
         self.sh(*self.target.cc, "-O2", "-fPIC", "-fasynchronous-unwind-tables", "-D_GNU_SOURCE",
                 f"-I{SOURCE}", f"-I{port}", f"-I{TESTSUITE}/workloads", "-c",
-                TESTSUITE / f"unit/stack_{name}.c", "-o", "driver.o")
-        # The cache does not see these, so their checksum is made a flag.
-        headers = b"".join(path.read_bytes() for path in sorted(SOURCE.glob("runtime/**/*.h")))
-        rest = [compiled(source, "-O2", "-fPIC", f"-I{SOURCE}", f"-I{port}",
-                         f"-DHEADERS={zlib.crc32(headers)}", compiler=self.target.cc)
-                for source in (*sorted(port.glob("unwind_*.c")), port / "calls.S",
-                               SOURCE / "gmonfmt/pages.c")]
-        return [self.dir / "driver.o", *parts, *rest, build / "gmonfmt/buffer.part",
-                build / "gmonfmt/sort.part"]
+                TESTSUITE / f"unit/stack_{name}.c", SOURCE / "gmonfmt/pages.c")
+        return [self.dir / f"stack_{name}.o", self.dir / "pages.o", *parts]
 
     def judge(self):
         return [*self.driver("judge"), "-Wl,--wrap=eh_frame_find"]

@@ -46,6 +46,25 @@ def install():
             del os.environ[name]
 
 
+@functools.cache
+def ask_make(goal, build=BUILD):
+    return subprocess.run(["make", "-s", "--no-print-directory", "-C", build, goal], check=True,
+                          capture_output=True, text=True).stdout.split()
+
+
+def port_directory(build=BUILD):
+    return SOURCE / "runtime/arch" / ask_make("print-port", build)[0]
+
+
+def sources(*prefixes, without=(), build=BUILD):
+    """The files that make compiles whose paths start with one of PREFIXES and none of WITHOUT."""
+    names = [name for name in ask_make("print-sources", build) if not name.endswith(".h")]
+    for prefix in (*prefixes, *without):
+        assert any(name.startswith(prefix) for name in names), f"make builds no {prefix}"
+    return [SOURCE / name for name in names
+            if name.startswith(prefixes) and not name.startswith(tuple(without))]
+
+
 def cached(name, key, make):
     """The path of a file that MAKE(path) writes once for each KEY, even across processes."""
     directory = BUILD / "test-cache" / hashlib.sha256(repr(key).encode()).hexdigest()[:16]

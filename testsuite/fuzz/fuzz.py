@@ -16,24 +16,22 @@ sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
 import seeds
-from toolchain import BUILD, SOURCE, TESTSUITE, cached
+from toolchain import BUILD, SOURCE, TESTSUITE, cached, port_directory, sources
 
 SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
-PORT = f"runtime/arch/{os.uname().machine}"
-COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE / PORT}",
-           *SANITIZE]
+COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}",
+           f"-I{port_directory()}", *SANITIZE]
 # No input is larger than max_len, so going past these is out of proportion to it.
 LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-timeout=20"]
 
-GMONFMT = "gmonfmt/*.c"
-# All but pages.c, whose mappings would hide overruns, leaks and large requests.
-ON_THE_HEAP = "gmonfmt/[!p]*.c gmonfmt/p[!a]*.c testsuite/unit/heap_pages.c"
-UTILITIES = "reporter/util/alloc.c reporter/util/diag.c reporter/util/map.c reporter/util/text.c"
+# Not pages.c, whose mappings would hide overruns, leaks and large requests.
+ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/pages.c"]), TESTSUITE / "unit/heap_pages.c"]
+UTILITIES = sources("reporter/util/", without=["reporter/util/demangle.c"])
 
 
 @dataclass(frozen=True)
 class Target:
-    sources: str  # patterns, beside NAME.c of this directory
+    sources: list  # beside NAME.c of this directory
     seeds: object  # scratch directory -> inputs
     flags: tuple = ()
 
@@ -42,26 +40,28 @@ def unwinder(port, compiler):
     """Every port's unwind_port.h has the same guard, so the one included first prevails."""
     files = ("cache", "cfi", "code", "eh_frame", "expression", "frame", "object_image", "path",
              "peek", "trace")
-    return Target(" ".join(f"runtime/unwind/{name}.c" for name in files) +
-                  f" {port}/unwind_[de]*.c gmonfmt/buffer.c gmonfmt/pages.c gmonfmt/sort.c",
+    shared = sources(*(f"runtime/unwind/{name}.c" for name in files),
+                     "gmonfmt/buffer.c", "gmonfmt/pages.c", "gmonfmt/sort.c")
+    # make lists only the port that it was configured for.
+    folder = SOURCE / "runtime/arch" / port
+    decoders = [folder / name for name in ("unwind_decode.c", "unwind_exidx.c")]
+    return Target([*shared, *filter(Path.exists, decoders)],
                   lambda directory: seeds.unwind_tables(directory, compiler),
-                  ("-include", SOURCE / port / "unwind_port.h"))
+                  ("-include", folder / "unwind_port.h"))
 
 
 TARGETS = {
     "gmon": Target(ON_THE_HEAP, seeds.gmon_files),
     "companion": Target(ON_THE_HEAP, seeds.companions),
     "elf": Target(ON_THE_HEAP, seeds.objects),
-    "dwarf": Target(f"{GMONFMT} {UTILITIES} reporter/dwarf/*.c reporter/util/mapped.c",
-                    seeds.debug_info),
-    "symspec": Target(f"{UTILITIES} reporter/options/symspec.c reporter/input/listing.c "
-                      "reporter/gnu/graph.c reporter/gnu/cycles.c reporter/gnu/propagate.c "
-                      "reporter/gnu/layout.c reporter/gnu/link_order.c reporter/gnu/table_*.c",
+    "dwarf": Target([*UTILITIES, *sources("gmonfmt/", "reporter/dwarf/")], seeds.debug_info),
+    "symspec": Target([*UTILITIES, *sources("reporter/options/symspec.c",
+                                            "reporter/input/listing.c", "reporter/gnu/graph.c", "reporter/gnu/cycles.c", "reporter/gnu/propagate.c", "reporter/gnu/layout.c", "reporter/gnu/link_order.c", "reporter/gnu/table_")],
                       seeds.symspecs),
-    "unwind": unwinder(PORT, "gcc"),
-    "unwind_aarch64": unwinder("runtime/arch/aarch64", "aarch64-linux-gnu-gcc"),
-    "unwind_arm": unwinder("runtime/arch/arm", "arm-linux-gnueabihf-gcc"),
-    "unwind_riscv64": unwinder("runtime/arch/riscv64", "riscv64-linux-gnu-gcc"),
+    "unwind": unwinder(port_directory().name, "gcc"),
+    "unwind_aarch64": unwinder("aarch64", "aarch64-linux-gnu-gcc"),
+    "unwind_arm": unwinder("arm", "arm-linux-gnueabihf-gcc"),
+    "unwind_riscv64": unwinder("riscv64", "riscv64-linux-gnu-gcc"),
 }
 
 
@@ -73,10 +73,8 @@ def instrumented(source, flags):
 
 
 def build(name):
-    sources = [path for pattern in TARGETS[name].sources.split()
-               for path in sorted(SOURCE.glob(pattern))]
     objects = [instrumented(path, TARGETS[name].flags)
-               for path in (TESTSUITE / "fuzz" / f"{name}.c", *sources)]
+               for path in (TESTSUITE / "fuzz" / f"{name}.c", *TARGETS[name].sources)]
     return cached(name, objects,
                   lambda path: subprocess.run(["clang", *SANITIZE, *objects, "-o", path], check=True))
 
