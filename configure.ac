@@ -1,7 +1,7 @@
 AC_PREREQ([2.69])
 AC_INIT([mcountmt], [1.0])
 AC_CONFIG_AUX_DIR([.aux])
-AC_CONFIG_SRCDIR([gmonfmt/companion.h])
+AC_CONFIG_SRCDIR([gmonfmt/companion/companion.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST

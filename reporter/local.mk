@@ -1,17 +1,19 @@
 noinst_LIBRARIES += reporter/libreporter.a
 reporter_libreporter_a_SOURCES =
 
+# Each folder uses only those before it.
 include reporter/util/local.mk
 include reporter/dwarf/local.mk
 include reporter/options/local.mk
 include reporter/input/local.mk
+include reporter/callgraph/local.mk
 include reporter/gnu/local.mk
 include reporter/model/local.mk
 include reporter/load/local.mk
 include reporter/analysis/local.mk
 include reporter/view/local.mk
-include reporter/export/local.mk
 include reporter/html/local.mk
+include reporter/export/local.mk
 
 dist_man_MANS += reporter/mtgprof.1
 EXTRA_DIST += reporter/README

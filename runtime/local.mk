@@ -1,25 +1,17 @@
+# Each folder uses only those before it.
+runtime_files =
+include runtime/base/local.mk
+include runtime/objects/local.mk
 include runtime/unwind/local.mk
+include runtime/count/local.mk
+include runtime/sample/local.mk
+include runtime/thread/local.mk
+include runtime/output/local.mk
+include runtime/process/local.mk
+include runtime/wrap/local.mk
+runtime_sources = $(filter %.c,$(runtime_files))
 
-runtime_sources = runtime/api.c runtime/arcs.c runtime/control.c runtime/copies.c \
-	runtime/earlier.c runtime/say.c \
-	runtime/event.c runtime/files.c runtime/helper.c runtime/hook.c runtime/life.c \
-	runtime/lock.c runtime/next.c runtime/output.c runtime/results.c runtime/rows.c \
-	runtime/sampler.c runtime/settings.c runtime/signal_stack.c runtime/signals.c \
-	runtime/state.c runtime/string.c runtime/sys.c runtime/text.c runtime/thread.c \
-	runtime/threads.c runtime/tree.c runtime/waits.c runtime/wrap_process.c \
-	runtime/wrap_threads.c $(unwind_sources)
-
-runtime_headers = runtime/arch/common.h runtime/arch/prologue.h runtime/arch/vdso_action.h \
-	runtime/arcs.h runtime/asm.h runtime/control.h runtime/copies.h \
-	runtime/earlier.h runtime/say.h \
-	runtime/event.h runtime/files.h runtime/helper.h runtime/hook.h runtime/life.h \
-	runtime/lock.h runtime/next.h runtime/output.h runtime/results.h runtime/rows.h \
-	runtime/sampler.h runtime/settings.h runtime/signal_stack.h runtime/signals.h \
-	runtime/state.h runtime/stopwatch.h runtime/sys.h runtime/text.h runtime/thread.h \
-	runtime/threads.h runtime/tree.h runtime/waits.h $(unwind_headers)
-
-EXTRA_DIST += $(runtime_sources) $(runtime_headers) runtime/arch runtime/runtime.ld \
-	runtime/mcountmt.pc.in runtime/README
+EXTRA_DIST += $(runtime_files) runtime/arch runtime/runtime.ld runtime/mcountmt.pc.in runtime/README
 
 if HAVE_PORT
 include_HEADERS = runtime/mcountmt.h
@@ -49,7 +41,7 @@ runtime-always:
 
 runtime_compile = $(CC) $(AM_CPPFLAGS) -I$(port_directory) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
 	-DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"' $(runtime_flags)
-runtime_stems = $(basename $(runtime_sources) $(gmonfmt_freestanding) $(port_sources))
+runtime_stems = $(basename $(runtime_sources) $(filter %.c,$(gmonfmt_freestanding)) $(port_sources))
 runtime_parts = $(runtime_stems:=.part)
 CLEANFILES += $(runtime_parts) $(runtime_stems:=.deps)
 
@@ -60,7 +52,7 @@ compile_part = $(MKDIR_P) $(@D) && $(runtime_compile) -MMD -MP -MF $*.deps -c $<
 .S.part:
 	$(AM_V_CC)$(compile_part)
 -include $(runtime_stems:=.deps)
-runtime/copies.part: runtime/libdir
+runtime/process/copies.part: runtime/libdir
 
 runtime/whole.o: $(runtime_parts) runtime/runtime.ld
 	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \

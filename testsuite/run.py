@@ -1,4 +1,4 @@
-"""Install the build under BUILD/stage and run the tests in test_*.py against it."""
+"""Install the build under BUILD/stage and run the tests in */test_*.py against it."""
 
 import argparse
 import importlib
@@ -9,6 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
 TESTS = []
 # Tests whose names hold these words start first, so that no CPU idles at the end of a run.
 LONGEST = ("test_distcheck", "test_demo_and_install", "test_install_from", "test_ports",
@@ -18,6 +19,13 @@ LONGEST = ("test_distcheck", "test_demo_and_install", "test_install_from", "test
 def flatten(suite):
     for item in suite:
         yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+def discover():
+    """Every test, named FOLDER.MODULE.CLASS.METHOD."""
+    for path in sorted(HERE.glob("*/test_*.py")):
+        module = importlib.import_module(f"{path.parent.name}.{path.stem}")
+        yield from flatten(unittest.defaultTestLoader.loadTestsFromModule(module))
 
 
 def turn(test):
@@ -44,9 +52,9 @@ def main():
 
     os.environ["TEST_BUILD"] = str(options.build.resolve())
     sys.dont_write_bytecode = True
+    sys.path.append(str(HERE / "lib"))
     importlib.import_module("toolchain").install()
-    found = flatten(unittest.defaultTestLoader.discover(str(Path(__file__).parent)))
-    TESTS.extend(t for t in found if any(word in t.id() for word in options.words or [""]))
+    TESTS.extend(t for t in discover() if any(word in t.id() for word in options.words or [""]))
     if not TESTS:
         parser.error("no test has such a name")
     TESTS.sort(key=turn)

@@ -1,6 +1,6 @@
 #include "reporter/analysis/margin.h"
 
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 #include "reporter/analysis/visit.h"
 #include "reporter/options/options.h"
 

@@ -1,6 +1,6 @@
 #include "reporter/analysis/roles.h"
 
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define REPORTER_ANALYSIS_TALLY_GRAPH_H
 
 #include "reporter/analysis/tally.h"
-#include "reporter/gnu/graph.h"
+#include "reporter/callgraph/graph.h"
 
 /* Make and analyse a graph, in seconds, whose nodes are TALLY's rows, in order.  SPECS may be NULL.
    End with graph_fini.  */

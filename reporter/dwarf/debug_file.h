@@ -2,7 +2,7 @@
 #ifndef REPORTER_DWARF_DEBUG_FILE_H
 #define REPORTER_DWARF_DEBUG_FILE_H
 
-#include "gmonfmt/elf_file.h"
+#include "gmonfmt/symbols/elf_file.h"
 
 /* The path of the separate debug file of the ELF object at PATH, to be freed, or NULL.
 

@@ -2,7 +2,7 @@
 #ifndef REPORTER_DWARF_FORM_H
 #define REPORTER_DWARF_FORM_H
 
-#include "gmonfmt/cursor.h"
+#include "gmonfmt/base/cursor.h"
 
 /* What the size of a value depends on.  */
 struct encoding {

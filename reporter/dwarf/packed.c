@@ -1,6 +1,6 @@
 #include "reporter/dwarf/packed.h"
 
-#include "gmonfmt/pages.h"
+#include "gmonfmt/base/pages.h"
 #include "reporter/util/alloc.h"
 
 #include <dlfcn.h>

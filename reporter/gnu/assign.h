@@ -2,7 +2,7 @@
 #ifndef REPORTER_GNU_ASSIGN_H
 #define REPORTER_GNU_ASSIGN_H
 
-#include "reporter/gnu/graph.h"
+#include "reporter/callgraph/graph.h"
 #include "reporter/gnu/records.h"
 #include "reporter/gnu/symbols.h"
 

@@ -1,9 +1,9 @@
 /* --gnu.  */
 #include "reporter/gnu/driver.h"
 
+#include "reporter/callgraph/layout.h"
 #include "reporter/dwarf/dwarf.h"
 #include "reporter/gnu/assign.h"
-#include "reporter/gnu/layout.h"
 #include "reporter/util/demangle.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"

@@ -2,7 +2,7 @@
 #ifndef REPORTER_GNU_RECORDS_H
 #define REPORTER_GNU_RECORDS_H
 
-#include "gmonfmt/gmon.h"
+#include "gmonfmt/gmon/gmon.h"
 #include "reporter/input/input.h"
 #include "reporter/options/options.h"
 #include "reporter/util/map.h"

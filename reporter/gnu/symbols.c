@@ -1,6 +1,6 @@
 #include "reporter/gnu/symbols.h"
 
-#include "gmonfmt/sort.h"
+#include "gmonfmt/base/sort.h"
 #include "reporter/util/diag.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef REPORTER_GNU_SYMBOLS_H
 #define REPORTER_GNU_SYMBOLS_H
 
-#include "gmonfmt/symtab.h"
+#include "gmonfmt/symbols/symtab.h"
 #include "reporter/input/listing.h"
 #include "reporter/options/options.h"
 

@@ -2,8 +2,8 @@
 #ifndef REPORTER_INPUT_INPUT_H
 #define REPORTER_INPUT_INPUT_H
 
-#include "gmonfmt/companion_read.h"
-#include "gmonfmt/gmon.h"
+#include "gmonfmt/companion/companion_read.h"
+#include "gmonfmt/gmon/gmon.h"
 #include "reporter/util/mapped.h"
 
 /* Where the companion of the profile at PATH would be; to be freed.  */

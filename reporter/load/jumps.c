@@ -1,6 +1,6 @@
 #include "reporter/load/jumps.h"
 
-#include "gmonfmt/machine.h"
+#include "gmonfmt/symbols/machine.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* One process, from its companion image.  */
-#include "gmonfmt/weigh.h"
+#include "gmonfmt/companion/weigh.h"
 #include "reporter/load/load_thread.h"
 #include "reporter/util/diag.h"
 

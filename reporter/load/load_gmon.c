@@ -1,6 +1,6 @@
 /* A gmon.out on its own: no threads, stacks or libraries, and samples in bins of several bytes.  */
-#include "gmonfmt/fragment.h"
-#include "gmonfmt/gmon.h"
+#include "gmonfmt/gmon/gmon.h"
+#include "gmonfmt/symbols/fragment.h"
 #include "reporter/load/loader.h"
 #include "reporter/util/diag.h"
 

@@ -2,7 +2,7 @@
 #ifndef REPORTER_LOAD_LOAD_THREAD_H
 #define REPORTER_LOAD_LOAD_THREAD_H
 
-#include "gmonfmt/calls.h"
+#include "gmonfmt/companion/calls.h"
 #include "reporter/load/loader.h"
 
 /* One process, while its threads are loaded.  */

@@ -1,6 +1,6 @@
 #include "reporter/load/module.h"
 
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 #include "reporter/dwarf/debug_file.h"
 #include "reporter/options/options.h"
 #include "reporter/util/diag.h"

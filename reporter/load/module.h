@@ -2,7 +2,7 @@
 #ifndef REPORTER_LOAD_MODULE_H
 #define REPORTER_LOAD_MODULE_H
 
-#include "gmonfmt/symtab.h"
+#include "gmonfmt/symbols/symtab.h"
 #include "reporter/dwarf/dwarf.h"
 #include "reporter/input/listing.h"
 #include "reporter/model/profile.h"

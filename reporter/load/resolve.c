@@ -1,6 +1,6 @@
 #include "reporter/load/resolve.h"
 
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 #include "reporter/options/options.h"
 #include "reporter/util/demangle.h"
 

@@ -1,6 +1,6 @@
 #include "reporter/load/splice.h"
 
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 
 #include <string.h>
 

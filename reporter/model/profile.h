@@ -5,7 +5,7 @@
 #ifndef REPORTER_MODEL_PROFILE_H
 #define REPORTER_MODEL_PROFILE_H
 
-#include "gmonfmt/companion.h"
+#include "gmonfmt/companion/companion.h"
 #include "reporter/options/symspec.h"
 #include "reporter/util/alloc.h"
 #include "reporter/util/map.h"

@@ -2,7 +2,7 @@
 #ifndef REPORTER_MAPPED_H
 #define REPORTER_MAPPED_H
 
-#include "gmonfmt/elf_file.h"
+#include "gmonfmt/symbols/elf_file.h"
 
 #include <time.h>
 

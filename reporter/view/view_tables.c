@@ -2,7 +2,7 @@
 #include "reporter/view/view.h"
 
 #include "reporter/analysis/tally_graph.h"
-#include "reporter/gnu/layout.h"
+#include "reporter/callgraph/layout.h"
 
 #include <stdlib.h>
 #include <string.h>

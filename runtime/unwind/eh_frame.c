@@ -1,7 +1,7 @@
 /* Finds and parses the entries of .eh_frame.  */
 #include "runtime/unwind/eh_frame.h"
 
-#include "gmonfmt/companion.h"
+#include "gmonfmt/companion/companion.h"
 
 enum {
     POINTER_WORD = 0x00,

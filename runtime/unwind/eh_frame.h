@@ -2,8 +2,8 @@
 #ifndef RUNTIME_UNWIND_EH_FRAME_H
 #define RUNTIME_UNWIND_EH_FRAME_H
 
+#include "runtime/objects/object.h"
 #include "runtime/unwind/frame.h"
-#include "runtime/unwind/object.h"
 
 /* A frame description entry, with what it inherits from its common information entry (CIE).  */
 struct fde {

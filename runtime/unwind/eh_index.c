@@ -1,7 +1,7 @@
 /* gcc's -static links have no .eh_frame_hdr, and section headers are not loaded.  So .eh_frame is
    recognised among the constants: a chain of records that describe the executable's own code.  */
-#include "gmonfmt/pages.h"
-#include "gmonfmt/sort.h"
+#include "gmonfmt/base/pages.h"
+#include "gmonfmt/base/sort.h"
 #include "runtime/unwind/eh_frame.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_UNWIND_FRAME_H
 #define RUNTIME_UNWIND_FRAME_H
 
-#include "runtime/unwind/peek.h"
+#include "runtime/objects/peek.h"
 #include "unwind_port.h"
 
 /* Registers go by their DWARF numbers.  */

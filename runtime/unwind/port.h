@@ -17,9 +17,9 @@
 #ifndef RUNTIME_UNWIND_PORT_H
 #define RUNTIME_UNWIND_PORT_H
 
+#include "runtime/objects/object.h"
 #include "runtime/unwind/frame.h"
-#include "runtime/unwind/instruction.h"
-#include "runtime/unwind/object.h"
+#include "runtime/unwind/infer/instruction.h"
 
 /* Where a ucontext_t keeps register NUMBER.  */
 size_t port_context_offset(unsigned number);

@@ -1,7 +1,7 @@
 #include "runtime/unwind/unwind.h"
 
-#include "runtime/unwind/code.h"
-#include "runtime/unwind/recover.h"
+#include "runtime/unwind/infer/code.h"
+#include "runtime/unwind/infer/recover.h"
 
 /* musl has none, and a static program only if it uses it.  */
 extern void make_context(ucontext_t *, void (*)(void), int, ...) __asm__("makecontext")

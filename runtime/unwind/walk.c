@@ -1,10 +1,10 @@
 #include "runtime/unwind/walk.h"
 
 #include "runtime/unwind/cache.h"
-#include "runtime/unwind/code.h"
 #include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/infer/code.h"
+#include "runtime/unwind/infer/trace.h"
 #include "runtime/unwind/port.h"
-#include "runtime/unwind/trace.h"
 
 #include <sys/syscall.h>
 

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_UNWIND_WALK_H
 #define RUNTIME_UNWIND_WALK_H
 
+#include "runtime/objects/object.h"
 #include "runtime/unwind/frame.h"
-#include "runtime/unwind/object.h"
 
 /* What the steps of one walk share.  */
 struct walker {

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.append(str(Path(__file__).resolve().parent.parent))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "lib"))
 
 import toolchain
 from call_cost import CallCost, Instructions

@@ -1,9 +1,9 @@
 /* The input is a companion file and then, from the last "\177ELF" on, its executable.  The checksum
    would stop nearly every input, so the image is also taken on trust, as the runtime takes its own,
    and goes through weighing, the resolving of calls and projection.  */
-#include "gmonfmt/companion_read.h"
-#include "gmonfmt/gmon.h"
-#include "gmonfmt/project.h"
+#include "gmonfmt/companion/companion_read.h"
+#include "gmonfmt/gmon/gmon.h"
+#include "gmonfmt/gmon/project.h"
 
 #include <elf.h>
 #include <stdlib.h>

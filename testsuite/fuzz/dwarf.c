@@ -2,7 +2,7 @@
    units and, if it links to "object", as its own shared file, so that those paths are reached.  */
 #include "reporter/dwarf/dwarf.h"
 
-#include "gmonfmt/elf_file.h"
+#include "gmonfmt/symbols/elf_file.h"
 #include "reporter/util/alloc.h"
 
 #include <elf.h>

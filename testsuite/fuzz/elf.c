@@ -1,5 +1,5 @@
 /* The input is an ELF file.  Both symbol tables are built from it and must keep their promises.  */
-#include "gmonfmt/fragment.h"
+#include "gmonfmt/symbols/fragment.h"
 
 #include <stdlib.h>
 #include <string.h>

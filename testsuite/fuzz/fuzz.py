@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.append(str(Path(__file__).resolve().parent.parent))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "lib"))
 
 import seeds
 from toolchain import BUILD, SOURCE, TESTSUITE, cached, port_directory, sources
@@ -25,7 +25,7 @@ COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}",
 LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-timeout=20"]
 
 # Not pages.c, whose mappings would hide overruns, leaks and large requests.
-ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/pages.c"]), TESTSUITE / "unit/heap_pages.c"]
+ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/base/pages.c"]), TESTSUITE / "unit/heap_pages.c"]
 UTILITIES = sources("reporter/util/", without=["reporter/util/demangle.c"])
 
 
@@ -38,10 +38,10 @@ class Target:
 
 def unwinder(port, compiler):
     """Every port's unwind_port.h has the same guard, so the one included first prevails."""
-    files = ("cache", "cfi", "code", "eh_frame", "expression", "frame", "object_image", "path",
-             "peek", "trace")
-    shared = sources(*(f"runtime/unwind/{name}.c" for name in files),
-                     "gmonfmt/buffer.c", "gmonfmt/pages.c", "gmonfmt/sort.c")
+    shared = sources("runtime/unwind/", "runtime/objects/object_image.c", "runtime/objects/peek.c",
+                     "gmonfmt/base/",
+                     without=[f"runtime/unwind/{name}.c"
+                              for name in ("eh_index", "infer/recover", "unwind", "walk")])
     # make lists only the port that it was configured for.
     folder = SOURCE / "runtime/arch" / port
     decoders = [folder / name for name in ("unwind_decode.c", "unwind_exidx.c")]
@@ -56,7 +56,7 @@ TARGETS = {
     "elf": Target(ON_THE_HEAP, seeds.objects),
     "dwarf": Target([*UTILITIES, *sources("gmonfmt/", "reporter/dwarf/")], seeds.debug_info),
     "symspec": Target([*UTILITIES, *sources("reporter/options/symspec.c",
-                                            "reporter/input/listing.c", "reporter/gnu/graph.c", "reporter/gnu/cycles.c", "reporter/gnu/propagate.c", "reporter/gnu/layout.c", "reporter/gnu/link_order.c", "reporter/gnu/table_")],
+                                            "reporter/input/listing.c", "reporter/callgraph/")],
                       seeds.symspecs),
     "unwind": unwinder(port_directory().name, "gcc"),
     "unwind_aarch64": unwinder("aarch64", "aarch64-linux-gnu-gcc"),

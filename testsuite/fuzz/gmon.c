@@ -1,6 +1,6 @@
 /* The input is a gmon.out, read with each word size and byte order.  Its arcs and histograms are
    written again, and that must read back.  */
-#include "gmonfmt/gmon.h"
+#include "gmonfmt/gmon/gmon.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Symspecs, and the listings of -S and -R.  Each line of the input is taken three ways: as an
    option's letter and its argument, as a symbol's name, and as a line of a listing.  The symspecs
    then select from a small call graph of those symbols, which is printed.  */
-#include "reporter/gnu/layout.h"
+#include "reporter/callgraph/layout.h"
 #include "reporter/input/listing.h"
 #include "reporter/util/alloc.h"
 

@@ -1,11 +1,11 @@
 /* The input is an object as it lies in memory, after a `struct layout`.  Places in its code
    are unwound by each kind of table and by the code itself, over a stack that is the object again.
    unwind_PORT.c builds this with another port's decoder.  */
-#include "gmonfmt/companion.h"
-#include "runtime/unwind/code.h"
+#include "gmonfmt/companion/companion.h"
 #include "runtime/unwind/eh_index.c" // NOLINT(bugprone-suspicious-include): to forget the index
+#include "runtime/unwind/infer/code.h"
+#include "runtime/unwind/infer/trace.h"
 #include "runtime/unwind/port.h"
-#include "runtime/unwind/trace.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

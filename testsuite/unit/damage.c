@@ -5,10 +5,10 @@
    damage elf FILE                            the same
    damage bits COMPANION                      print each bit that can be flipped unnoticed
    damage memory COMPANION EXECUTABLE         fail each allocation; print how many there are  */
-#include "gmonfmt/companion_read.h"
-#include "gmonfmt/elf_file.h"
-#include "gmonfmt/gmon.h"
-#include "gmonfmt/project.h"
+#include "gmonfmt/companion/companion_read.h"
+#include "gmonfmt/gmon/gmon.h"
+#include "gmonfmt/gmon/project.h"
+#include "gmonfmt/symbols/elf_file.h"
 #include "heap_pages.h"
 #include "whole_file.h"
 

@@ -1,6 +1,6 @@
 #include "heap_pages.h"
 
-#include "gmonfmt/pages.h"
+#include "gmonfmt/base/pages.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-/* gmonfmt/pages.h on the heap, where sanitizers see overruns and leaks, and with failures to order.
-   Link heap_pages.c in place of gmonfmt/pages.c.  */
+/* gmonfmt/base/pages.h on the heap, where sanitizers see overruns and leaks, and with failures to
+   order. Link heap_pages.c in place of gmonfmt/base/pages.c.  */
 #ifndef HEAP_PAGES_H
 #define HEAP_PAGES_H
 

@@ -6,12 +6,12 @@
    inspect gnu FILE FLAGS               inspect weights COMPANION
    inspect classify NAME...             inspect calls COMPANION EXECUTABLE
    inspect project COMPANION EXECUTABLE POINTER_SIZE BIG_ENDIAN RAW, which writes gmon.out  */
-#include "gmonfmt/calls.h"
-#include "gmonfmt/fragment.h"
-#include "gmonfmt/gmon.h"
-#include "gmonfmt/gnu_map.h"
-#include "gmonfmt/project.h"
-#include "gmonfmt/weigh.h"
+#include "gmonfmt/companion/calls.h"
+#include "gmonfmt/companion/weigh.h"
+#include "gmonfmt/gmon/gmon.h"
+#include "gmonfmt/gmon/gnu_map.h"
+#include "gmonfmt/gmon/project.h"
+#include "gmonfmt/symbols/fragment.h"
 #include "whole_file.h"
 
 #include <inttypes.h>

@@ -4,13 +4,13 @@
 
    races count: every call must be in the final profile.   races control: stop and reset too.
    races broken: a thread touches its tree without the claim, which must be reported.  */
-#include "runtime/control.h"
-#include "runtime/life.h"
-#include "runtime/lock.h"
-#include "runtime/sampler.h"
-#include "runtime/state.h"
-#include "runtime/threads.h"
-#include "runtime/waits.h"
+#include "runtime/base/lock.h"
+#include "runtime/base/state.h"
+#include "runtime/process/control.h"
+#include "runtime/process/life.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/waits.h"
+#include "runtime/thread/threads.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Usage: round_trip gmon|companion|sort FIRST_SEED COUNT.  Random data go through gmonfmt and must
    come back the same.  Each seed is printed once it has passed.  */
-#include "gmonfmt/companion_read.h"
-#include "gmonfmt/gmon.h"
-#include "gmonfmt/sort.h"
+#include "gmonfmt/base/sort.h"
+#include "gmonfmt/companion/companion_read.h"
+#include "gmonfmt/gmon/gmon.h"
 #include "workload.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Blocks in several ways, in several kinds of frame, over a stack littered by finished calls.  A
    signal then unwinds twice: from all registers, and from sp and pc alone, which is all that the
    kernel tells of a blocked thread.  Prints how often the two agreed.  */
-#include "runtime/unwind/objects.h"
+#include "runtime/objects/objects.h"
 #include "runtime/unwind/port.h"
 #include "runtime/unwind/unwind.h"
 #include "workload.h"

@@ -1,7 +1,7 @@
 /* Usage: app WALKS [VANISH].  Unwinds from random registers over random stacks, which are full of
    real return addresses and of pointers to themselves, while their pages come and go unless VANISH
    is 0.  Prints how deep the walks went.  */
-#include "runtime/unwind/objects.h"
+#include "runtime/objects/objects.h"
 #include "runtime/unwind/port.h"
 #include "runtime/unwind/unwind.h"
 #include "workload.h"

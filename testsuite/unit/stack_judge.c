@@ -5,8 +5,8 @@
    WITHOUT_TABLES  hide DWARF tables from the unwinder, but not from backtrace; if it is `app`,
                    only those of the program
    SHOW_STACKS     print each stack that is cut or that backtrace contradicts  */
+#include "runtime/objects/objects.h"
 #include "runtime/unwind/eh_frame.h"
-#include "runtime/unwind/objects.h"
 #include "runtime/unwind/unwind.h"
 #include "workload.h"
 

@@ -1,6 +1,6 @@
 /* Take one arc's count past 32 bits while a signal handler takes the same arc.  An emulator would
    need an hour to get there, so the count is given a start: hook_view must be made global.  */
-#include "runtime/hook.h"
+#include "runtime/count/hook.h"
 #include "workload.h"
 
 #include <sys/time.h>

@@ -1,6 +1,6 @@
 /* Calls that C cannot express; common.h has their contracts.  */
 #include "protection.h"
-#include "runtime/asm.h"
+#include "runtime/arch/asm.h"
 
     .text
 /* No register is live across a hook that an ordinary call does not keep.  */

@@ -1,8 +1,8 @@
 /* The hooks for AArch64.  All are ordinary calls, so the compiler has saved whatever is live.  A
    count goes up by an exclusive store, which fails if a signal came after the load.  */
 #include "protection.h"
-#include "runtime/asm.h"
-#include "runtime/hook.h"
+#include "runtime/arch/asm.h"
+#include "runtime/count/hook.h"
 
 #define VIEW x9
 #define SLOT x10

@@ -1,5 +1,5 @@
 /* Calls that C cannot express; common.h has their contracts.  */
-#include "runtime/asm.h"
+#include "runtime/arch/asm.h"
 
     .syntax unified
     .arm

@@ -3,8 +3,8 @@
    the flags.  A count goes up by an exclusive store, which fails if a signal came after the load.
 
    An .ARM.exidx entry holds for a whole function, so each instruction has an .eh_frame row too.  */
-#include "runtime/asm.h"
-#include "runtime/hook.h"
+#include "runtime/arch/asm.h"
+#include "runtime/count/hook.h"
 
     .syntax unified
     .arm

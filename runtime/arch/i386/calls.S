@@ -1,5 +1,5 @@
 /* Calls that C cannot express; common.h has their contracts.  */
-#include "runtime/asm.h"
+#include "runtime/arch/asm.h"
 
 /* x87, SSE, AVX and AVX-512 state.  */
 #define XSAVE_PARTS 0x67

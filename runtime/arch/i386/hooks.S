@@ -4,8 +4,8 @@
    The low half of a count goes up by one cmpxchg, which needs no lock to be safe from signals.  A
    call that would carry takes the slow path, which adds to both halves at once, so neither a reader
    nor a handler that never returns can catch a count half changed.  */
-#include "runtime/asm.h"
-#include "runtime/hook.h"
+#include "runtime/arch/asm.h"
+#include "runtime/count/hook.h"
 
 /* SYMBOL as an operand, once ecx has been through find_base.  */
 #define GLOBAL(symbol) symbol - 9b(%ecx)

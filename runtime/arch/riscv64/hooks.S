@@ -1,7 +1,7 @@
 /* The hooks for 64-bit RISC-V.  All are ordinary calls, so the compiler has saved whatever is live.
    A count goes up by one instruction, which no signal can split.  */
-#include "runtime/asm.h"
-#include "runtime/hook.h"
+#include "runtime/arch/asm.h"
+#include "runtime/count/hook.h"
 
 /* Jumps go through t1, as one through t0 would be predicted as a return.  */
 #define SLOT a5

@@ -1,5 +1,5 @@
 /* Calls that C cannot express; arch.h has their contracts.  */
-#include "runtime/asm.h"
+#include "runtime/arch/asm.h"
 
 #include <cet.h>
 #include <sys/syscall.h>

@@ -1,8 +1,8 @@
 /* The hooks for x86-64.  The -pg hooks run while their caller's arguments are live, on a stack that
    may be misaligned, and change nothing but the flags.  Their two scratch registers wait in the red
    zone, which signal frames skip.  A count goes up by one instruction, which no signal can split. */
-#include "runtime/asm.h"
-#include "runtime/hook.h"
+#include "runtime/arch/asm.h"
+#include "runtime/count/hook.h"
 
 #include <cet.h>
 

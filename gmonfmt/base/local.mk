@@ -1,0 +1,7 @@
+gmonfmt_freestanding += \
+	gmonfmt/base/buffer.c gmonfmt/base/buffer.h \
+	gmonfmt/base/cursor.c gmonfmt/base/cursor.h \
+	gmonfmt/base/number.h \
+	gmonfmt/base/pages.h \
+	gmonfmt/base/sort.c gmonfmt/base/sort.h
+gmonfmt_hosted += gmonfmt/base/pages.c

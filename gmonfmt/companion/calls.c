@@ -1,0 +1,215 @@
+#include "gmonfmt/companion/calls.h"
+
+#include "gmonfmt/base/sort.h"
+#include "gmonfmt/symbols/fragment.h"
+
+#include <string.h>
+
+/* A place where -finstrument-functions announced a function.  */
+struct entry {
+    place_t site;
+    place_t function;
+    const struct symbol *host; /* whose code holds SITE */
+    bool inlined;
+};
+
+/* That a -pg hook saw a call at FROM enter SYMBOL, or, with FROM_ANNOUNCED, that
+   -finstrument-functions counts SYMBOL.  */
+struct sighting {
+    uint64_t key;
+    place_t from;
+    const struct symbol *symbol;
+    place_t self;
+};
+
+#define FROM_ANNOUNCED UINT64_MAX
+
+struct resolver {
+    struct call_list *list;
+    const struct companion_thread *thread;
+    symbol_finder *find;
+    void *context;
+    bool has_sightings;
+};
+
+/* A call can be its function's last instruction, and then returns to the next function.  */
+static place_t call_before(place_t return_address)
+{
+    return place_address(return_address) ? return_address - 1 : return_address;
+}
+
+static const struct symbol *symbol_at(const struct resolver *resolver, place_t place)
+{
+    return place ? resolver->find(resolver->context, place) : NULL;
+}
+
+/* The symbol whose frame the code at PLACE runs in.  */
+static const struct symbol *frame_at(const struct resolver *resolver, place_t place)
+{
+    const struct symbol *symbol = symbol_at(resolver, place);
+    return symbol && symbol->fragment == FRAGMENT_COLD && symbol->parent ? symbol->parent : symbol;
+}
+
+/* Whether HOST is FUNCTION's own code.  The address of a library's function can be a stub's.  */
+static bool is_body_of(const struct symbol *host, const struct symbol *function)
+{
+    if (!host || host == function)
+        return true;
+    if (!function || host->fragment > FRAGMENT_CLONE)
+        return false;
+    if (fragment_root(host) == fragment_root(function))
+        return true;
+    size_t length = strlen(host->name);
+    return function->plt && strncmp(host->name, function->name, length) == 0 &&
+           function->name[length] == '@';
+}
+
+static bool list_entries(const struct resolver *resolver)
+{
+    struct buffer *store = &resolver->list->entries;
+    buffer_truncate(store, 0);
+    for (size_t i = 0; i < resolver->thread->arc_count; i++) {
+        const struct companion_arc *arc = &resolver->thread->arcs[i];
+        if (arc->site)
+            buffer_append(store, &(struct entry){.site = arc->site, .function = arc->self},
+                          sizeof(struct entry));
+    }
+    if (!sort_by_key(store, sizeof(struct entry)))
+        return false;
+
+    /* A function announces itself first thing.  Its later announcements are of copies of itself
+       that were inlined into it.  */
+    struct entry *entries = (struct entry *)store->data;
+    const struct entry *own = NULL;
+    for (size_t i = 0; i < store->size / sizeof *entries; i++) {
+        struct entry *entry = &entries[i];
+        const struct symbol *host = symbol_at(resolver, call_before(entry->site));
+        entry->host = frame_at(resolver, call_before(entry->site));
+        entry->inlined = !is_body_of(host, symbol_at(resolver, entry->function)) ||
+                         (host && own && own->host == host && own->site != entry->site);
+        if (!entry->inlined)
+            own = entry;
+    }
+    return true;
+}
+
+static const struct entry *entry_at(const struct resolver *resolver, place_t site)
+{
+    const struct buffer *store = &resolver->list->entries;
+    size_t rank = sort_rank(store, sizeof(struct entry), site);
+    const struct entry *entry = rank ? (const struct entry *)store->data + rank - 1 : NULL;
+    return entry && entry->site == site ? entry : NULL;
+}
+
+static uint64_t sighting_key(place_t from, const struct symbol *symbol)
+{
+    return from * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)symbol;
+}
+
+/* Most threads never need these, so they are listed on demand.  */
+static void list_sightings(const struct resolver *resolver)
+{
+    struct buffer *store = &resolver->list->scratch;
+    for (size_t i = 0; i < resolver->thread->arc_count; i++) {
+        const struct companion_arc *arc = &resolver->thread->arcs[i];
+        struct sighting sighting = {.from = arc->site ? FROM_ANNOUNCED : arc->from,
+                                    .self = arc->site ? arc->self : call_before(arc->self)};
+        sighting.symbol = symbol_at(resolver, sighting.self);
+        sighting.key = sighting_key(sighting.from, sighting.symbol);
+        buffer_append(store, &sighting, sizeof sighting);
+    }
+    store->failed = !sort_by_key(store, sizeof(struct sighting));
+}
+
+static const struct sighting *sighted(struct resolver *resolver, place_t from,
+                                      const struct symbol *symbol)
+{
+    if (!resolver->has_sightings)
+        list_sightings(resolver);
+    resolver->has_sightings = true;
+    const struct buffer *store = &resolver->list->scratch;
+    size_t rank = sort_rank(store, sizeof(struct sighting), sighting_key(from, symbol));
+    const struct sighting *found = rank ? (const struct sighting *)store->data + rank - 1 : NULL;
+    return symbol && found && found->from == from && found->symbol == symbol ? found : NULL;
+}
+
+/* A function often ends by jumping to its fragment, which then seems called from the same place. */
+static const struct sighting *jumper_to(struct resolver *resolver, place_t from,
+                                        const struct symbol *fragment)
+{
+    const struct sighting *jumper = NULL;
+    for (const struct symbol *parent = fragment->parent; parent && !jumper; parent = parent->parent)
+        jumper = sighted(resolver, from, parent);
+    return jumper;
+}
+
+static struct call resolve_pg(struct resolver *resolver, const struct companion_arc *arc)
+{
+    struct call call = {.callee = call_before(arc->self), .count = arc->count};
+    call.caller = call.site = call_before(arc->from);
+    const struct symbol *callee = symbol_at(resolver, call.callee);
+    if (!callee || callee->fragment == FRAGMENT_NONE)
+        return call;
+
+    const struct sighting *jumper = jumper_to(resolver, arc->from, callee);
+    if (jumper)
+        call.caller = call.site = jumper->self;
+    call.internal = jumper || callee->fragment == FRAGMENT_REGION;
+    if (callee->fragment == FRAGMENT_PART) {
+        /* A part that calls itself is the function recursing, with its opening test inlined.  */
+        const struct symbol *caller = frame_at(resolver, call.caller);
+        const struct symbol *root = fragment_root(callee);
+        call.internal |=
+            (caller && caller->fragment <= FRAGMENT_CLONE && fragment_root(caller) == root) ||
+            sighted(resolver, FROM_ANNOUNCED, root);
+    }
+    return call;
+}
+
+/* The count is zero where -pg has counted the same calls.  */
+static struct call resolve_announced(struct resolver *resolver, const struct companion_arc *arc)
+{
+    const struct entry *entry = entry_at(resolver, arc->site);
+    struct call call = {.count = arc->count, .inlined = entry->inlined};
+    call.callee = entry->inlined || !entry->host ? arc->self : call_before(arc->site);
+    call.caller = call.site = call_before(entry->inlined ? arc->site : arc->from);
+    if (!entry->inlined && sighted(resolver, arc->from, entry->host))
+        call.count = 0;
+    const struct symbol *callee = symbol_at(resolver, call.callee);
+    call.internal = callee && callee->fragment == FRAGMENT_REGION;
+
+    /* A context in any other frame is stale, or uninstrumented code lies between.  */
+    const struct entry *context = entry_at(resolver, arc->context);
+    if (context && context->inlined && context->host == frame_at(resolver, call.site))
+        call.caller = context->function;
+    return call;
+}
+
+bool calls_resolve(struct call_list *list, const struct companion_thread *thread,
+                   symbol_finder *find, void *context)
+{
+    struct resolver resolver = {list, thread, find, context, false};
+    list->count = 0;
+    buffer_truncate(&list->store, 0);
+    buffer_truncate(&list->scratch, 0);
+    if (!list_entries(&resolver))
+        return false;
+    for (size_t i = 0; i < thread->arc_count; i++) {
+        const struct companion_arc *arc = &thread->arcs[i];
+        struct call call =
+            arc->site ? resolve_announced(&resolver, arc) : resolve_pg(&resolver, arc);
+        if (call.count)
+            buffer_append(&list->store, &call, sizeof call);
+    }
+    list->calls = (const struct call *)list->store.data;
+    list->count = list->store.size / sizeof *list->calls;
+    return !list->store.failed && !list->scratch.failed;
+}
+
+void call_list_fini(struct call_list *list)
+{
+    buffer_fini(&list->store);
+    buffer_fini(&list->entries);
+    buffer_fini(&list->scratch);
+    *list = (struct call_list){0};
+}

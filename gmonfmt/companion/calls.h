@@ -1,0 +1,36 @@
+/* From what the hooks saw to who called whom.  Nothing here uses malloc or stdio.  */
+#ifndef GMONFMT_COMPANION_CALLS_H
+#define GMONFMT_COMPANION_CALLS_H
+
+#include "gmonfmt/companion/companion.h"
+#include "gmonfmt/symbols/symtab.h"
+
+/* The symbol that holds PLACE, from a table that has been through fragments_link, or NULL.  */
+typedef const struct symbol *symbol_finder(void *context, place_t place);
+
+/* Each place lies within the function concerned and can be looked up as it is.  */
+struct call {
+    place_t caller; /* SITE, or the address of the calling function if that was inlined */
+    place_t callee; /* for an inlined function, its address, which may be a PLT stub */
+    place_t site;   /* the instruction that made the call, or where the inlined copy begins */
+    uint64_t count;
+    bool inlined;  /* the callee is an inlined copy, seen by -finstrument-functions */
+    bool internal; /* a function entered its own fragment: no call once fragments are folded */
+};
+
+/* All zeros to begin with.  It keeps its memory from one thread to the next.  */
+struct call_list {
+    const struct call *calls;
+    size_t count;
+    /* The rest is private.  */
+    struct buffer store, entries, scratch;
+};
+
+/* Replace LIST's calls by those of THREAD.  A pair of functions may occur more than once.  A
+   function with both kinds of instrumentation is counted once.  False if memory ran out.  */
+bool calls_resolve(struct call_list *list, const struct companion_thread *thread,
+                   symbol_finder *find, void *context);
+
+void call_list_fini(struct call_list *list);
+
+#endif

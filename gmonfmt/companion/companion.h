@@ -1,0 +1,150 @@
+/* What the companion file (mtgmon.out) holds, and how to write one.  mtgmon.out(5) gives the bytes.
+   Nothing here uses malloc or stdio.  */
+#ifndef GMONFMT_COMPANION_COMPANION_H
+#define GMONFMT_COMPANION_COMPANION_H
+
+#include "gmonfmt/base/buffer.h"
+
+/* A place in the code: an object's number and a link-time address within it.  An address in no
+   object has object PLACE_NO_OBJECT and keeps its run-time value.  Zero means "nowhere".  */
+typedef uint64_t place_t;
+
+enum {
+    PLACE_NO_OBJECT = 0,
+    PLACE_EXECUTABLE = 1,
+    PLACE_MAX_OBJECT = 0xffff,
+    PLACE_ADDRESS_BITS = 48
+};
+
+static inline uint64_t place_address(place_t place)
+{
+    return place & ((UINT64_C(1) << PLACE_ADDRESS_BITS) - 1);
+}
+
+static inline uint32_t place_object(place_t place)
+{
+    return (uint32_t)(place >> PLACE_ADDRESS_BITS);
+}
+
+static inline place_t place_make(uint32_t object, uint64_t address)
+{
+    return (uint64_t)object << PLACE_ADDRESS_BITS | place_address(address);
+}
+
+enum companion_clock {
+    COMPANION_CLOCK_CPU,
+    COMPANION_CLOCK_WALL
+};
+
+/* The numbers are part of the format: add at the end.  */
+enum companion_loss {
+    LOSS_CALLS,             /* calls not counted, for want of memory */
+    LOSS_SAMPLES,           /* samples not stored, for want of memory */
+    LOSS_THREADS,           /* threads with no record of their own; their calls go to the first */
+    LOSS_TIMERS,            /* threads that could not be sampled */
+    LOSS_SHORTENED_STACKS,  /* samples whose stack was shortened at the memory cap */
+    LOSS_RATE,              /* threads sampled at the kernel's tick instead of the rate asked for */
+    LOSS_WAITS,             /* looks at a waiting thread that failed */
+    LOSS_AMBIGUOUS_OBJECTS, /* unloaded objects whose data may be mixed with a successor's */
+    LOSS_OBJECTS,           /* objects that could not be recorded */
+    LOSS_WRITES,            /* earlier attempts to write the profile that failed */
+    LOSS_GAP_MS,            /* CPU time given to samples that came after a long gap */
+    LOSS_KINDS
+};
+
+enum companion_ending {
+    ENDING_EXIT,
+    ENDING_SNAPSHOT, /* the program went on running */
+    ENDING_EXEC,
+    ENDING_SIGNAL
+};
+
+/* Times count only while recording was on, and since the last reset or fork.  */
+struct companion_process {
+    uint32_t pid;
+    int32_t rank;      /* -1 outside a launcher's job */
+    uint32_t job_size; /* the number of ranks; 0 if unknown */
+    const char *host;
+    uint32_t clock;        /* enum companion_clock */
+    uint32_t ending;       /* enum companion_ending */
+    uint32_t signal;       /* with ENDING_SIGNAL */
+    uint32_t requested_hz; /* 0 for the default */
+    uint64_t period_ns;    /* CPU time between a thread's samples, as far as the kernel allows */
+    uint64_t cpu_ns;       /* the process's CPU clock, threads that were never seen included */
+    uint64_t runtime_ns;   /* of that, the runtime's own thread */
+    uint64_t startup_ns;   /* CPU time used before the runtime started; not part of cpu_ns */
+    uint64_t elapsed_ns;
+    uint64_t losses[LOSS_KINDS];
+};
+
+struct companion_object {
+    uint32_t number; /* as in a place; the executable is PLACE_EXECUTABLE */
+    const char *path;
+    const uint8_t *build_id;
+    size_t build_id_size;
+    uint64_t load_bias;
+    uint64_t low, high; /* link-time bounds of its executable segments */
+    /* The whole ELF image of an object that has no file (the vDSO), else empty.  */
+    const uint8_t *image;
+    size_t image_size;
+};
+
+/* Calls as a hook saw them.  All but SELF of an -finstrument-functions arc are return addresses.
+   With -pg, SELF is where the hook returned to, and SITE and CONTEXT are zero.  With
+   -finstrument-functions, SELF is the function's address, SITE is where the hook returned to, and
+   CONTEXT is the SITE of the innermost function that had been entered and not left.  CONTEXT may be
+   zero, or stale after a longjmp or a switch of coroutines.  */
+struct companion_arc {
+    place_t from;
+    place_t self;
+    place_t site;
+    place_t context;
+    uint64_t count;
+};
+
+enum companion_node_kind {
+    NODE_CODE,     /* a frame; its samples found the thread running there */
+    NODE_WAITING,  /* a leaf: the thread was blocked there */
+    NODE_OVERHEAD, /* a leaf with no place: the runtime was working for the parent frame */
+    NODE_CUT       /* a root with no place: the frames outside its children are unknown */
+};
+
+/* One frame in a thread's tree of stacks.  The nodes with samples are its pc histogram.  PLACE lies
+   within the instruction concerned: it is an interrupted pc, or a return address less one.  */
+struct companion_node {
+    uint32_t parent; /* 0 for a root, else 1 + the index of an earlier node */
+    uint32_t kind;   /* enum companion_node_kind */
+    place_t place;
+    uint64_t samples;
+    uint64_t ns; /* each sample adds the time since the thread's previous one */
+};
+
+enum {
+    COMPANION_NAME_SIZE = 16
+};
+
+struct companion_thread {
+    uint32_t tid;
+    uint64_t threads; /* 1, or how many ended threads were folded into this record (tid 0) */
+    char name[COMPANION_NAME_SIZE]; /* NUL-terminated */
+    place_t start;                  /* the thread's start routine, where known */
+    uint64_t cpu_ns;                /* by the thread's own CPU clock */
+    uint64_t handler_ns;            /* of that, spent taking samples; in no node */
+    uint64_t elapsed_ns;
+    const struct companion_arc *arcs;
+    size_t arc_count;
+    const struct companion_node *nodes;
+    size_t node_count;
+};
+
+/* An image is written into an empty buffer: begin, the objects, the threads, finish.  A thread's
+   bytes stand alone, so they may be put into another buffer first and appended later.  */
+void companion_begin(struct buffer *out, const struct companion_process *process);
+void companion_put_object(struct buffer *out, const struct companion_object *object);
+void companion_put_thread(struct buffer *out, const struct companion_thread *thread);
+
+/* Tie the image to the gmon.out whose bytes are GMON, and seal it with its checksum.  A file may
+   hold several images back to back; the one that counts is the one tied to its gmon.out.  */
+void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size);
+
+#endif

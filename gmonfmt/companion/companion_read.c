@@ -1,0 +1,235 @@
+#include "gmonfmt/companion/companion_read.h"
+
+#include "gmonfmt/companion/companion_wire.h"
+
+#include <string.h>
+
+/* The fewest bytes that a node or an arc takes, which bounds what a count may claim.  */
+enum {
+    LEAST_ITEM_SIZE = 6
+};
+
+static enum companion_match refuse(struct parse_error *error, enum companion_match match,
+                                   uint64_t offset, const char *cause)
+{
+    parse_fail(error, offset, cause);
+    return match;
+}
+
+/* Step FILE over one image.  The result is COMPANION_STALE if that is sound but not GMON's.  */
+static enum companion_match check_image(struct cursor *file, const uint8_t *gmon, size_t gmon_size,
+                                        struct parse_error *error)
+{
+    size_t start = file->offset;
+    size_t left = cursor_left(file);
+    size_t compared = left < COMPANION_MAGIC_SIZE ? left : COMPANION_MAGIC_SIZE;
+    if (compared && memcmp(file->data + start, COMPANION_MAGIC, compared) != 0)
+        return refuse(error, COMPANION_FOREIGN, PARSE_NO_OFFSET, "not a companion file");
+    cursor_bytes(file, COMPANION_MAGIC_SIZE);
+    uint64_t version = cursor_u64(file);
+    if (version > COMPANION_VERSION)
+        return refuse(error, COMPANION_NEWER, PARSE_NO_OFFSET,
+                      "written in a newer version of the format");
+    uint64_t checksum = cursor_u64(file);
+    uint64_t size = cursor_u64(file);
+    uint64_t tied_size = cursor_u64(file);
+    uint64_t tied_checksum = cursor_u64(file);
+    if (file->failed || size > left)
+        return refuse(error, COMPANION_DAMAGED, file->end, "the file is cut short");
+    if (!version || size < HEADER_SIZE ||
+        checksum != companion_checksum(file->data + start + HEADER_IMAGE_SIZE,
+                                       (size_t)size - HEADER_IMAGE_SIZE))
+        return refuse(error, COMPANION_DAMAGED, PARSE_NO_OFFSET, "the checksum is wrong");
+    cursor_seek(file, start + size);
+    if (gmon && (tied_size != gmon_size || tied_checksum != companion_checksum(gmon, gmon_size)))
+        return refuse(error, COMPANION_STALE, PARSE_NO_OFFSET, "written with another profile");
+    return COMPANION_MATCHES;
+}
+
+enum companion_match companion_select(struct companion_image *image, const uint8_t *file,
+                                      size_t file_size, const uint8_t *gmon, size_t gmon_size,
+                                      struct parse_error *error)
+{
+    struct cursor cursor = cursor_make(file, file_size, 8, false);
+    size_t start = 0;
+    enum companion_match first = check_image(&cursor, gmon, gmon_size, error);
+    enum companion_match match = first;
+    while (match == COMPANION_STALE && cursor_left(&cursor)) {
+        struct parse_error later;
+        start = cursor.offset;
+        match = check_image(&cursor, gmon, gmon_size, &later);
+    }
+    if (match != COMPANION_MATCHES)
+        return first;
+    *image = (struct companion_image){file + start, cursor.offset - start};
+    error->cause = NULL;
+    return match;
+}
+
+static uint32_t read_at_most(struct cursor *cursor, uint32_t most)
+{
+    uint64_t value = cursor_uleb(cursor);
+    cursor->failed |= value > most;
+    return cursor->failed ? 0 : (uint32_t)value;
+}
+
+static place_t read_place(struct cursor *cursor)
+{
+    uint32_t object = read_at_most(cursor, PLACE_MAX_OBJECT);
+    uint64_t address = cursor_uleb(cursor);
+    cursor->failed |= address != place_address(address);
+    return place_make(object, address);
+}
+
+static const uint8_t *read_bytes(struct cursor *cursor, size_t *size)
+{
+    uint64_t claimed = cursor_uleb(cursor);
+    const uint8_t *bytes = cursor_bytes(cursor, claimed);
+    *size = bytes ? (size_t)claimed : 0;
+    return bytes;
+}
+
+/* Step RECORDS past the next one with TAG.  Other tags, known or not, are passed over.  */
+static bool next_record(struct cursor *records, enum companion_tag tag, struct cursor *record,
+                        struct parse_error *error)
+{
+    error->cause = NULL;
+    while (cursor_left(records)) {
+        size_t start = records->offset;
+        uint64_t found = cursor_uleb(records);
+        *record = cursor_take(records, cursor_u64(records));
+        if (records->failed)
+            return parse_fail(error, start, "record is cut short");
+        if (found == tag)
+            return true;
+    }
+    return false;
+}
+
+static void read_process(struct cursor *record, struct companion_process *process)
+{
+    process->pid = read_at_most(record, UINT32_MAX);
+    process->rank = (int32_t)(read_at_most(record, (uint32_t)INT32_MAX + 1) - 1);
+    process->host = cursor_string(record);
+    process->clock = read_at_most(record, COMPANION_CLOCK_WALL);
+    process->ending = read_at_most(record, ENDING_SIGNAL);
+    process->signal = read_at_most(record, UINT32_MAX);
+    process->requested_hz = read_at_most(record, UINT32_MAX);
+    process->period_ns = cursor_uleb(record);
+    process->cpu_ns = cursor_uleb(record);
+    process->runtime_ns = cursor_uleb(record);
+    process->startup_ns = cursor_uleb(record);
+    process->elapsed_ns = cursor_uleb(record);
+    uint32_t kinds = read_at_most(record, UINT8_MAX);
+    for (uint32_t kind = 0; kind < kinds; kind++) {
+        uint64_t count = cursor_uleb(record);
+        if (kind < LOSS_KINDS)
+            process->losses[kind] = count;
+    }
+    if (cursor_left(record))
+        process->job_size = read_at_most(record, UINT32_MAX);
+}
+
+bool companion_reader_init(struct companion_reader *reader, struct companion_image image,
+                           struct parse_error *error)
+{
+    *reader = (struct companion_reader){.process.host = ""};
+    struct cursor records = cursor_make(image.data, image.size, 8, false);
+    struct cursor record;
+    cursor_seek(&records, HEADER_SIZE);
+    if (!next_record(&records, TAG_PROCESS, &record, error))
+        return !error->cause && parse_fail(error, PARSE_NO_OFFSET, "there is no process record");
+    read_process(&record, &reader->process);
+    if (record.failed)
+        return parse_fail(error, record.offset, "process record is damaged");
+    reader->records = reader->objects = reader->threads = records;
+    return true;
+}
+
+void companion_reader_fini(struct companion_reader *reader)
+{
+    buffer_fini(&reader->arcs);
+    buffer_fini(&reader->nodes);
+}
+
+bool companion_next_object(struct companion_reader *reader, struct companion_object *object,
+                           struct parse_error *error)
+{
+    struct cursor record;
+    if (!next_record(&reader->objects, TAG_OBJECT, &record, error))
+        return false;
+    object->number = read_at_most(&record, PLACE_MAX_OBJECT);
+    object->path = cursor_string(&record);
+    object->build_id = read_bytes(&record, &object->build_id_size);
+    object->load_bias = cursor_uleb(&record);
+    object->low = cursor_uleb(&record);
+    object->high = cursor_uleb(&record);
+    object->image = read_bytes(&record, &object->image_size);
+    return (!record.failed && object->number) ||
+           parse_fail(error, record.offset, "object record is damaged");
+}
+
+/* Read a count, and make STORE that many zeroed items of SIZE bytes.  */
+static size_t read_count(struct cursor *record, struct buffer *store, size_t size)
+{
+    uint64_t count = cursor_uleb(record);
+    record->failed |= count > cursor_left(record) / LEAST_ITEM_SIZE || count > SIZE_MAX / size;
+    buffer_truncate(store, 0);
+    return !record->failed && count && buffer_extend(store, (size_t)count * size) ? (size_t)count
+                                                                                  : 0;
+}
+
+static void read_nodes(struct cursor *record, struct buffer *store, struct companion_thread *thread)
+{
+    thread->node_count = read_count(record, store, sizeof *thread->nodes);
+    struct companion_node *nodes = (struct companion_node *)store->data;
+    thread->nodes = nodes;
+    for (size_t i = 0; i < thread->node_count; i++) {
+        nodes[i].parent = read_at_most(record, (uint32_t)i);
+        nodes[i].kind = read_at_most(record, NODE_CUT);
+        nodes[i].place = read_place(record);
+        nodes[i].samples = cursor_uleb(record);
+        nodes[i].ns = cursor_uleb(record);
+    }
+}
+
+static void read_arcs(struct cursor *record, struct buffer *store, struct companion_thread *thread)
+{
+    thread->arc_count = read_count(record, store, sizeof *thread->arcs);
+    struct companion_arc *arcs = (struct companion_arc *)store->data;
+    thread->arcs = arcs;
+    for (size_t i = 0; i < thread->arc_count; i++) {
+        arcs[i].count = cursor_uleb(record);
+        arcs[i].from = read_place(record);
+        arcs[i].self = read_place(record);
+        arcs[i].site = read_place(record);
+        arcs[i].context = arcs[i].site ? read_place(record) : 0;
+    }
+}
+
+bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
+                           struct parse_error *error)
+{
+    struct cursor record;
+    if (!next_record(&reader->threads, TAG_THREAD, &record, error))
+        return false;
+    *thread = (struct companion_thread){.tid = read_at_most(&record, UINT32_MAX)};
+    thread->threads = cursor_uleb(&record);
+    const char *name = cursor_string(&record);
+    for (size_t i = 0; name[i] && i + 1 < sizeof thread->name; i++)
+        thread->name[i] = name[i];
+    thread->start = read_place(&record);
+    thread->cpu_ns = cursor_uleb(&record);
+    thread->handler_ns = cursor_uleb(&record);
+    thread->elapsed_ns = cursor_uleb(&record);
+    read_nodes(&record, &reader->nodes, thread);
+    read_arcs(&record, &reader->arcs, thread);
+    if (reader->nodes.failed || reader->arcs.failed)
+        return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
+    return !record.failed || parse_fail(error, record.offset, "thread record is damaged");
+}
+
+void companion_rewind_threads(struct companion_reader *reader)
+{
+    reader->threads = reader->records;
+}

@@ -1,0 +1,142 @@
+#include "gmonfmt/companion/companion.h"
+
+#include "gmonfmt/companion/companion_wire.h"
+
+#include <string.h>
+
+static void store_u64(uint8_t *bytes, uint64_t value)
+{
+    for (size_t i = 0; i < sizeof value; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+static void put_number(struct buffer *out, uint64_t value)
+{
+    size_t size = 1;
+    for (uint64_t rest = value >> 7; rest; rest >>= 7)
+        size++;
+    uint8_t *bytes = buffer_extend(out, size);
+    for (size_t i = 0; bytes && i < size; i++, value >>= 7)
+        bytes[i] = (uint8_t)(value > 0x7f ? value | 0x80 : value);
+}
+
+static void put_place(struct buffer *out, place_t place)
+{
+    put_number(out, place_object(place));
+    put_number(out, place_address(place));
+}
+
+static void put_string(struct buffer *out, const char *string)
+{
+    buffer_append(out, string ? string : "", string ? strlen(string) + 1 : 1);
+}
+
+static void put_bytes(struct buffer *out, const uint8_t *bytes, size_t size)
+{
+    put_number(out, size);
+    buffer_append(out, bytes, size);
+}
+
+/* Returns the offset of the record's contents, for end_record.  */
+static size_t begin_record(struct buffer *out, enum companion_tag tag)
+{
+    put_number(out, tag);
+    buffer_extend(out, sizeof(uint64_t));
+    return out->size;
+}
+
+static void end_record(struct buffer *out, size_t start)
+{
+    if (!out->failed)
+        store_u64(out->data + start - sizeof(uint64_t), out->size - start);
+}
+
+void companion_begin(struct buffer *out, const struct companion_process *process)
+{
+    uint8_t *header = buffer_extend(out, HEADER_SIZE);
+    if (!header)
+        return;
+    memcpy(header, (const uint8_t *)COMPANION_MAGIC, COMPANION_MAGIC_SIZE);
+    store_u64(header + HEADER_VERSION, COMPANION_VERSION);
+
+    size_t start = begin_record(out, TAG_PROCESS);
+    put_number(out, process->pid);
+    put_number(out, (uint32_t)process->rank + 1);
+    put_string(out, process->host);
+    put_number(out, process->clock);
+    put_number(out, process->ending);
+    put_number(out, process->signal);
+    put_number(out, process->requested_hz);
+    put_number(out, process->period_ns);
+    put_number(out, process->cpu_ns);
+    put_number(out, process->runtime_ns);
+    put_number(out, process->startup_ns);
+    put_number(out, process->elapsed_ns);
+    put_number(out, LOSS_KINDS);
+    for (size_t i = 0; i < LOSS_KINDS; i++)
+        put_number(out, process->losses[i]);
+    put_number(out, process->job_size);
+    end_record(out, start);
+}
+
+void companion_put_object(struct buffer *out, const struct companion_object *object)
+{
+    size_t start = begin_record(out, TAG_OBJECT);
+    put_number(out, object->number);
+    put_string(out, object->path);
+    put_bytes(out, object->build_id, object->build_id_size);
+    put_number(out, object->load_bias);
+    put_number(out, object->low);
+    put_number(out, object->high);
+    put_bytes(out, object->image, object->image_size);
+    end_record(out, start);
+}
+
+static void put_arc(struct buffer *out, const struct companion_arc *arc)
+{
+    put_number(out, arc->count);
+    put_place(out, arc->from);
+    put_place(out, arc->self);
+    put_place(out, arc->site);
+    if (arc->site)
+        put_place(out, arc->context);
+}
+
+static void put_node(struct buffer *out, const struct companion_node *node)
+{
+    put_number(out, node->parent);
+    put_number(out, node->kind);
+    put_place(out, node->place);
+    put_number(out, node->samples);
+    put_number(out, node->ns);
+}
+
+void companion_put_thread(struct buffer *out, const struct companion_thread *thread)
+{
+    size_t start = begin_record(out, TAG_THREAD);
+    put_number(out, thread->tid);
+    put_number(out, thread->threads);
+    put_string(out, thread->name);
+    put_place(out, thread->start);
+    put_number(out, thread->cpu_ns);
+    put_number(out, thread->handler_ns);
+    put_number(out, thread->elapsed_ns);
+    put_number(out, thread->node_count);
+    for (size_t i = 0; i < thread->node_count; i++)
+        put_node(out, &thread->nodes[i]);
+    put_number(out, thread->arc_count);
+    for (size_t i = 0; i < thread->arc_count; i++)
+        put_arc(out, &thread->arcs[i]);
+    end_record(out, start);
+}
+
+void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size)
+{
+    if (out->failed)
+        return;
+    store_u64(out->data + HEADER_IMAGE_SIZE, out->size);
+    store_u64(out->data + HEADER_GMON_SIZE, gmon_size);
+    store_u64(out->data + HEADER_GMON_CHECKSUM, companion_checksum(gmon, gmon_size));
+    store_u64(out->data + HEADER_CHECKSUM,
+              companion_checksum(out->data + HEADER_IMAGE_SIZE, out->size - HEADER_IMAGE_SIZE));
+}

@@ -1,0 +1,7 @@
+gmonfmt_freestanding += \
+	gmonfmt/companion/calls.c gmonfmt/companion/calls.h \
+	gmonfmt/companion/companion.h \
+	gmonfmt/companion/companion_read.c gmonfmt/companion/companion_read.h \
+	gmonfmt/companion/companion_wire.c gmonfmt/companion/companion_wire.h \
+	gmonfmt/companion/companion_write.c \
+	gmonfmt/companion/weigh.c gmonfmt/companion/weigh.h

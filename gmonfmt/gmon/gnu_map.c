@@ -1,0 +1,89 @@
+#include "gmonfmt/gmon/gnu_map.h"
+
+#include "gmonfmt/symbols/fragment.h"
+
+#include <string.h>
+
+/* Of the buckets' names.  */
+static const char prefix[] = "__mcountmt_";
+
+/* The symbol of GNU gprof's that starts where SYMBOL does, or none.  */
+static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *symbol)
+{
+    const struct symbol *seen = symtab_find(&map->gnu_symbols, symbol->address);
+    if (!seen || seen->address != symbol->address)
+        return (struct gnu_spot){0};
+    /* Newer releases may see an unreliable symbol that follows, so keep within the true size.  */
+    uint64_t high =
+        symbol->end > seen->address && symbol->end < seen->end ? symbol->end : seen->end;
+    return (struct gnu_spot){seen->address, seen->address, high};
+}
+
+static void find_buckets(struct gnu_map *map)
+{
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        const struct symbol *symbol = &map->symbols.symbols[i];
+        if (strncmp(symbol->name, prefix, sizeof prefix - 1) != 0)
+            continue;
+        const char *word = symbol->name + sizeof prefix - 1;
+        struct gnu_spot spot = {symbol->address, symbol->address, symbol->end};
+        if (strcmp(word, "overhead") == 0)
+            map->overhead = spot;
+        else if (map->moves && strcmp(word, "outside") == 0)
+            map->outside = spot;
+        else if (map->moves && strcmp(word, "unnamed") == 0)
+            map->unnamed = spot;
+    }
+}
+
+bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
+                  struct shortlist *wanted, bool raw)
+{
+    *map = (struct gnu_map){.moves = false};
+    struct elf_file elf;
+    struct parse_error error;
+    if (!executable || !elf_open(&elf, executable, size, &error))
+        return true;
+    if (wanted)
+        shortlist_apply(wanted, &elf, prefix);
+    if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
+        return false;
+    map->moves = !raw && map->symbols.source == SYMTAB_FULL;
+    find_buckets(map);
+    return !map->moves || symtab_init_gnu(&map->gnu_symbols, &elf, SYMTAB_GNU_NO_UNRELIABLE);
+}
+
+void gnu_map_fini(struct gnu_map *map)
+{
+    symtab_fini(&map->symbols);
+    symtab_fini(&map->gnu_symbols);
+}
+
+const struct symbol *gnu_map_symbol(void *map, place_t place)
+{
+    if (place_object(place) != PLACE_EXECUTABLE)
+        return NULL;
+    return symtab_find(&((struct gnu_map *)map)->symbols, place_address(place));
+}
+
+bool gnu_map_place(const struct gnu_map *map, place_t place, struct gnu_spot *spot)
+{
+    uint64_t address = place_address(place);
+    if (place_object(place) != PLACE_EXECUTABLE)
+        return false;
+    *spot = (struct gnu_spot){address, 0, UINT64_MAX};
+    if (!map->moves)
+        return true;
+    const struct symbol *symbol = symtab_find(&map->symbols, address);
+    if (symbol && symbol->plt)
+        return false;
+    for (; symbol; symbol = symbol->parent) {
+        *spot = spot_of(map, symbol);
+        if (address >= spot->low && address < spot->high)
+            spot->address = address;
+        if (spot->high)
+            return true;
+    }
+    *spot = map->unnamed;
+    return true;
+}

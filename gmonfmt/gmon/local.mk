@@ -1,0 +1,7 @@
+gmonfmt_freestanding += \
+	gmonfmt/gmon/gmon.h \
+	gmonfmt/gmon/gmon_wire.h \
+	gmonfmt/gmon/gmon_write.c \
+	gmonfmt/gmon/gnu_map.c gmonfmt/gmon/gnu_map.h \
+	gmonfmt/gmon/project.c gmonfmt/gmon/project.h
+gmonfmt_hosted += gmonfmt/gmon/gmon_read.c

@@ -1,0 +1,217 @@
+#include "gmonfmt/symbols/fragment_name.h"
+
+#include "gmonfmt/base/sort.h"
+
+#include <string.h>
+
+enum {
+    /* Compilers stack a handful of suffixes and nest regions a few deep.  */
+    MAX_GENERATIONS = 32
+};
+
+static const struct suffix {
+    const char *word; /* a final '*' stands for anything */
+    uint8_t kind;
+    bool renames; /* it sets a static function apart from others that have the same name */
+} suffixes[] = {
+    {"cold", FRAGMENT_COLD, false},
+    {"part", FRAGMENT_PART, false},
+    {"isra", FRAGMENT_CLONE, false},
+    {"constprop", FRAGMENT_CLONE, false},
+    {"clone", FRAGMENT_CLONE, false},
+    {"localalias", FRAGMENT_CLONE, false},
+    {"specialized", FRAGMENT_CLONE, false},
+    {"argprom", FRAGMENT_CLONE, false},
+    {"argelim", FRAGMENT_CLONE, false},
+    {"simdclone", FRAGMENT_CLONE, false},
+    {"lto_priv", FRAGMENT_CLONE, true},
+    {"llvm", FRAGMENT_CLONE, true},
+    {"__uniq", FRAGMENT_CLONE, true},
+    {"_omp_*", FRAGMENT_REGION, false},
+    {"_loopfn", FRAGMENT_REGION, false},
+    {"omp_*", FRAGMENT_REGION, false},
+    {"omp", FRAGMENT_REGION, false},
+    {"red_init", FRAGMENT_REGION, false},
+    {"red_comb", FRAGMENT_REGION, false},
+    {"red_fini", FRAGMENT_REGION, false},
+    /* The versions that target_clones makes.  */
+    {"default", FRAGMENT_CLONE, false},
+    {"arch_*", FRAGMENT_CLONE, false},
+    {"avx*", FRAGMENT_CLONE, false},
+    {"sse*", FRAGMENT_CLONE, false},
+    {"ssse3", FRAGMENT_CLONE, false},
+    {"fma", FRAGMENT_CLONE, false},
+    {"popcnt", FRAGMENT_CLONE, false},
+};
+
+/* The suffix that begins after a dot, at TEXT.  Other dots are part of a name: those of Go, of
+   nested functions (inner.0) and of _GLOBAL__sub_I_file.cc.  */
+static const struct suffix *suffix_at(const char *text)
+{
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        const char *word = suffixes[i].word;
+        size_t same = 0;
+        while (word[same] && word[same] == text[same])
+            same++;
+        if (word[same] == '*' || (!word[same] && (!text[same] || text[same] == '.')))
+            return &suffixes[i];
+    }
+    return NULL;
+}
+
+struct reading {
+    enum fragment_kind kind;
+    size_t stem_length;
+    bool derived; /* more than renamed */
+};
+
+static struct reading read_name(const char *name)
+{
+    struct reading reading = {FRAGMENT_NONE, 0, false};
+    size_t i = 0;
+    for (; name[i]; i++) {
+        const struct suffix *suffix = name[i] == '.' ? suffix_at(name + i + 1) : NULL;
+        if (!suffix || (i == 0 && suffix->kind != FRAGMENT_REGION))
+            continue;
+        if (reading.kind == FRAGMENT_NONE)
+            reading.stem_length = i;
+        if (suffix->kind > reading.kind)
+            reading.kind = suffix->kind;
+        reading.derived |= !suffix->renames;
+    }
+    if (reading.kind == FRAGMENT_NONE)
+        reading.stem_length = i;
+    return reading;
+}
+
+enum fragment_kind fragment_classify(const char *name, size_t *stem_length)
+{
+    struct reading reading = read_name(name);
+    *stem_length = reading.stem_length;
+    return reading.kind;
+}
+
+void fragment_adopt(struct symbol *fragment, const struct symbol *parent)
+{
+    const struct symbol *ancestor = parent;
+    for (int i = 0; ancestor && ancestor != fragment && i < MAX_GENERATIONS; i++)
+        ancestor = ancestor->parent;
+    if (!ancestor)
+        fragment->parent = parent;
+}
+
+/* The first LENGTH bytes of NAME, as the code of FILE sees them, mean SYMBOL.  */
+struct entry {
+    uint64_t hash;
+    const char *name;
+    const struct symbol *symbol;
+    size_t length;
+    uint32_t file;
+    bool stand_in; /* SYMBOL is a clone, which serves if the original is gone */
+};
+
+static struct entry make_entry(const char *name, size_t length, uint32_t file, bool stand_in)
+{
+    /* Mangled names are long, so take a word at a time.  */
+    struct cursor bytes = cursor_make(name, length, 0, false);
+    uint64_t hash = 2 * (uint64_t)file + stand_in;
+    while (cursor_left(&bytes)) {
+        hash = hash << 29 | hash >> 35;
+        hash ^= cursor_left(&bytes) >= 8 ? cursor_u64(&bytes) : cursor_u8(&bytes);
+        hash *= UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return (struct entry){hash >> 40, name, NULL, length, file, stand_in};
+}
+
+static void enter(struct buffer *index, struct entry entry, const struct symbol *symbol)
+{
+    entry.symbol = symbol;
+    buffer_append(index, &entry, sizeof entry);
+}
+
+static bool build_index(struct buffer *index, const struct symtab *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const struct symbol *symbol = &table->symbols[i];
+        const char *name = symbol->name;
+        enter(index, make_entry(name, strlen(name), symbol->file, false), symbol);
+        if (symbol->fragment == FRAGMENT_CLONE)
+            enter(index, make_entry(name, read_name(name).stem_length, symbol->file, true), symbol);
+    }
+    /* The fragments of a C++ constructor bear only one of its two names.  */
+    const struct symbol *aliases = (const struct symbol *)table->aliases.data;
+    for (size_t i = 0; i < table->aliases.size / sizeof *aliases; i++)
+        enter(index, make_entry(aliases[i].name, strlen(aliases[i].name), aliases[i].file, false),
+              symtab_find(table, aliases[i].address));
+    return sort_by_key(index, sizeof(struct entry));
+}
+
+/* The one symbol that WANTED means; NULL if there are several.  */
+static const struct symbol *look_up(const struct buffer *index, struct entry wanted)
+{
+    const struct entry *entries = (const struct entry *)index->data;
+    const struct symbol *found = NULL;
+    size_t i = sort_rank(index, sizeof wanted, wanted.hash);
+    for (; i > 0 && entries[i - 1].hash == wanted.hash; i--) {
+        const struct entry *entry = &entries[i - 1];
+        if (entry->file != wanted.file || entry->stand_in != wanted.stand_in ||
+            entry->length != wanted.length || memcmp(entry->name, wanted.name, wanted.length) != 0)
+            continue;
+        if (found && found != entry->symbol)
+            return NULL;
+        found = entry->symbol;
+    }
+    return found;
+}
+
+/* A static function of the fragment's own file hides a global one.  */
+static const struct symbol *resolve(const struct buffer *index, const struct symbol *fragment,
+                                    size_t length, bool stand_in)
+{
+    const struct symbol *found =
+        look_up(index, make_entry(fragment->name, length, fragment->file, stand_in));
+    if (!found && fragment->file)
+        found = look_up(index, make_entry(fragment->name, length, 0, stand_in));
+    return found == fragment ? NULL : found;
+}
+
+/* Take off one suffix after another: f.part.0.cold comes from f.part.0, or failing that from f.  */
+static const struct symbol *find_parent(const struct buffer *index, const struct symbol *fragment)
+{
+    const char *name = fragment->name;
+    struct reading reading = read_name(name);
+    if (!reading.derived)
+        return NULL;
+    const struct symbol *parent = NULL;
+    int tries = 0;
+    for (size_t i = strlen(name);
+         !parent && tries < MAX_GENERATIONS && i-- > reading.stem_length;) {
+        if (i && name[i] == '.' && suffix_at(name + i + 1)) {
+            parent = resolve(index, fragment, i, false);
+            tries++;
+        }
+    }
+    if (!parent && reading.stem_length && reading.kind != FRAGMENT_CLONE)
+        parent = resolve(index, fragment, reading.stem_length, true);
+    return parent;
+}
+
+bool fragments_link_by_name(struct symtab *table)
+{
+    bool any = false;
+    for (size_t i = 0; i < table->count; i++) {
+        struct symbol *symbol = &table->symbols[i];
+        symbol->fragment = (uint8_t)(symbol->plt ? FRAGMENT_NONE : read_name(symbol->name).kind);
+        symbol->parent = NULL;
+        any |= symbol->fragment != FRAGMENT_NONE;
+    }
+    if (!any)
+        return true;
+    struct buffer index = {0};
+    bool enough = build_index(&index, table);
+    for (size_t i = 0; enough && i < table->count; i++)
+        if (table->symbols[i].fragment != FRAGMENT_NONE)
+            fragment_adopt(&table->symbols[i], find_parent(&index, &table->symbols[i]));
+    buffer_fini(&index);
+    return enough;
+}

@@ -1,0 +1,122 @@
+#include "gmonfmt/symbols/plt.h"
+
+#include "gmonfmt/base/sort.h"
+#include "gmonfmt/symbols/machine.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum {
+    STUB_ALIGNMENT = 4,
+    /* A linker makes a few of each.  A damaged file could name the same bytes without end.  */
+    MAX_SECTIONS = 8
+};
+
+/* Code that stands before a section's first stub serves lazy binding.  */
+static const char lazy_binder[] = "_dl_runtime_resolve";
+
+/* What may be a stub.  It is one if a relocation fills its slot.  */
+struct jump {
+    uint64_t slot;
+    size_t stub; /* an index */
+};
+
+bool plt_is_section(const struct elf_section *section)
+{
+    return (section->flags & SHF_EXECINSTR) &&
+           (strcmp(section->name, ".plt") == 0 || strcmp(section->name, ".iplt") == 0 ||
+            strncmp(section->name, ".plt.", strlen(".plt.")) == 0);
+}
+
+static void decode_section(struct buffer *stubs, struct buffer *jumps, const struct elf_file *elf,
+                           const struct elf_section *section)
+{
+    struct machine_code code = {elf, machine_got(elf), section->address, section->data,
+                                (size_t)section->size};
+    for (size_t offset = 0; offset < code.size;) {
+        struct jump jump = {.stub = stubs->size / sizeof(struct plt_stub)};
+        size_t size = machine_stub(&code, offset, &jump.slot);
+        if (size)
+            buffer_append(jumps, &jump, sizeof jump);
+        if (size || offset == 0) {
+            struct plt_stub stub = {code.address + offset, code.address + code.size,
+                                    offset ? NULL : lazy_binder, 0};
+            buffer_append(stubs, &stub, sizeof stub);
+        }
+        offset += size ? size + -size % STUB_ALIGNMENT : STUB_ALIGNMENT;
+    }
+}
+
+/* Without an addend in the relocation, the slot itself holds it.  */
+static uint64_t slot_contents(const struct elf_file *elf, uint64_t slot)
+{
+    const uint8_t *bytes = elf_bytes_at(elf, slot, elf->pointer_size);
+    struct cursor cursor = elf_cursor(elf, bytes, elf->pointer_size);
+    return cursor_addr(&cursor);
+}
+
+static void name_stubs(struct plt_stub *stubs, const struct buffer *sorted_jumps,
+                       const struct elf_file *elf, const struct elf_section *relocations)
+{
+    const struct jump *jumps = (const struct jump *)sorted_jumps->data;
+    struct elf_section table;
+    struct elf_symbols symbols = {0};
+    if (elf_section(elf, relocations->link, &table))
+        elf_symbols_open(&symbols, elf, &table);
+
+    struct cursor entries = elf_cursor(elf, relocations->data, relocations->size);
+    while (cursor_left(&entries)) {
+        uint64_t slot = cursor_addr(&entries);
+        uint32_t index = (uint32_t)(cursor_addr(&entries) >> (elf->pointer_size == 8 ? 32 : 8));
+        uint64_t addend = relocations->type == SHT_RELA ? cursor_addr(&entries) : 0;
+        size_t rank = slot < jumps->slot ? 0 : sort_rank(sorted_jumps, sizeof *jumps, slot);
+        if (entries.failed || !rank || jumps[rank - 1].slot != slot)
+            continue;
+        struct plt_stub *stub = &stubs[jumps[rank - 1].stub];
+        struct elf_symbol symbol;
+        stub->callee = elf_symbol(&symbols, index, &symbol) ? symbol.name : "";
+        if (!*stub->callee)
+            stub->resolver = relocations->type == SHT_RELA ? addend : slot_contents(elf, slot);
+        if (elf->machine == EM_ARM)
+            stub->resolver &= ~UINT64_C(1);
+    }
+}
+
+/* Drop the jumps that were no stubs, and let each stub end where the next begins.  */
+static void tidy(struct buffer *buffer)
+{
+    struct plt_stub *stubs = (struct plt_stub *)buffer->data;
+    size_t kept = 0;
+    for (size_t i = 0; i < buffer->size / sizeof *stubs; i++) {
+        if (!stubs[i].callee)
+            continue;
+        if (kept && stubs[kept - 1].end == stubs[i].end)
+            stubs[kept - 1].end = stubs[i].address;
+        stubs[kept++] = stubs[i];
+    }
+    buffer_truncate(buffer, kept * sizeof *stubs);
+}
+
+bool plt_find_stubs(struct buffer *stubs, const struct elf_file *elf)
+{
+    struct buffer jumps = {0};
+    struct elf_section section;
+    for (uint32_t i = 1, seen = 0; seen < MAX_SECTIONS && elf_section(elf, i, &section); i++) {
+        if (section.data && plt_is_section(&section)) {
+            decode_section(stubs, &jumps, elf, &section);
+            seen++;
+        }
+    }
+    bool enough = !stubs->failed && sort_by_key(&jumps, sizeof(struct jump));
+    for (uint32_t i = 1, seen = 0; seen < MAX_SECTIONS && elf_section(elf, i, &section); i++) {
+        if (enough && jumps.size && (section.flags & SHF_ALLOC) &&
+            (section.type == SHT_RELA || section.type == SHT_REL)) {
+            name_stubs((struct plt_stub *)stubs->data, &jumps, elf, &section);
+            seen++;
+        }
+    }
+    buffer_fini(&jumps);
+    if (enough)
+        tidy(stubs);
+    return enough;
+}

@@ -1,0 +1,21 @@
+/* The stubs of the procedure linkage tables.  Linkers lay them out in many ways, so each stub is
+   decoded and named by the relocation of the slot that it jumps through.  No malloc or stdio.  */
+#ifndef GMONFMT_SYMBOLS_PLT_H
+#define GMONFMT_SYMBOLS_PLT_H
+
+#include "gmonfmt/base/buffer.h"
+#include "gmonfmt/symbols/elf_file.h"
+
+struct plt_stub {
+    uint64_t address, end;
+    const char *callee; /* "" if the relocation has no symbol */
+    uint64_t resolver;  /* then, the address of the indirect function that fills the slot */
+};
+
+bool plt_is_section(const struct elf_section *section);
+
+/* Append a struct plt_stub for each stub of ELF.  Together they cover the PLT sections.  False if
+   memory ran out.  */
+bool plt_find_stubs(struct buffer *stubs, const struct elf_file *elf);
+
+#endif

@@ -1,0 +1,188 @@
+#include "runtime/base/settings.h"
+#include "runtime/base/say.h"
+
+#include "runtime/base/sys.h"
+#include "runtime/base/text.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum {
+    HIGHEST_RATE_HZ = 10000,
+    LONGEST_FLUSH_SECONDS = 1000000000
+};
+
+struct settings settings;
+
+/* Not getenv, which the program may have replaced with one that is not ready.  */
+static const char *variable(const char *name)
+{
+    size_t length = strlen(name);
+    for (char **entry = settings.secure ? NULL : environ; entry && *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+static bool parse_whole(const char *value, uint64_t lowest, uint64_t highest, uint64_t *number)
+{
+    return value && text_parse_number(&value, 10, number) && !*value && *number >= lowest &&
+           *number <= highest;
+}
+
+static bool parse_choice(const char *value, const char *no, const char *yes, bool *choice)
+{
+    *choice = strcmp(value, yes) == 0;
+    return *choice || strcmp(value, no) == 0;
+}
+
+static bool parse_out(const char *value)
+{
+    for (const char *at = value; (at = strchr(at, '%')); at += 2)
+        if (!at[1] || !strchr("prhe%", at[1]))
+            return false;
+    if (strlen(value) >= sizeof settings.pattern)
+        return false;
+    memcpy(settings.pattern, value, strlen(value) + 1);
+    return true;
+}
+
+static bool parse_rate(const char *value)
+{
+    uint64_t hz = 0;
+    if (parse_whole(value, 1, HIGHEST_RATE_HZ, &hz))
+        settings.rate_hz = (uint32_t)hz;
+    return settings.rate_hz != 0;
+}
+
+static bool parse_clock(const char *value)
+{
+    return parse_choice(value, "cpu", "wall", &settings.wall_clock);
+}
+
+static bool parse_gmon(const char *value)
+{
+    return parse_choice(value, "default", "raw", &settings.raw_gmon);
+}
+
+static bool parse_paused(const char *value)
+{
+    return parse_choice(value, "0", "1", &settings.paused);
+}
+
+static bool parse_flush(const char *value)
+{
+    uint64_t seconds = 0;
+    if (*value != '.' && !text_parse_number(&value, 10, &seconds))
+        return false;
+    uint64_t ns = seconds * NS_PER_SECOND;
+    if (*value == '.')
+        for (uint64_t unit = NS_PER_SECOND / 10; *++value >= '0' && *value <= '9'; unit /= 10)
+            ns += (uint64_t)(*value - '0') * unit;
+    if (!*value && seconds <= LONGEST_FLUSH_SECONDS && ns >= NS_PER_MS)
+        settings.flush_ns = ns;
+    return settings.flush_ns != 0;
+}
+
+static bool parse_dump_signal(const char *value)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {{"HUP", SIGHUP},   {"INT", SIGINT},    {"QUIT", SIGQUIT},     {"USR1", SIGUSR1},
+                   {"USR2", SIGUSR2}, {"ALRM", SIGALRM},  {"TERM", SIGTERM},     {"URG", SIGURG},
+                   {"XCPU", SIGXCPU}, {"PROF", SIGPROF},  {"VTALRM", SIGVTALRM}, {"PWR", SIGPWR},
+                   {"IO", SIGIO},     {"WINCH", SIGWINCH}};
+    uint64_t number = 0;
+    bool numeric = parse_whole(value, 1, (uint64_t)SIGRTMAX, &number);
+    if (numeric && number >= (uint64_t)SIGRTMIN)
+        settings.dump_signal = (int)number;
+    const char *name = strncmp(value, "SIG", 3) == 0 ? value + 3 : value;
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (numeric ? (int)number == signals[i].number : strcmp(name, signals[i].name) == 0)
+            settings.dump_signal = signals[i].number;
+    return settings.dump_signal != 0;
+}
+
+static bool parse_run_pid(const char *value)
+{
+    uint64_t pid = 0;
+    if (parse_whole(value, 1, INT32_MAX, &pid))
+        settings.run_pid = (int)pid;
+    return settings.run_pid != 0;
+}
+
+static const struct {
+    const char *name;
+    bool (*parse)(const char *value);
+    const char *wanted;
+} variables[] = {
+    {"MCOUNTMT_OUT", parse_out, "a path in which each % is %p, %r, %h, %e or %%"},
+    {"MCOUNTMT_RATE", parse_rate, "a whole number from 1 to 10000"},
+    {"MCOUNTMT_CLOCK", parse_clock, "cpu or wall"},
+    {"MCOUNTMT_GMON", parse_gmon, "raw or default"},
+    {"MCOUNTMT_PAUSED", parse_paused, "0 or 1"},
+    {"MCOUNTMT_FLUSH", parse_flush, "a number of seconds, 0.001 or more"},
+    {"MCOUNTMT_DUMP_SIGNAL", parse_dump_signal, "a signal that a program can spare, such as USR2"},
+    {"MCOUNTMT_RUN_PID", parse_run_pid, "a process ID"},
+};
+
+/* The innermost launcher comes first: mpiexec often runs inside a Slurm job.  Slurm sets a step's
+   size only under srun, and not for the batch script itself.  */
+static void find_rank(void)
+{
+    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"PMI_ID", "PMI_SIZE"},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+                                               {"SLURM_PROCID", "SLURM_NTASKS"},
+                                               {"PMIX_RANK", "PMIX_SIZE"}};
+    settings.rank = -1;
+    bool in_batch_script =
+        variable("SLURM_JOB_ID") && !variable("SLURM_STEP_ID") && !variable("SLURM_STEPID");
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        uint64_t rank = 0;
+        uint64_t size = 0;
+        if (!parse_whole(variable(launchers[i][0]), 0, INT32_MAX, &rank) ||
+            (in_batch_script && strcmp(launchers[i][1], "SLURM_NTASKS") == 0))
+            continue;
+        bool sized = parse_whole(variable(launchers[i][1]), 1, INT32_MAX, &size);
+        if (!sized && strcmp(launchers[i][0], "SLURM_PROCID") == 0)
+            continue;
+        settings.rank = (int32_t)rank;
+        settings.job_size = sized ? (uint32_t)size : 0;
+        settings.one_of_many = !sized || size > 1;
+        return;
+    }
+}
+
+void settings_reread_prefix(void)
+{
+    const char *prefix = variable("GMON_OUT_PREFIX");
+    struct text text = {.string = settings.prefix, .size = sizeof settings.prefix};
+    text_add(&text, prefix ? prefix : "");
+    settings.has_prefix = prefix != NULL;
+}
+
+void settings_init(void)
+{
+    settings.secure = getauxval(AT_SECURE) != 0;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *value = variable(variables[i].name);
+        if (value && *value && !variables[i].parse(value))
+            SAY(variables[i].name, "=", value, " is ignored: it should be ", variables[i].wanted);
+    }
+    settings_reread_prefix();
+    find_rank();
+
+    struct utsname system = {0};
+    SYS(uname, &system);
+    text_add(&(struct text){.string = settings.host, .size = sizeof settings.host},
+             system.nodename);
+    char *directory = settings.start_directory;
+    if (SYS(getcwd, directory, sizeof settings.start_directory) < 0 || directory[0] != '/')
+        directory[0] = '\0';
+}

@@ -1,0 +1,3 @@
+#include "runtime/base/state.h"
+
+struct state state;

@@ -1,0 +1,143 @@
+#include "runtime/base/sys.h"
+
+#include "gmonfmt/base/pages.h"
+#include "runtime/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+enum {
+    PRIVATE_FUTEX_WAIT = 128,
+    PRIVATE_FUTEX_WAKE = 129
+};
+
+struct sys_time sys_time_of(uint64_t ns)
+{
+    return (struct sys_time){(long)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+uint64_t sys_clock_ns(int clock)
+{
+    struct sys_time now = {0};
+    SYS(clock_gettime, clock, &now);
+    return (uint64_t)now.seconds * NS_PER_SECOND + (uint64_t)now.ns;
+}
+
+uint64_t sys_kernel_ticks_ns(void)
+{
+    enum {
+        ALL_TICKS = -4,
+        USER_TICKS = -3
+    };
+    uint64_t user_ns = sys_clock_ns(USER_TICKS);
+    return sys_clock_ns(ALL_TICKS) - user_ns;
+}
+
+void *sys_map(size_t size, int protection, int flags, int fd)
+{
+    if (fd < 0)
+        flags |= MAP_ANONYMOUS;
+#ifdef SYS_mmap2
+    long result = SYS(mmap2, NULL, size, protection, flags, fd, 0);
+#else
+    long result = SYS(mmap, NULL, size, protection, flags, fd, 0);
+#endif
+    return sys_failed(result) ? NULL : (void *)result;
+}
+
+void *pages_new(size_t size)
+{
+    return sys_map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE, -1);
+}
+
+void *pages_resize(void *pages, size_t old_size, size_t new_size)
+{
+    long result = SYS(mremap, pages, old_size, new_size, MREMAP_MAYMOVE);
+    return sys_failed(result) ? NULL : (void *)result;
+}
+
+void pages_free(void *pages, size_t size)
+{
+    SYS(munmap, pages, size);
+}
+
+bool sys_read_task_file(int tid, const char *name, char *text, size_t size)
+{
+    struct text path = TEXT_OF_SIZE(64);
+    text_add(&path, "/proc/self/task/");
+    text_add_number(&path, (uint64_t)tid);
+    text_add(&path, "/");
+    text_add(&path, name);
+    long fd = SYS(openat, AT_FDCWD, path.string, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    long length = SYS(read, fd, text, size - 1);
+    SYS(close, fd);
+    if (length <= 0)
+        return false;
+    text[length] = '\0';
+    return true;
+}
+
+struct sys_status sys_status(int fd, const char *path)
+{
+    /* The kernel's struct statx, which is the same on every machine.  */
+    struct {
+        uint32_t before_mode[7];
+        uint16_t mode, padding;
+        uint64_t inode, before_modified[9];
+        int64_t modified_seconds;
+        uint64_t before_device[2], device, rest[14];
+    } status = {0};
+    const unsigned basic_fields = 0x7ff;
+    SYS(statx, fd, path, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, basic_fields, &status);
+    return (struct sys_status){status.mode, status.inode, status.device, status.modified_seconds};
+}
+
+uint64_t sys_limit(int resource)
+{
+    uint64_t soft_and_hard[2] = {UINT64_MAX, UINT64_MAX};
+    SYS(prlimit64, 0, resource, NULL, soft_and_hard);
+    return soft_and_hard[0];
+}
+
+bool sys_wait(_Atomic int *word, int value, uint64_t ns)
+{
+    struct sys_time timeout = sys_time_of(ns);
+    return SYS(futex, word, PRIVATE_FUTEX_WAIT, value, &timeout) != -ETIMEDOUT;
+}
+
+void sys_wake(_Atomic int *word)
+{
+    SYS(futex, word, PRIVATE_FUTEX_WAKE, INT_MAX);
+}
+
+uint64_t sys_set_signal_mask(uint64_t mask)
+{
+    uint64_t old = 0;
+    SYS(rt_sigprocmask, SIG_SETMASK, &mask, &old, sizeof mask);
+    return old;
+}
+
+struct arch_sigaction sys_get_action(int signal)
+{
+    struct arch_sigaction action = {0};
+    SYS(rt_sigaction, signal, NULL, &action, sizeof action.mask);
+    return action;
+}
+
+bool sys_set_action(int signal, const struct arch_sigaction *action)
+{
+    return SYS(rt_sigaction, signal, action, NULL, sizeof action->mask) == 0;
+}
+
+bool sys_set_handler(int signal, uintptr_t handler)
+{
+    struct arch_sigaction action = {
+        .handler = handler, .flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART, .mask = UINT64_MAX};
+    arch_set_restorer(&action);
+    return sys_set_action(signal, &action);
+}

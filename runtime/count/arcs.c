@@ -1,0 +1,187 @@
+#include "runtime/count/arcs.h"
+
+#include "gmonfmt/base/pages.h"
+#include "runtime/base/sys.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(struct arc_slot) == SLOT_SIZE && offsetof(struct arc_slot, from) == SLOT_FROM,
+               "hook.h describes struct arc_slot");
+
+enum {
+    SITE_CLAIMED = 1,
+    /* Up to here a table is kept sparse for speed; beyond, dense for size.  */
+    SPARSE_HOMES = 1 << 15,
+    /* The hash has 32 bits.  Further tables have this size too.  */
+    MOST_HOMES = 1 << 25,
+    /* A new table costs about as much as this many misses for each of its slots.  */
+    MISSES_PER_HOME = 64,
+    /* After a refusal, ask for memory again only once in this many tries.  */
+    RETRY_INTERVAL = 4096,
+    LONGEST_PROBE = 1024
+};
+
+static size_t slot_count(const struct arc_table *table)
+{
+    return table->homes + ARCS_SPARE_SLOTS;
+}
+
+static struct arc_note *notes_of(struct arc_table *table)
+{
+    return (struct arc_note *)(table->slots + slot_count(table));
+}
+
+void arcs_init(struct arcs *arcs, void *memory)
+{
+    struct arc_table *table = memory;
+    table->homes = ARCS_FIRST_HOMES;
+    table->embedded = true;
+    *arcs = (struct arcs){.newest = table};
+}
+
+void arcs_fini(struct arcs *arcs)
+{
+    for (struct arc_table *table = arcs->newest, *older; table; table = older) {
+        older = table->older;
+        if (!table->embedded)
+            pages_free(table, ARCS_TABLE_SIZE(table->homes));
+        else if (table->used)
+            memset(table, 0, ARCS_TABLE_SIZE(table->homes));
+    }
+    *arcs = (struct arcs){.newest = NULL};
+}
+
+/* Put a new table in front of FULL, unless someone else already has.  */
+static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes)
+{
+    if (arcs->refusals && arcs->refusals++ % RETRY_INTERVAL)
+        return false;
+    struct arc_table *table = pages_new(ARCS_TABLE_SIZE(homes));
+    arcs->refusals = !table;
+    if (!table)
+        return false;
+    /* A hook reads a page before it writes there.  That would cost two faults, the second of which
+       interrupts every CPU that the program runs on.  */
+    sys_populate(table, sizeof *table + homes * SLOT_SIZE, true);
+    table->older = full;
+    table->homes = homes;
+    /* Releases the header to the acquiring loads of NEWEST.  */
+    if (!atomic_compare_exchange_strong(&arcs->newest, &full, table))
+        pages_free(table, ARCS_TABLE_SIZE(homes));
+    return true;
+}
+
+static size_t next_size(const struct arc_table *table)
+{
+    if (!table)
+        return ARCS_FIRST_HOMES;
+    if (table->homes < SPARSE_HOMES / 2)
+        return table->homes * 4;
+    return table->homes < MOST_HOMES ? table->homes * 2 : table->homes;
+}
+
+static bool is_crowded(const struct arc_table *table)
+{
+    return table->used >= table->homes / (table->homes < SPARSE_HOMES ? 4 : 2);
+}
+
+static void fill_slot(struct arc_table *table, size_t index, const struct raw_arc *arc)
+{
+    struct arc_slot *slot = &table->slots[index];
+    table->used++;
+    slot->from = arc->from;
+    slot->function = arc->function;
+    if (arc->context)
+        notes_of(table)[index].context = arc->context;
+    /* A real site marks the slot as filled, so it is stored last.  Pairs with the acquiring loads
+       in add_to_table and take_table.  */
+    atomic_store_explicit(&slot->site, arc->site, memory_order_release);
+}
+
+/* A slot that is claimed but not yet filled is passed over, not waited for.  That may give an arc
+   two slots, whose counts add up like those of two tables.  */
+static bool add_to_table(struct arc_table *table, const struct raw_arc *arc, bool may_insert)
+{
+    uint32_t hash = (uint32_t)arc->from * HASH_FROM + (uint32_t)arc->site * HASH_SITE;
+    size_t home = hash / SLOT_SIZE & (table->homes - 1);
+    /* The last slot stays free, which ends the hooks' probing.  */
+    for (size_t i = home; i < slot_count(table) - 1 && i < home + LONGEST_PROBE; i++) {
+        struct arc_slot *slot = &table->slots[i];
+        /* Writing first spares a fresh page the fault that a read would add.  */
+        uintptr_t site = 0;
+        if (!may_insert)
+            site = atomic_load_explicit(&slot->site, memory_order_acquire);
+        else if (atomic_compare_exchange_strong(&slot->site, &site, SITE_CLAIMED)) {
+            fill_slot(table, i, arc);
+            site = arc->site;
+        }
+        if (!site)
+            return false;
+        if (site == arc->site && slot->from == arc->from && slot->function == arc->function) {
+            arch_count_add(&slot->count, arc->count);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool arcs_add(struct arcs *arcs, const struct raw_arc *arc)
+{
+    for (;;) {
+        struct arc_table *table = arcs->newest;
+        if (table && add_to_table(table, arc, !is_crowded(table)))
+            return true;
+        if (!grow(arcs, table, next_size(table)))
+            return table && add_to_table(table, arc, true);
+    }
+}
+
+intptr_t arcs_relieve(struct arcs *arcs)
+{
+    struct arc_table *table = arcs->newest;
+    if (!table || table->homes >= SPARSE_HOMES || !grow(arcs, table, table->homes * 2))
+        return INTPTR_MAX;
+    return (intptr_t)table->homes * 4 * MISSES_PER_HOME;
+}
+
+void arcs_restart(struct arcs *arcs)
+{
+    struct arc_table *last = arcs->newest;
+    *arcs = (struct arcs){.newest = NULL};
+    if (last && !grow(arcs, NULL, last->homes)) {
+        arcs->newest = last;
+        arcs_take(arcs, NULL, NULL);
+    }
+}
+
+static void take_table(struct arc_table *table, void (*receive)(void *, const struct raw_arc *),
+                       void *data)
+{
+    for (size_t i = 0; i < slot_count(table); i++) {
+        const struct arc_slot *slot = &table->slots[i];
+        uintptr_t site = atomic_load_explicit(&slot->site, memory_order_acquire);
+        if (site <= SITE_CLAIMED)
+            continue;
+        struct arc_note *note = &notes_of(table)[i];
+        uint64_t count = arch_count_read(&slot->count);
+        /* An exchange, so that a fresh page is written before it is read.  */
+        uint64_t taken = atomic_exchange_explicit(&note->taken, count, memory_order_relaxed);
+        struct raw_arc arc = {slot->from, site, slot->function, note->context, count - taken};
+        if (arc.count && receive)
+            receive(data, &arc);
+    }
+}
+
+void arcs_take(struct arcs *arcs, void (*receive)(void *data, const struct raw_arc *arc),
+               void *data)
+{
+    struct arc_table *newest = arcs->newest;
+    for (struct arc_table *done = NULL; done != newest;) {
+        struct arc_table *table = newest;
+        while (table->older != done)
+            table = table->older;
+        if (table->used)
+            take_table(table, receive, data);
+        done = table;
+    }
+}

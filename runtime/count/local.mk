@@ -1,0 +1,3 @@
+runtime_files += \
+	runtime/count/arcs.c runtime/count/arcs.h \
+	runtime/count/hook.c runtime/count/hook.h

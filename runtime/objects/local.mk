@@ -1,0 +1,8 @@
+runtime_files += \
+	runtime/objects/object.h \
+	runtime/objects/object_image.c \
+	runtime/objects/object_path.c \
+	runtime/objects/object_table.c \
+	runtime/objects/objects.c runtime/objects/objects.h \
+	runtime/objects/objects_write.c \
+	runtime/objects/peek.c runtime/objects/peek.h

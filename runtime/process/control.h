@@ -1,0 +1,26 @@
+/* Starting, stopping and writing, from any thread.  Each function takes the control lock, and does
+   nothing unless this copy of the runtime is in charge of this process.  Async-signal-safe.  */
+#ifndef RUNTIME_PROCESS_CONTROL_H
+#define RUNTIME_PROCESS_CONTROL_H
+
+#include "runtime/base/stopwatch.h"
+#include "runtime/output/output.h"
+
+void control_press(enum stopwatch_action action);
+
+/* Write the profile and go on.  Returns 0 or -errno.  */
+long control_dump(const char *path, bool unasked);
+
+/* The process is about to exit, exec or die of SIGNAL.  Only after an exit is the profile final. */
+void control_end(enum companion_ending ending, int signal);
+
+/* Start a new profile if the last one is final.  */
+void control_reopen(void);
+
+/* Objects have been unloaded, or the one that holds the address LEAVING (unless 0) is about to. */
+void control_unloaded(uintptr_t leaving);
+
+/* Context: the child of a fork.  */
+void control_after_fork(void);
+
+#endif

@@ -1,3 +1,0 @@
-#include "runtime/state.h"
-
-struct state state;

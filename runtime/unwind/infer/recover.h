@@ -1,0 +1,12 @@
+/* Of a blocked thread the kernel tells only sp and pc.  A walk that needs another register, which
+   no inner frame has saved, searches the stack for a way to go on.  */
+#ifndef RUNTIME_UNWIND_INFER_RECOVER_H
+#define RUNTIME_UNWIND_INFER_RECOVER_H
+
+#include "runtime/unwind/walk.h"
+
+/* Move AT, from which walk_step failed, to a frame from which a walk reaches the outermost one.
+ *BETWEEN is the entry of a function that lies between the two, or 0.  */
+bool recover_step(struct walker *walker, struct position *at, uintptr_t *between);
+
+#endif

@@ -1,0 +1,4 @@
+runtime_files += \
+	runtime/wrap/api.c \
+	runtime/wrap/wrap_process.c \
+	runtime/wrap/wrap_threads.c

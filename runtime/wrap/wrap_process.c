@@ -1,0 +1,151 @@
+/* Wrappers for the ways in which a program forks, or part of it goes away without exit handlers. */
+#include "runtime/base/next.h"
+#include "runtime/base/state.h"
+#include "runtime/objects/objects.h"
+#include "runtime/process/control.h"
+#include "runtime/process/helper.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Noreturn void exit_now(int status)
+{
+    control_end(ENDING_EXIT, 0);
+    for (;;)
+        next_functions()->exit_now(status);
+}
+
+PUBLIC void _exit(int status)
+{
+    exit_now(status);
+}
+
+PUBLIC void _Exit(int status)
+{
+    exit_now(status);
+}
+
+/* A static musl has no other name by which to reach its own.  */
+#ifdef __GLIBC__
+PUBLIC pid_t fork(void)
+{
+    return helper_around_fork(next_functions()->fork);
+}
+#endif
+
+/* libc's own leaves the parent through an _exit that no wrapper sees.  */
+PUBLIC int daemon(int nochdir, int noclose)
+{
+    pid_t child = fork();
+    if (child > 0)
+        exit_now(0);
+    if (child < 0 || setsid() < 0)
+        return -1;
+    if (!nochdir)
+        SYS(chdir, "/");
+    if (noclose)
+        return 0;
+    long null = SYS(openat, AT_FDCWD, "/dev/null", O_RDWR);
+    if (null < 0)
+        return next_result(null);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2((int)null, fd);
+    if (null > STDERR_FILENO)
+        SYS(close, null);
+    return 0;
+}
+
+/* The kernel deletes the timers at exec, and their pending signals, so a failed exec needs no
+   repair.  */
+static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
+{
+    control_end(ENDING_EXEC, 0);
+    const struct next_functions *next = next_functions();
+    return (search ? next->execvpe : next->execve)(file, arguments, environment);
+}
+
+PUBLIC int execve(const char *path, char *const argv[], char *const envp[])
+{
+    return exec(false, path, argv, envp);
+}
+
+PUBLIC int execv(const char *path, char *const argv[])
+{
+    return exec(false, path, argv, environ);
+}
+
+PUBLIC int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    return exec(true, file, argv, envp);
+}
+
+PUBLIC int execvp(const char *file, char *const argv[])
+{
+    return exec(true, file, argv, environ);
+}
+
+PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
+                            int flags) __asm__("execveat");
+PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
+                            int flags)
+{
+    control_end(ENDING_EXEC, 0);
+    return next_result(SYS(execveat, fd, path, argv, envp, flags));
+}
+
+PUBLIC int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    return fd < 0 ? next_result(-EINVAL) : execveat_wrapper(fd, "", argv, envp, AT_EMPTY_PATH);
+}
+
+enum list_form {
+    LIST_PLAIN,
+    LIST_SEARCH,
+    LIST_ENVIRONMENT
+};
+
+static int exec_list(enum list_form form, const char *file, const char *first, va_list *rest)
+{
+    size_t count = 1;
+    va_list copy;
+    va_copy(copy, *rest);
+    while (va_arg(copy, char *))
+        count++;
+    va_end(copy);
+
+    char *arguments[count + 1];
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(*rest, char *);
+    char **environment = form == LIST_ENVIRONMENT ? va_arg(*rest, char **) : environ;
+    return exec(form == LIST_SEARCH, file, arguments, environment);
+}
+
+#define LIST_WRAPPER(name, form)                                                                   \
+    PUBLIC int name(const char *path, const char *arg, ...)                                        \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, arg);                                                                       \
+        int result = exec_list(form, path, arg, &rest);                                            \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+LIST_WRAPPER(execl, LIST_PLAIN)
+LIST_WRAPPER(execlp, LIST_SEARCH)
+LIST_WRAPPER(execle, LIST_ENVIRONMENT)
+
+/* Another object may come to lie at the same addresses, so what was recorded is settled now.  */
+PUBLIC int dlclose(void *handle)
+{
+    const struct next_functions *next = next_functions();
+    if (state_in_charge())
+        objects_discover();
+    int result = next->dlclose ? next->dlclose(handle) : 0;
+    control_unloaded(0);
+    return result;
+}
