@@ -37,7 +37,7 @@ static void find_buckets(struct gnu_map *map)
 }
 
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
-                  struct shortlist *wanted, bool raw)
+                  struct symtab_subset *wanted, bool raw)
 {
     *map = (struct gnu_map){.moves = false};
     struct elf_file elf;
@@ -45,7 +45,7 @@ bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
     if (!executable || !elf_open(&elf, executable, size, &error))
         return true;
     if (wanted)
-        shortlist_apply(wanted, &elf, prefix);
+        symtab_subset_apply(wanted, &elf, prefix);
     if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
         return false;
     map->moves = !raw && map->symbols.source == SYMTAB_FULL;

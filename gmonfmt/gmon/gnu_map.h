@@ -4,8 +4,8 @@
 #define GMONFMT_GMON_GNU_MAP_H
 
 #include "gmonfmt/companion/companion.h"
-#include "gmonfmt/symbols/shortlist.h"
 #include "gmonfmt/symbols/symtab.h"
+#include "gmonfmt/symbols/symtab_subset.h"
 
 /* An address, and the extent of the symbol that GNU gprof takes it for.  HIGH is zero for none.  */
 struct gnu_spot {
@@ -25,7 +25,7 @@ struct gnu_map {
 /* EXECUTABLE may be NULL.  The map is right for the addresses of WANTED, or for all if that is
    NULL. It needs gnu_map_fini even if memory ran out and this is false.  */
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
-                  struct shortlist *wanted, bool raw);
+                  struct symtab_subset *wanted, bool raw);
 void gnu_map_fini(struct gnu_map *map);
 
 /* A symbol_finder for the executable alone.  */

@@ -3,5 +3,5 @@ gmonfmt_freestanding += \
 	gmonfmt/gmon/gmon_wire.h \
 	gmonfmt/gmon/gmon_write.c \
 	gmonfmt/gmon/gnu_map.c gmonfmt/gmon/gnu_map.h \
-	gmonfmt/gmon/project.c gmonfmt/gmon/project.h
+	gmonfmt/gmon/to_gmon.c gmonfmt/gmon/to_gmon.h
 gmonfmt_hosted += gmonfmt/gmon/gmon_read.c

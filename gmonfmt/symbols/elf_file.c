@@ -242,9 +242,9 @@ bool elf_symbols_open(struct elf_symbols *symbols, const struct elf_file *elf,
         .entries = elf_cursor(elf, section->data, section->size),
         .thumb = elf->machine == EM_ARM,
     };
-    if (elf->shortlist && section->type == SHT_SYMTAB) {
-        symbols->shortlist = elf->shortlist;
-        symbols->count = elf->shortlist_count;
+    if (elf->subset && section->type == SHT_SYMTAB) {
+        symbols->subset = elf->subset;
+        symbols->count = elf->symtab_subset_count;
     }
     return true;
 }
@@ -278,8 +278,8 @@ bool elf_symbol(const struct elf_symbols *symbols, uint32_t index, struct elf_sy
 {
     if (index >= symbols->count)
         return false;
-    if (symbols->shortlist)
-        index = symbols->shortlist[index];
+    if (symbols->subset)
+        index = symbols->subset[index];
     if (symbols->entries.pointer_size == 8)
         read_symbol(symbols, index, 8, symbol);
     else

@@ -26,8 +26,8 @@ struct elf_file {
     uint16_t type, machine;
     uint32_t section_count, segment_count;
     /* Unless NULL, .symtab seems to hold only the entries with these indexes.  */
-    const uint32_t *shortlist;
-    uint32_t shortlist_count;
+    const uint32_t *subset;
+    uint32_t symtab_subset_count;
     /* The rest is private.  */
     size_t sections_offset, segments_offset;
     struct elf_section section_names;
@@ -67,7 +67,7 @@ struct elf_symbols {
     size_t names_size;
     /* The rest is private.  */
     struct cursor entries;
-    const uint32_t *shortlist;
+    const uint32_t *subset;
     bool thumb;
 };
 

@@ -4,8 +4,8 @@ gmonfmt_freestanding += \
 	gmonfmt/symbols/fragment_name.c gmonfmt/symbols/fragment_name.h \
 	gmonfmt/symbols/machine.c gmonfmt/symbols/machine.h \
 	gmonfmt/symbols/plt.c gmonfmt/symbols/plt.h \
-	gmonfmt/symbols/shortlist.c gmonfmt/symbols/shortlist.h \
 	gmonfmt/symbols/symtab.c gmonfmt/symbols/symtab.h \
 	gmonfmt/symbols/symtab_build.h \
 	gmonfmt/symbols/symtab_gnu.c \
+	gmonfmt/symbols/symtab_subset.c gmonfmt/symbols/symtab_subset.h \
 	gmonfmt/symbols/symtab_true.c

@@ -5,18 +5,18 @@
 
 #include <stdlib.h>
 
-static void add_wait(struct peer *peer, struct map *index, const struct role *role,
+static void add_wait(struct peer *peer, struct map *index, const struct activity *activity,
                      struct cost self)
 {
-    enum wait_kind kind = role->wait == WAIT_NONE ? WAIT_BLOCKED : role->wait;
+    enum wait_kind kind = activity->wait == WAIT_NONE ? WAIT_BLOCKED : activity->wait;
     double seconds = kind == WAIT_BLOCKED ? self.waiting : cost_seconds(self);
-    if (seconds <= 0 || role->is_service)
+    if (seconds <= 0 || activity->is_service)
         return;
     seconds /= (double)peer->weight;
-    uint32_t *number = map_at(index, kind, map_pair(role->user, role->call));
+    uint32_t *number = map_at(index, kind, map_pair(activity->user, activity->call));
     if (!*number) {
         *APPEND(peer->sites, peer->site_count) =
-            (struct wait_site){kind, role->user, role->call, 0};
+            (struct wait_site){kind, activity->user, activity->call, 0};
         *number = (uint32_t)peer->site_count;
     }
     peer->sites[*number - 1].seconds += seconds;
@@ -34,22 +34,22 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
 {
     struct tally tally;
     tally_init(&tally, profile, peer->part, TALLY_WHOLE);
-    struct role *roles = roles_new(profile, &tally.tree);
+    struct activity *activities = wait_kinds_classify(profile, &tally.tree);
     struct cost *costs = xcalloc(tally.row_count, sizeof *costs);
     struct map seen = {0}, sites = {0};
     for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
-        const struct role *role = &roles[visit.index];
+        const struct activity *activity = &activities[visit.index];
         const struct row *row = tally_row(&tally, visit.node->function);
-        peer->in_openmp |= role->wait == WAIT_OPENMP;
-        add_wait(peer, &sites, role, visit.node->self);
-        if (row && !role->is_launcher && !role->is_service &&
-            visit_is_outermost(&visit, &seen, map_pair(row->function, role->region)))
-            cost_add(&costs[row - tally.rows], role->work_in_region);
+        peer->in_openmp |= activity->wait == WAIT_OPENMP;
+        add_wait(peer, &sites, activity, visit.node->self);
+        if (row && !activity->is_launcher && !activity->is_service &&
+            visit_is_outermost(&visit, &seen, map_pair(row->function, activity->region)))
+            cost_add(&costs[row - tally.rows], activity->work_in_region);
     }
     array_sort(peer->sites, peer->site_count, sizeof *peer->sites, by_seconds);
 
     double weight = (double)peer->weight;
-    peer->working = roles[0].work.running / weight;
+    peer->working = activities[0].work.running / weight;
     for (size_t i = 0; i < tally.row_count; i++) {
         uint32_t function = tally.rows[i].function;
         double variance = profile_variance(profile, peer->part, costs[i]) / (weight * weight);
@@ -61,7 +61,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     map_fini(&seen);
     map_fini(&sites);
     free(costs);
-    free(roles);
+    free(activities);
     tally_fini(&tally);
 }
 

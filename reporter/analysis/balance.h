@@ -5,7 +5,7 @@
 #ifndef REPORTER_ANALYSIS_BALANCE_H
 #define REPORTER_ANALYSIS_BALANCE_H
 
-#include "reporter/analysis/roles.h"
+#include "reporter/analysis/wait_kinds.h"
 
 struct work {
     uint32_t function;
@@ -15,7 +15,7 @@ struct work {
 
 struct wait_site {
     enum wait_kind kind;
-    uint32_t user, call; /* as in struct role */
+    uint32_t user, call; /* as in struct activity */
     double seconds;
 };
 

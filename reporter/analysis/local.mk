@@ -1,10 +1,10 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/analysis/balance.c reporter/analysis/balance.h \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
-	reporter/analysis/margin.c reporter/analysis/margin.h \
-	reporter/analysis/roles.c reporter/analysis/roles.h \
+	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/tally_graph.c reporter/analysis/tally_graph.h \
 	reporter/analysis/tally_sum.c reporter/analysis/tally_sum.h \
 	reporter/analysis/tree.c reporter/analysis/tree.h \
-	reporter/analysis/visit.c reporter/analysis/visit.h
+	reporter/analysis/visit.c reporter/analysis/visit.h \
+	reporter/analysis/wait_kinds.c reporter/analysis/wait_kinds.h

@@ -18,7 +18,7 @@ struct code_unit {
 };
 
 struct dwarf {
-    struct ledger ledger;
+    struct dwarf_context context;
     const char *sysroot;
     struct unit_file *file; /* NULL if there is only a warning to give */
     struct split_files split_files;
@@ -46,7 +46,7 @@ static uint64_t read_listing(struct dwarf *dwarf, uint64_t offset)
     uint64_t unit_offset = cursor_uint(&c, offset_size);
     c.pointer_size = cursor_u8(&c);
     if (cursor_u8(&c) || version != 2 || (c.pointer_size != 4 && c.pointer_size != 8) ||
-        !ledger_spend(&dwarf->ledger, sizeof *dwarf->units))
+        !dwarf_context_spend(&dwarf->context, sizeof *dwarf->units))
         return sections_fail(sections, SECTION_ARANGES, offset, "header makes no sense");
     unsigned pair_size = 2 * c.pointer_size;
     cursor_bytes(&c, (offset - c.offset) % pair_size); /* pairs are aligned to their size */
@@ -54,7 +54,7 @@ static uint64_t read_listing(struct dwarf *dwarf, uint64_t offset)
         struct span span = {.low = cursor_addr(&c), .item = (uint32_t)dwarf->unit_count};
         span.high = span.low + cursor_addr(&c);
         if (sections_hold_code(sections, span.low))
-            spans_add(&dwarf->listed, &dwarf->ledger, span);
+            spans_add(&dwarf->listed, &dwarf->context, span);
     }
     *map_at(&dwarf->listed_offsets, unit_offset, 0) = 1;
     add_unit(dwarf, unit_offset);
@@ -68,7 +68,7 @@ static void read_listed(struct dwarf *dwarf)
         if (!offset)
             break;
     }
-    spans_seal(&dwarf->listed, &dwarf->ledger);
+    spans_seal(&dwarf->listed, &dwarf->context);
 }
 
 static void read_unlisted(struct dwarf *dwarf)
@@ -83,17 +83,18 @@ static void read_unlisted(struct dwarf *dwarf)
         if (unit && ranges_add(unit, &unit->root, &dwarf->unlisted, dwarf->unit_count, 0))
             add_unit(dwarf, offset);
     }
-    spans_seal(&dwarf->unlisted, &dwarf->ledger);
+    spans_seal(&dwarf->unlisted, &dwarf->context);
     dwarf->unlisted_sought = true;
 }
 
 static struct unit_file *open_separate(struct dwarf *dwarf)
 {
     char *rejected = NULL;
-    char *path = debug_file_seek(dwarf->ledger.path, dwarf->sysroot, &rejected);
-    struct unit_file *file = path ? unit_file_new(path, false, &dwarf->ledger) : NULL;
+    char *path = debug_file_seek(dwarf->context.path, dwarf->sysroot, &rejected);
+    struct unit_file *file = path ? unit_file_new(path, false, &dwarf->context) : NULL;
     if (!path && rejected)
-        ledger_warn(&dwarf->ledger, rejected, "debug file is damaged or from another build");
+        dwarf_context_warn(&dwarf->context, rejected,
+                           "debug file is damaged or from another build");
     free(rejected);
     free(path);
     return file;
@@ -105,24 +106,25 @@ static void open_shared(struct dwarf *dwarf)
     const char *name;
     char *path = debug_file_shared(&sections->file.elf, sections->path, dwarf->sysroot, &name);
     if (path)
-        dwarf->file->shared = unit_file_new(path, false, &dwarf->ledger);
+        dwarf->file->shared = unit_file_new(path, false, &dwarf->context);
     if (name && !dwarf->file->shared)
-        ledger_warn(&dwarf->ledger, name, "shared debug info is missing or from another build");
+        dwarf_context_warn(&dwarf->context, name,
+                           "shared debug info is missing or from another build");
     free(path);
 }
 
 struct dwarf *dwarf_new(const char *path, const char *sysroot)
 {
     struct dwarf *dwarf = xcalloc(1, sizeof *dwarf);
-    ledger_init(&dwarf->ledger, path);
-    dwarf->sysroot = sysroot ? ledger_keep(&dwarf->ledger, xstrdup(sysroot)) : NULL;
-    dwarf->file = unit_file_new(path, false, &dwarf->ledger);
+    dwarf_context_init(&dwarf->context, path);
+    dwarf->sysroot = sysroot ? dwarf_context_keep(&dwarf->context, xstrdup(sysroot)) : NULL;
+    dwarf->file = unit_file_new(path, false, &dwarf->context);
     if (!dwarf->file)
         dwarf->file = open_separate(dwarf);
     if (dwarf->file) {
         open_shared(dwarf);
         read_listed(dwarf);
-    } else if (!dwarf->ledger.warning) {
+    } else if (!dwarf->context.warning) {
         dwarf_free(dwarf);
         return NULL;
     }
@@ -137,7 +139,7 @@ void dwarf_free(struct dwarf *dwarf)
     unit_file_free(dwarf->file);
     free(dwarf->units);
     map_fini(&dwarf->listed_offsets);
-    ledger_fini(&dwarf->ledger);
+    dwarf_context_fini(&dwarf->context);
     free(dwarf);
 }
 
@@ -192,5 +194,5 @@ struct dwarf_place dwarf_declaration(struct dwarf *dwarf, uint64_t address)
 
 const char *dwarf_warning(const struct dwarf *dwarf)
 {
-    return dwarf ? dwarf->ledger.warning : NULL;
+    return dwarf ? dwarf->context.warning : NULL;
 }

@@ -105,7 +105,7 @@ static const struct abbreviation *read_abbreviation(struct entry_reader *reader)
     read_fields(reader, &c);
     found.field_end = reader->field_count;
     size_t size = sizeof found + (found.field_end - found.first_field) * sizeof(struct field);
-    if (!ledger_spend(reader->sections->ledger, size) || c.failed || !found.tag)
+    if (!dwarf_context_spend(reader->sections->context, size) || c.failed || !found.tag)
         return NULL;
     reader->next_abbreviation = c.offset;
     struct abbreviation *added = APPEND(reader->abbreviations, reader->abbreviation_count);
@@ -131,7 +131,7 @@ static const struct abbreviation *find_abbreviation(struct entry_reader *reader,
 static bool read_values(struct entry_reader *reader, struct cursor *c,
                         const struct abbreviation *layout, struct entry *entry)
 {
-    if (!ledger_spend(reader->sections->ledger, layout->field_end - layout->first_field))
+    if (!dwarf_context_spend(reader->sections->context, layout->field_end - layout->first_field))
         return false;
     entry->tag = layout->tag;
     entry->has_children = layout->has_children;
@@ -157,7 +157,7 @@ bool entry_read(struct entry_reader *reader, struct cursor *c, struct entry *ent
     if (code && !layout)
         problem = "entry has no abbreviation";
     else if ((layout && !read_values(reader, c, layout, entry)) || c->failed ||
-             !ledger_spend(reader->sections->ledger, c->offset - entry->offset))
+             !dwarf_context_spend(reader->sections->context, c->offset - entry->offset))
         problem = "entry is cut short or has an unknown form";
     return !problem || sections_fail(reader->sections, SECTION_INFO, entry->offset, problem);
 }

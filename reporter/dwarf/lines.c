@@ -44,7 +44,7 @@ struct line_table {
 static void add_file(struct unit *unit, struct cursor *c, struct file_list *list,
                      struct line_file file)
 {
-    if (ledger_spend(unit->file->sections.ledger, sizeof file))
+    if (dwarf_context_spend(unit->file->sections.context, sizeof file))
         *APPEND(list->items, list->count) = file;
     else
         c->failed = true;
@@ -77,7 +77,8 @@ static void read_list(struct unit *unit, struct cursor *c, struct file_list *lis
         fields[i].form = cursor_uleb(c);
     }
     uint64_t count = cursor_uleb(c);
-    if (count > cursor_left(c) || !ledger_spend(unit->file->sections.ledger, count * field_count))
+    if (count > cursor_left(c) ||
+        !dwarf_context_spend(unit->file->sections.context, count * field_count))
         c->failed = true;
     while (count-- && !c->failed) {
         struct line_file file = {0};
@@ -101,7 +102,7 @@ static bool read_header(struct unit *unit, uint64_t offset)
     encoding->version = cursor_u16(&program);
     encoding->address_size = unit->reader.encoding.address_size;
     if (encoding->version < 2 || encoding->version > 5 ||
-        !ledger_spend(sections->ledger, cursor_left(&program)))
+        !dwarf_context_spend(sections->context, cursor_left(&program)))
         return false;
     if (encoding->version == 5)
         cursor_bytes(&program, 2); /* the sizes of addresses and segment selectors */
@@ -122,8 +123,8 @@ static bool read_header(struct unit *unit, uint64_t offset)
         read_old_list(unit, &c, &table->directories, false);
         read_old_list(unit, &c, &table->files, true);
     }
-    ledger_keep(sections->ledger, table->directories.items);
-    ledger_keep(sections->ledger, table->files.items);
+    dwarf_context_keep(sections->context, table->directories.items);
+    dwarf_context_keep(sections->context, table->files.items);
     if (c.failed || !table->line_range)
         return false;
     table->program = program;
@@ -137,7 +138,7 @@ static struct line_table *table_of(struct unit *unit)
         return unit->lines;
     struct sections *sections = &unit->file->sections;
     struct value offset = entry_get(&unit->root, AT_STMT_LIST);
-    unit->lines = ledger_keep(sections->ledger, xcalloc(1, sizeof *unit->lines));
+    unit->lines = dwarf_context_keep(sections->context, xcalloc(1, sizeof *unit->lines));
     if (offset.kind && !read_header(unit, offset.number)) {
         sections_fail(sections, SECTION_LINE, offset.number, "line table's header makes no sense");
         *unit->lines = (struct line_table){0};
@@ -155,9 +156,10 @@ static const char *make_path(struct unit *unit, const struct line_file *file)
                            ? unit_string(unit, entry_get(&unit->root, AT_COMP_DIR))
                            : NULL;
     char *path = path_join(base, directory, file->name);
-    struct ledger *ledger = unit->file->sections.ledger;
-    const char *kept =
-        ledger_spend(ledger, strlen(path)) ? string_set_keep(&ledger->file_names, path) : NULL;
+    struct dwarf_context *context = unit->file->sections.context;
+    const char *kept = dwarf_context_spend(context, strlen(path))
+                           ? string_set_keep(&context->file_names, path)
+                           : NULL;
     free(path);
     return kept;
 }
@@ -206,7 +208,7 @@ static void emit_row(struct machine *machine)
         if (last->file == row->file && last->line == row->line)
             return;
     }
-    if (ledger_spend(machine->sections->ledger, sizeof *row))
+    if (dwarf_context_spend(machine->sections->context, sizeof *row))
         *APPEND(table->rows, table->row_count) = *row;
     else
         table->program.failed = true;
@@ -221,7 +223,7 @@ static void end_sequence(struct machine *machine)
                             .item = (uint32_t)table->sequence_count};
         *APPEND(table->sequence_ends, table->sequence_count) = table->row_count;
         if (sections_hold_code(machine->sections, span.low))
-            spans_add(&table->sequences, machine->sections->ledger, span);
+            spans_add(&table->sequences, machine->sections->context, span);
     }
     start_sequence(machine);
 }
@@ -288,9 +290,9 @@ static void run_program(struct line_table *table, struct sections *sections)
         run_operation(&machine, &table->program);
     if (table->program.failed || table->row_count > machine.first_row)
         sections_fail(sections, SECTION_LINE, table->program.offset, "line table is cut short");
-    spans_seal(&table->sequences, sections->ledger);
-    ledger_keep(sections->ledger, table->rows);
-    ledger_keep(sections->ledger, table->sequence_ends);
+    spans_seal(&table->sequences, sections->context);
+    dwarf_context_keep(sections->context, table->rows);
+    dwarf_context_keep(sections->context, table->sequence_ends);
 }
 
 struct dwarf_place lines_find(struct unit *unit, uint64_t address)

@@ -2,9 +2,9 @@ reporter_libreporter_a_SOURCES += \
 	reporter/dwarf/constants.h \
 	reporter/dwarf/debug_file.c reporter/dwarf/debug_file.h \
 	reporter/dwarf/dwarf.c reporter/dwarf/dwarf.h \
+	reporter/dwarf/dwarf_context.c reporter/dwarf/dwarf_context.h \
 	reporter/dwarf/entry.c reporter/dwarf/entry.h \
 	reporter/dwarf/form.c reporter/dwarf/form.h \
-	reporter/dwarf/ledger.c reporter/dwarf/ledger.h \
 	reporter/dwarf/lines.c reporter/dwarf/lines.h \
 	reporter/dwarf/packed.c reporter/dwarf/packed.h \
 	reporter/dwarf/path.c reporter/dwarf/path.h \

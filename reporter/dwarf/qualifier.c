@@ -31,18 +31,18 @@ static const struct spans *containers_of(struct unit *unit)
 {
     if (unit->containers)
         return unit->containers;
-    struct ledger *ledger = unit->file->sections.ledger;
-    unit->containers = ledger_keep(ledger, xcalloc(1, sizeof *unit->containers));
+    struct dwarf_context *context = unit->file->sections.context;
+    unit->containers = dwarf_context_keep(context, xcalloc(1, sizeof *unit->containers));
     uint64_t starts[WALK_MAX_DEPTH + 1] = {0};
     struct walk walk;
     for (walk_init(&walk, unit, unit->root.offset); walk_advance(&walk);) {
         starts[walk.depth] = is_container(walk.entry.tag) ? walk.entry.offset + 1 : 0;
         if (!walk.entry.tag && starts[walk.depth - 1])
-            spans_add(unit->containers, ledger,
+            spans_add(unit->containers, context,
                       (struct span){starts[walk.depth - 1], walk.entry.offset,
                                     .depth = (uint32_t)walk.depth});
     }
-    spans_seal(unit->containers, ledger);
+    spans_seal(unit->containers, context);
     return unit->containers;
 }
 
@@ -62,7 +62,7 @@ static char *put_in_front(struct unit *unit, const struct entry *container, cons
 
 const char *qualifier_of(struct unit *unit, uint64_t offset)
 {
-    struct ledger *ledger = unit->file->sections.ledger;
+    struct dwarf_context *context = unit->file->sections.context;
     struct value origin = {0};
     struct entry entry = {.offset = offset};
     char *text = xstrdup("");
@@ -73,7 +73,7 @@ const char *qualifier_of(struct unit *unit, uint64_t offset)
             const struct span *span = spans_find(containers_of(unit), entry.offset);
             unit = span ? unit_follow(unit, unit_reference(unit, span->low - 1), &entry) : NULL;
         }
-        if (!unit || !ledger_spend(ledger, strlen(text)))
+        if (!unit || !dwarf_context_spend(context, strlen(text)))
             break;
         origin = entry_get(&entry, AT_ORIGIN);
         if (!origin.kind) {
@@ -82,5 +82,5 @@ const char *qualifier_of(struct unit *unit, uint64_t offset)
             text = longer;
         }
     }
-    return ledger_keep(ledger, text);
+    return dwarf_context_keep(context, text);
 }

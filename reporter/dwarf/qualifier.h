@@ -9,7 +9,7 @@
 bool qualifier_applies(const struct unit *unit);
 
 /* What goes in front of the name of the entry at OFFSET, such as "main::{unnamed:32}::"; or "".
-   The memory is the ledger's.  */
+   The memory is the context's.  */
 const char *qualifier_of(struct unit *unit, uint64_t offset);
 
 #endif

@@ -20,7 +20,7 @@ static void add(struct collector *to, uint64_t low, uint64_t high)
 {
     to->span.low = low;
     to->span.high = sections_hold_code(to->linked, low) ? high : low;
-    if (!spans_add(to->spans, to->linked->ledger, to->span))
+    if (!spans_add(to->spans, to->linked->context, to->span))
         to->ended = true;
 }
 
@@ -33,7 +33,7 @@ static void set_base(struct collector *to, uint64_t base)
 {
     to->base = base;
     to->base_discarded = !sections_hold_code(to->linked, base);
-    to->ended = !ledger_spend(to->linked->ledger, 1);
+    to->ended = !dwarf_context_spend(to->linked->context, 1);
 }
 
 /* An entry of .debug_ranges, which DWARF 2 to 4 use.  */

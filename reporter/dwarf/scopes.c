@@ -44,7 +44,7 @@ static uint32_t add_scope(struct scopes *scopes, struct unit *unit, const struct
     bool has_code = ranges_add(unit, entry, &scopes->spans, scopes->count, level.depth);
     /* An inlined call with no code of its own may still be the caller of one that has some.  */
     if (!has_code && (entry->tag == DW_TAG_subprogram || !entry->has_children ||
-                      !ledger_spend(unit->file->sections.ledger, sizeof(struct scope))))
+                      !dwarf_context_spend(unit->file->sections.context, sizeof(struct scope))))
         return 0;
     *APPEND(scopes->items, scopes->count) = (struct scope){entry->offset, .caller = level.caller};
     return (uint32_t)scopes->count;
@@ -73,8 +73,8 @@ static void collect(struct scopes *scopes, struct unit *unit, uint64_t offset, u
     levels[0] = (struct level){0};
     for (walk_init(&walk, unit, offset); walk_advance(&walk);)
         levels[walk.depth] = visit(scopes, unit, &walk.entry, wanted, levels[walk.depth - 1]);
-    spans_seal(&scopes->spans, sections->ledger);
-    ledger_keep(sections->ledger, scopes->items);
+    spans_seal(&scopes->spans, sections->context);
+    dwarf_context_keep(sections->context, scopes->items);
 }
 
 void scopes_init(struct scopes *functions, struct unit *unit)
@@ -100,7 +100,7 @@ static const struct identity *identify(struct scope *scope, struct unit *unit)
     if (scope->identity)
         return scope->identity;
     struct identity *identity = scope->identity =
-        ledger_keep(unit->file->sections.ledger, xcalloc(1, sizeof *identity));
+        dwarf_context_keep(unit->file->sections.context, xcalloc(1, sizeof *identity));
     struct value next = unit_reference(unit, scope->offset);
     bool is_qualified = false;
     identity->qualifier = "";
@@ -144,7 +144,8 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
     if (!function)
         return 0;
     if (!function->inlined) {
-        function->inlined = ledger_keep(unit->file->sections.ledger, xcalloc(1, sizeof *functions));
+        function->inlined =
+            dwarf_context_keep(unit->file->sections.context, xcalloc(1, sizeof *functions));
         collect(function->inlined, unit, function->offset, DW_TAG_inlined_subroutine);
     }
     struct scope *call = find(function->inlined, address);
@@ -155,8 +156,8 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
         if (count < DWARF_MAX_FRAMES)
             count++;
         else
-            ledger_warn(unit->file->sections.ledger, unit->file->sections.path,
-                        "calls are inlined over %d deep", DWARF_MAX_FRAMES);
+            dwarf_context_warn(unit->file->sections.context, unit->file->sections.path,
+                               "calls are inlined over %d deep", DWARF_MAX_FRAMES);
         frames[count - 1] =
             (struct dwarf_frame){identity->name, identity->linkage_name, identity->qualifier, place,
                                  resolve(identity->declared, with_places)};

@@ -13,7 +13,7 @@ struct scopes {
     struct spans spans;
 };
 
-/* Find UNIT's functions, but not yet their names or what is inlined.  The memory is the ledger's.
+/* Find UNIT's functions, but not yet their names or what is inlined.  The memory is the context's.
  */
 void scopes_init(struct scopes *functions, struct unit *unit);
 

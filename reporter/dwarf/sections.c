@@ -84,12 +84,13 @@ static void add_section(struct sections *sections, const struct elf_section *hea
         sections->items[id] = section;
 }
 
-bool sections_init(struct sections *sections, const char *path, bool split, struct ledger *ledger)
+bool sections_init(struct sections *sections, const char *path, bool split,
+                   struct dwarf_context *context)
 {
-    *sections = (struct sections){.ledger = ledger, .code_start = UINT64_MAX};
+    *sections = (struct sections){.context = context, .code_start = UINT64_MAX};
     if (mapped_elf_init(&sections->file, path))
         return false;
-    sections->path = string_set_keep(&ledger->file_names, path);
+    sections->path = string_set_keep(&context->file_names, path);
     struct elf_section header;
     for (uint32_t i = 0; elf_section(&sections->file.elf, i, &header); i++)
         add_section(sections, &header, split);
@@ -98,7 +99,7 @@ bool sections_init(struct sections *sections, const char *path, bool split, stru
         sections_fini(sections);
         return false;
     }
-    ledger_allow(ledger, sections->file.elf.size);
+    dwarf_context_allow(context, sections->file.elf.size);
     return true;
 }
 
@@ -114,7 +115,7 @@ static const uint8_t *unpack(struct sections *sections, enum section_id id, size
 {
     struct section *section = &sections->items[id];
     if (!section->packed) {
-        if (!ledger_spend(sections->ledger, section->size))
+        if (!dwarf_context_spend(sections->context, section->size))
             return NULL;
         section->packed =
             packed_new(section->packing, section->stored.data + section->stored.offset,
@@ -123,7 +124,7 @@ static const uint8_t *unpack(struct sections *sections, enum section_id id, size
     const char *cause;
     const uint8_t *data = packed_read(section->packed, offset, end, &cause);
     if (!data)
-        ledger_warn(sections->ledger, sections->path, ".debug_%s: %s", NAMES[id], cause);
+        dwarf_context_warn(sections->context, sections->path, ".debug_%s: %s", NAMES[id], cause);
     return data;
 }
 
@@ -182,8 +183,8 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
         bool is_last = cursor_left(&c) < window;
         const char *string = cursor_string(&c);
         if (!c.failed)
-            return ledger_spend(sections->ledger, c.offset - offset) ? string : NULL;
-        if (is_last || !ledger_spend(sections->ledger, window))
+            return dwarf_context_spend(sections->context, c.offset - offset) ? string : NULL;
+        if (is_last || !dwarf_context_spend(sections->context, window))
             break;
     }
     sections_fail(sections, id, offset, "string runs past the section's end");
@@ -193,7 +194,8 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
 bool sections_fail(struct sections *sections, enum section_id id, uint64_t offset,
                    const char *problem)
 {
-    ledger_warn(sections->ledger, sections->path, "damaged debug info: .debug_%s+0x%" PRIx64 ": %s",
-                NAMES[id], offset, problem);
+    dwarf_context_warn(sections->context, sections->path,
+                       "damaged debug info: .debug_%s+0x%" PRIx64 ": %s", NAMES[id], offset,
+                       problem);
     return false;
 }

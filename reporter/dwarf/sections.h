@@ -2,8 +2,8 @@
 #ifndef REPORTER_DWARF_SECTIONS_H
 #define REPORTER_DWARF_SECTIONS_H
 
+#include "reporter/dwarf/dwarf_context.h"
 #include "reporter/dwarf/form.h"
-#include "reporter/dwarf/ledger.h"
 #include "reporter/util/mapped.h"
 
 enum section_id {
@@ -31,7 +31,7 @@ struct section {
 
 struct sections {
     const char *path;
-    struct ledger *ledger;
+    struct dwarf_context *context;
     struct mapped_elf file;
     struct section items[SECTION_COUNT];
     uint64_t code_start, code_end; /* the addresses that executable sections span */
@@ -39,7 +39,8 @@ struct sections {
 
 /* Open the file at PATH; if SPLIT, for its sections that end in .dwo.  False if there are no
    debugging entries in it.  */
-bool sections_init(struct sections *sections, const char *path, bool split, struct ledger *ledger);
+bool sections_init(struct sections *sections, const char *path, bool split,
+                   struct dwarf_context *context);
 void sections_fini(struct sections *sections);
 
 /* A cursor over SIZE bytes at OFFSET, or over as many as the section has.  Its offsets count from

@@ -1,8 +1,8 @@
 #include "reporter/dwarf/spans.h"
 
-bool spans_add(struct spans *spans, struct ledger *ledger, struct span span)
+bool spans_add(struct spans *spans, struct dwarf_context *context, struct span span)
 {
-    if (!ledger_spend(ledger, sizeof span))
+    if (!dwarf_context_spend(context, sizeof span))
         return false;
     if (span.low < span.high)
         *APPEND(spans->items, spans->count) = span;
@@ -14,7 +14,7 @@ static int by_low(const void *a, const void *b)
     return COMPARE(((const struct span *)a)->low, ((const struct span *)b)->low);
 }
 
-void spans_seal(struct spans *spans, struct ledger *ledger)
+void spans_seal(struct spans *spans, struct dwarf_context *context)
 {
     array_sort(spans->items, spans->count, sizeof *spans->items, by_low);
     uint64_t reach = 0;
@@ -23,7 +23,7 @@ void spans_seal(struct spans *spans, struct ledger *ledger)
             reach = spans->items[i].high;
         spans->items[i].reach = reach;
     }
-    ledger_keep(ledger, spans->items);
+    dwarf_context_keep(context, spans->items);
 }
 
 static bool beats(const struct span *a, const struct span *b)

@@ -2,7 +2,7 @@
 #ifndef REPORTER_DWARF_SPANS_H
 #define REPORTER_DWARF_SPANS_H
 
-#include "reporter/dwarf/ledger.h"
+#include "reporter/dwarf/dwarf_context.h"
 
 struct span {
     uint64_t low, high; /* HIGH is past the end */
@@ -16,11 +16,11 @@ struct spans {
     size_t count;
 };
 
-/* Add SPAN, unless it is empty.  False if the ledger does not allow it.  */
-bool spans_add(struct spans *spans, struct ledger *ledger, struct span span);
+/* Add SPAN, unless it is empty.  False if the context does not allow it.  */
+bool spans_add(struct spans *spans, struct dwarf_context *context, struct span span);
 
-/* Make the set ready for spans_find, and hand its memory to LEDGER.  Nothing more may be added.  */
-void spans_seal(struct spans *spans, struct ledger *ledger);
+/* Make the set ready for spans_find, and hand its memory to CONTEXT.  Nothing more may be added. */
+void spans_seal(struct spans *spans, struct dwarf_context *context);
 
 /* Of the spans that hold ADDRESS the deepest, and of those the one with the lowest item.  */
 const struct span *spans_find(const struct spans *spans, uint64_t address);

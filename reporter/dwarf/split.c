@@ -83,9 +83,9 @@ static struct unit *find_in_package(struct unit_file *package, uint64_t id)
 
 /* Frees PATH.  */
 static struct unit *find_in_file(struct split_files *files, char *path, uint64_t id,
-                                 struct ledger *ledger)
+                                 struct dwarf_context *context)
 {
-    struct unit_file *file = unit_file_new(path, true, ledger);
+    struct unit_file *file = unit_file_new(path, true, context);
     free(path);
     if (!file)
         return NULL;
@@ -106,21 +106,21 @@ static struct unit *find_in_file(struct split_files *files, char *path, uint64_t
 static struct unit *find_loose(struct split_files *files, struct unit *skeleton, const char *name,
                                const char *sysroot)
 {
-    struct ledger *ledger = skeleton->file->sections.ledger;
+    struct dwarf_context *context = skeleton->file->sections.context;
     const char *directory = unit_string(skeleton, entry_get(&skeleton->root, AT_COMP_DIR));
     char *built = *name == '/' || !directory ? xstrdup(name) : xformat("%s/%s", directory, name);
     uint64_t id = skeleton->split_id;
     struct unit *unit =
-        sysroot ? find_in_file(files, xformat("%s/%s", sysroot, built), id, ledger) : NULL;
+        sysroot ? find_in_file(files, xformat("%s/%s", sysroot, built), id, context) : NULL;
     if (!unit)
-        unit = find_in_file(files, xstrdup(built), id, ledger);
+        unit = find_in_file(files, xstrdup(built), id, context);
     if (!unit)
-        unit = find_in_file(files, debug_file_beside(ledger->path, name), id, ledger);
+        unit = find_in_file(files, debug_file_beside(context->path, name), id, context);
     if (!unit)
-        unit =
-            find_in_file(files, debug_file_beside(ledger->path, text_base_name(name)), id, ledger);
+        unit = find_in_file(files, debug_file_beside(context->path, text_base_name(name)), id,
+                            context);
     if (!unit)
-        ledger_warn(ledger, built, "split debug info is missing or from another build");
+        dwarf_context_warn(context, built, "split debug info is missing or from another build");
     free(built);
     return unit;
 }
@@ -130,10 +130,10 @@ struct unit *split_resolve(struct split_files *files, struct unit *unit, const c
     const char *name = unit_string(unit, entry_get(&unit->root, AT_DWO_NAME));
     if (!name)
         return unit;
-    struct ledger *ledger = unit->file->sections.ledger;
+    struct dwarf_context *context = unit->file->sections.context;
     if (!files->package_sought) {
-        char *path = xformat("%s.dwp", ledger->path);
-        files->package = unit_file_new(path, true, ledger);
+        char *path = xformat("%s.dwp", context->path);
+        files->package = unit_file_new(path, true, context);
         files->package_sought = true;
         free(path);
     }

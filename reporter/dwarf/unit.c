@@ -4,10 +4,10 @@
 
 #include <stdlib.h>
 
-struct unit_file *unit_file_new(const char *path, bool split, struct ledger *ledger)
+struct unit_file *unit_file_new(const char *path, bool split, struct dwarf_context *context)
 {
     struct unit_file *file = xcalloc(1, sizeof *file);
-    if (sections_init(&file->sections, path, split, ledger))
+    if (sections_init(&file->sections, path, split, context))
         return file;
     free(file);
     return NULL;
@@ -81,7 +81,7 @@ static struct unit *find_unit(struct unit_file *file, uint64_t offset,
     uint32_t known = map_get(&file->unit_index, offset, 0);
     if (known)
         return file->units[known - 1]->linked ? file->units[known - 1] : NULL;
-    if (!ledger_spend(file->sections.ledger, sizeof(struct unit)))
+    if (!dwarf_context_spend(file->sections.context, sizeof(struct unit)))
         return NULL;
     struct unit *unit = xcalloc(1, sizeof *unit);
     *APPEND(file->units, file->unit_count) = unit;
@@ -145,7 +145,7 @@ static struct unit *unit_holding(struct unit_file *file, uint64_t offset)
 {
     for (uint64_t end = file->end_count ? file->ends[file->end_count - 1] : 0; end <= offset;) {
         uint64_t size = sections_record_size(&file->sections, SECTION_INFO, end);
-        if (!size || !ledger_spend(file->sections.ledger, sizeof end))
+        if (!size || !dwarf_context_spend(file->sections.context, sizeof end))
             return NULL;
         end += size;
         *APPEND(file->ends, file->end_count) = end;

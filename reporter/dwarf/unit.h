@@ -38,7 +38,7 @@ struct unit {
 };
 
 /* Arguments and failure are as for sections_init.  */
-struct unit_file *unit_file_new(const char *path, bool split, struct ledger *ledger);
+struct unit_file *unit_file_new(const char *path, bool split, struct dwarf_context *context);
 void unit_file_free(struct unit_file *file);
 
 /* The unit that starts at OFFSET, or NULL, with a warning, if it is damaged.  */

@@ -6,7 +6,7 @@
 #include "reporter/export/export.h"
 #include "reporter/export/label.h"
 #include "reporter/util/text.h"
-#include "reporter/view/sheet.h"
+#include "reporter/view/table_writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -121,7 +121,7 @@ static void put_lines(struct page *page, const struct tally *tally)
 
 static void put_stacks(struct page *page, const struct tree *tree)
 {
-    struct role *roles = roles_new(page->profile, tree);
+    struct activity *activities = wait_kinds_classify(page->profile, tree);
     open_array(page, "nodes");
     for (size_t i = 1; i < tree->count; i++) {
         put_number(page, tree->nodes[i].parent);
@@ -130,9 +130,9 @@ static void put_stacks(struct page *page, const struct tree *tree)
     }
     fputs("],\n\"colours\":\"", page->out);
     for (size_t i = 0; i < tree->count; i++)
-        putc(roles[i].colour[0], page->out);
+        putc(activities[i].colour[0], page->out);
     putc('"', page->out);
-    free(roles);
+    free(activities);
 }
 
 /* The members that every scope has.  The object is left open.  */
@@ -228,7 +228,7 @@ static void put_description(struct page *page, uint32_t index)
 static void put_profile(struct page *page, const struct report *report)
 {
     const struct profile *profile = page->profile;
-    sheet_open_json(report, &profile->notes);
+    table_writer_open_json(report, &profile->notes);
     fprintf(page->out, "\"hasStacks\":%d,\"samples\":%" PRIu64 ",\"whole\":", profile->has_stacks,
             profile->whole.cost.samples);
     open_scope(page, &profile->whole);

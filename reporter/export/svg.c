@@ -1,6 +1,6 @@
 /* --format=svg: a flame graph with callers above callees.  It has tooltips but no script, so it
    can be shown wherever a picture can.  */
-#include "reporter/analysis/roles.h"
+#include "reporter/analysis/wait_kinds.h"
 #include "reporter/export/export.h"
 #include "reporter/export/label.h"
 #include "reporter/util/text.h"
@@ -45,7 +45,7 @@ static void add_part(struct graph *graph, const struct part *part)
 {
     struct tally tally;
     tally_init(&tally, graph->report->profile, part, TALLY_EXPORT);
-    struct role *roles = roles_new(tally.profile, &tally.tree);
+    struct activity *activities = wait_kinds_classify(tally.profile, &tally.tree);
     double *next_start = xcalloc(tally.tree.count, sizeof *next_start);
     for (size_t i = 0; i < tally.tree.count; i++) {
         const struct node *node = &tally.tree.nodes[i];
@@ -56,13 +56,13 @@ static void add_part(struct graph *graph, const struct part *part)
             .row = node->depth + view_is_split(graph->report),
             .start = *start,
             .seconds = cost_seconds(node->total),
-            .colour = roles[i].colour,
+            .colour = activities[i].colour,
         };
         next_start[i] = *start;
         *start += cost_seconds(node->total);
     }
     free(next_start);
-    free(roles);
+    free(activities);
     tally_fini(&tally);
 }
 

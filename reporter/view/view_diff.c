@@ -2,7 +2,7 @@
 #include "reporter/analysis/changes.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
-#include "reporter/view/sheet.h"
+#include "reporter/view/table_writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ struct view {
     struct side sides[AGES];
     struct pair *pairs;
     size_t pair_count;
-    struct sheet sheet;
+    struct table_writer writer;
 };
 
 /* Ids differ from run to run, so the Nth part of some rank and name is paired with the Nth.  */
@@ -121,18 +121,18 @@ static void put_summary(const struct report *report, const char *label, const st
 
 static void put_cells(struct view *view, const char *label, const struct change *change)
 {
-    struct sheet *sheet = &view->sheet;
-    sheet_text(sheet, change->name);
-    sheet_seconds(sheet, change->self.seconds[OLD]);
-    sheet_seconds(sheet, change->self.seconds[NEW]);
-    sheet_flag(sheet, measure_is_within_error(&change->self));
-    sheet_count(sheet, change->calls[OLD]);
-    sheet_count(sheet, change->calls[NEW]);
-    sheet_seconds(sheet, change->total.seconds[OLD]);
-    sheet_seconds(sheet, change->total.seconds[NEW]);
-    sheet_flag(sheet, measure_is_within_error(&change->total));
+    struct table_writer *writer = &view->writer;
+    table_writer_text(writer, change->name);
+    table_writer_seconds(writer, change->self.seconds[OLD]);
+    table_writer_seconds(writer, change->self.seconds[NEW]);
+    table_writer_flag(writer, measure_is_within_error(&change->self));
+    table_writer_count(writer, change->calls[OLD]);
+    table_writer_count(writer, change->calls[NEW]);
+    table_writer_seconds(writer, change->total.seconds[OLD]);
+    table_writer_seconds(writer, change->total.seconds[NEW]);
+    table_writer_flag(writer, measure_is_within_error(&change->total));
     if (view_is_split(view->report))
-        sheet_text(sheet, label);
+        table_writer_text(writer, label);
 }
 
 static bool is_unchanged(const struct change *change)
@@ -170,13 +170,14 @@ static void put_pairs(struct view *view)
     const struct report *report = view->report;
     bool text = report->options->format == FORMAT_TEXT;
     if (!text)
-        view->sheet = sheet_begin(report, columns, COUNT_OF(columns) - !view_is_split(report));
+        view->writer =
+            table_writer_begin(report, columns, COUNT_OF(columns) - !view_is_split(report));
     for (size_t i = 0; i < view->pair_count; i++) {
         fputs(text && i ? "\n" : "", report->out);
         put_pair(view, &view->pairs[i]);
     }
     if (!text)
-        sheet_end(&view->sheet);
+        table_writer_end(&view->writer);
     else if (!report->options->brief)
         fputs("\n~  within sampling error.  Calls are exact.  Total time includes callees.\n",
               report->out);
@@ -204,7 +205,7 @@ static int report_changes(struct view *view, const struct string_set *notes)
         *APPEND(view->pairs, view->pair_count) = whole;
     bool json = report->options->format == FORMAT_JSON;
     if (json) {
-        sheet_open_json(report, notes);
+        table_writer_open_json(report, notes);
         fprintf(report->out,
                 "\"old_seconds\": %.6f, \"new_seconds\": %.6f, \"within_error\": %s,\n"
                 " \"functions\": ",

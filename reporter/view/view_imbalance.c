@@ -2,7 +2,7 @@
 #include "reporter/analysis/balance.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
-#include "reporter/view/sheet.h"
+#include "reporter/view/table_writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -193,76 +193,77 @@ static void put_text(const struct view *view)
               report->out);
 }
 
-static void put_spread_sheet(const struct view *view)
+static void put_spread_table(const struct view *view)
 {
     static const char *const columns[] = {
         "name",         "object",           "inline",  "peers",          "least_seconds",
         "mean_seconds", "greatest_seconds", "slowest", "saving_seconds", "within_error"};
     const struct profile *profile = view->report->profile;
-    struct sheet sheet = sheet_begin(view->report, columns, COUNT_OF(columns));
+    struct table_writer writer = table_writer_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->spread_count; i++) {
         const struct spread *spread = &view->spreads[i];
         const struct function *function = &profile->functions[spread->function];
-        sheet_text(&sheet, function->name);
-        sheet_text(&sheet, profile->objects[function->object].name);
-        sheet_flag(&sheet, function->is_inline);
-        sheet_count(&sheet, spread->peer_count);
-        sheet_seconds(&sheet, spread->least);
-        sheet_seconds(&sheet, spread->mean);
-        sheet_seconds(&sheet, spread->greatest);
-        sheet_text(&sheet, view->balance.peers[spread->slowest].part->label);
-        sheet_seconds(&sheet, saving(spread));
-        sheet_flag(&sheet, spread->within_error);
+        table_writer_text(&writer, function->name);
+        table_writer_text(&writer, profile->objects[function->object].name);
+        table_writer_flag(&writer, function->is_inline);
+        table_writer_count(&writer, spread->peer_count);
+        table_writer_seconds(&writer, spread->least);
+        table_writer_seconds(&writer, spread->mean);
+        table_writer_seconds(&writer, spread->greatest);
+        table_writer_text(&writer, view->balance.peers[spread->slowest].part->label);
+        table_writer_seconds(&writer, saving(spread));
+        table_writer_flag(&writer, spread->within_error);
     }
-    sheet_end(&sheet);
+    table_writer_end(&writer);
 }
 
-static void put_peer_sheet(const struct view *view)
+static void put_peer_table(const struct view *view)
 {
     static const char *const columns[] = {"peer",           "pid", "tid", "rank", "working_seconds",
                                           "waiting_seconds"};
-    struct sheet sheet = sheet_begin(view->report, columns, COUNT_OF(columns));
+    struct table_writer writer = table_writer_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->balance.peer_count; i++) {
         const struct peer *peer = &view->balance.peers[i];
-        sheet_text(&sheet, peer->part->label);
-        sheet_count(&sheet, peer->part->pid);
-        sheet_count(&sheet, peer->part->tid);
-        sheet_signed(&sheet, peer->part->rank);
-        sheet_seconds(&sheet, peer->working);
-        sheet_seconds(&sheet, peer->waiting);
+        table_writer_text(&writer, peer->part->label);
+        table_writer_count(&writer, peer->part->pid);
+        table_writer_count(&writer, peer->part->tid);
+        table_writer_signed(&writer, peer->part->rank);
+        table_writer_seconds(&writer, peer->working);
+        table_writer_seconds(&writer, peer->waiting);
     }
-    sheet_end(&sheet);
+    table_writer_end(&writer);
 }
 
-static void put_wait_sheet(const struct view *view)
+static void put_wait_table(const struct view *view)
 {
     static const char *const columns[] = {"peer", "kind", "call", "caller", "seconds"};
     const struct function *functions = view->report->profile->functions;
-    struct sheet sheet = sheet_begin(view->report, columns, COUNT_OF(columns));
+    struct table_writer writer = table_writer_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->balance.peer_count; i++) {
         const struct peer *peer = &view->balance.peers[i];
         for (size_t j = 0; j < peer->site_count; j++) {
             const struct wait_site *site = &peer->sites[j];
-            sheet_text(&sheet, peer->part->label);
-            sheet_text(&sheet, wait_names[site->kind]);
-            sheet_text(&sheet, functions[site->call].name);
-            sheet_text(&sheet, site->user == FUNCTION_ROOT ? "" : functions[site->user].name);
-            sheet_seconds(&sheet, site->seconds);
+            table_writer_text(&writer, peer->part->label);
+            table_writer_text(&writer, wait_names[site->kind]);
+            table_writer_text(&writer, functions[site->call].name);
+            table_writer_text(&writer,
+                              site->user == FUNCTION_ROOT ? "" : functions[site->user].name);
+            table_writer_seconds(&writer, site->seconds);
         }
     }
-    sheet_end(&sheet);
+    table_writer_end(&writer);
 }
 
 static void put_json(const struct view *view)
 {
     FILE *out = view->report->out;
-    sheet_open_json(view->report, &view->report->profile->notes);
+    table_writer_open_json(view->report, &view->report->profile->notes);
     fprintf(out, "\"over\": \"%s\",\n \"peers\": ", view->noun);
-    put_peer_sheet(view);
+    put_peer_table(view);
     fputs(",\n \"functions\": ", out);
-    put_spread_sheet(view);
+    put_spread_table(view);
     fputs(",\n \"waits\": ", out);
-    put_wait_sheet(view);
+    put_wait_table(view);
     fputs("}\n", out);
 }
 
@@ -308,7 +309,7 @@ int view_imbalance(const struct report *report)
     if (report->options->format == FORMAT_JSON)
         put_json(&view);
     else if (report->options->format == FORMAT_CSV)
-        put_spread_sheet(&view);
+        put_spread_table(&view);
     else
         put_text(&view);
     free(view.spreads);

@@ -1,7 +1,7 @@
 /* -A: source files with time and call counts beside each line.  */
 #include "reporter/view/view.h"
 
-#include "reporter/analysis/margin.h"
+#include "reporter/analysis/line_costs.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/source.h"
@@ -41,7 +41,7 @@ static void put_text(FILE *out, const char *text)
 }
 
 /* Line 0 is the compiler's word for code that belongs to no line.  */
-static void put_line(const struct report *report, const struct margin_line *line,
+static void put_line(const struct report *report, const struct line_cost *line,
                      const struct source *source)
 {
     FILE *out = report->out;
@@ -60,7 +60,7 @@ static void put_line(const struct report *report, const struct margin_line *line
 
 static int by_cost(const void *left, const void *right)
 {
-    const struct margin_line *a = left, *b = right;
+    const struct line_cost *a = left, *b = right;
     int order = COMPARE(b->self, a->self);
     if (!order)
         order = COMPARE(b->total, a->total);
@@ -69,13 +69,13 @@ static int by_cost(const void *left, const void *right)
     return order ? order : COMPARE(a->number, b->number);
 }
 
-static void put_top_lines(const struct report *report, const struct margin_file *file,
+static void put_top_lines(const struct report *report, const struct file_cost *file,
                           const struct source *source)
 {
     uint64_t length = report->options->table_length;
     if (!length)
         return;
-    struct margin_line *lines = xcalloc(file->line_count, sizeof *lines);
+    struct line_cost *lines = xcalloc(file->line_count, sizeof *lines);
     memcpy(lines, file->lines, file->line_count * sizeof *lines);
     array_sort(lines, file->line_count, sizeof *lines, by_cost);
     fprintf(report->out, "\nTop %" PRIu64 " Lines:\n\n%s\n", length, COLUMNS);
@@ -84,7 +84,7 @@ static void put_top_lines(const struct report *report, const struct margin_file 
     free(lines);
 }
 
-static void put_listing(const struct report *report, const struct margin_file *file,
+static void put_listing(const struct report *report, const struct file_cost *file,
                         const struct source *source)
 {
     fprintf(report->out, "%s*** File ", view_style(report, STYLE_HEADING));
@@ -95,7 +95,7 @@ static void put_listing(const struct report *report, const struct margin_file *f
         if (next < file->line_count && file->lines[next].number == number)
             put_line(report, &file->lines[next++], source);
         else if (number)
-            put_line(report, &(struct margin_line){.number = number}, source);
+            put_line(report, &(struct line_cost){.number = number}, source);
     }
     while (next < file->line_count)
         put_line(report, &file->lines[next++], source);
@@ -104,7 +104,7 @@ static void put_listing(const struct report *report, const struct margin_file *f
 }
 
 /* -y.  Sources with one name, from different directories, follow each other in one file.  */
-static bool write_listing(const struct report *report, const struct margin_file *file,
+static bool write_listing(const struct report *report, const struct file_cost *file,
                           const struct source *source, struct string_set *written)
 {
     char *path = xformat("%s-ann", text_base_name(file->name));
@@ -124,7 +124,7 @@ static bool write_listing(const struct report *report, const struct margin_file 
     return done;
 }
 
-static void check_age(const struct margin_file *file, const struct source *source,
+static void check_age(const struct file_cost *file, const struct source *source,
                       const struct object *object)
 {
     if (file->lines[file->line_count - 1].number > source->line_count)
@@ -134,7 +134,7 @@ static void check_age(const struct margin_file *file, const struct source *sourc
 }
 
 /* One warning is enough for a tree that has moved, and few expect the source of a library.  */
-static void add_missing(struct margins *missing, const struct margin_file *file, const char *cause,
+static void add_missing(struct line_costs *missing, const struct file_cost *file, const char *cause,
                         bool *warned)
 {
     bool is_program = file->object == OBJECT_EXECUTABLE;
@@ -146,7 +146,7 @@ static void add_missing(struct margins *missing, const struct margin_file *file,
         *APPEND(missing->files, missing->file_count) = *file;
 }
 
-static void put_missing(const struct report *report, const struct margins *missing)
+static void put_missing(const struct report *report, const struct line_costs *missing)
 {
     if (missing->file_count)
         fputs("*** Self seconds in files whose source could not be read:\n", report->out);
@@ -160,12 +160,12 @@ static void put_missing(const struct report *report, const struct margins *missi
 bool view_source(const struct report *report, const struct tally *tally)
 {
     const struct options *options = report->options;
-    struct margins margins, missing = {0};
+    struct line_costs costs, missing = {0};
     struct string_set written = {0};
     bool done = true, warned = false;
-    margins_init(&margins, tally, options);
-    for (size_t i = 0; done && i < margins.file_count; i++) {
-        const struct margin_file *file = &margins.files[i];
+    line_costs_init(&costs, tally, options);
+    for (size_t i = 0; done && i < costs.file_count; i++) {
+        const struct file_cost *file = &costs.files[i];
         struct source source;
         const char *cause = source_init(&source, file->name, options);
         if (cause) {
@@ -180,13 +180,13 @@ bool view_source(const struct report *report, const struct tally *tally)
         source_fini(&source);
     }
     put_missing(report, &missing);
-    if (margins.file_count > missing.file_count && !options->separate_files)
+    if (costs.file_count > missing.file_count && !options->separate_files)
         view_explain(report,
                      "Self seconds were spent in the line's own code; total adds all it called.\n"
                      "Entered counts calls to the function that starts on the line: ##### is\n"
                      "none, or fewer than -m; + means that it also ran inlined, uncounted.");
     free(missing.files);
     string_set_fini(&written);
-    margins_fini(&margins);
+    line_costs_fini(&costs);
     return done;
 }

@@ -1,5 +1,5 @@
 /* The text report: which sections there are, for which parts, and in what order.  */
-#include "reporter/view/crews.h"
+#include "reporter/view/thread_groups.h"
 
 #include <stdlib.h>
 
@@ -77,33 +77,33 @@ static bool put_sections(const struct report *report, const struct part *const *
     return ok;
 }
 
-static void put_crew_table(const struct report *report, const struct crews *crews)
+static void put_group_table(const struct report *report, const struct thread_groups *groups)
 {
     putc('\n', report->out);
-    view_crews(report, crews);
+    view_thread_groups(report, groups);
     if (report->options->per_process) {
         putc('\n', report->out);
         view_side_by_side(report);
     }
 }
 
-static bool put_crews(const struct report *report)
+static bool put_groups(const struct report *report)
 {
-    struct crews crews;
-    crews_init(&crews, report);
-    put_crew_table(report, &crews);
+    struct thread_groups groups;
+    thread_groups_init(&groups, report);
+    put_group_table(report, &groups);
     bool ok = true;
-    for (size_t i = 0; ok && i < crews.count; i++) {
-        const struct crew *crew = &crews.items[i];
-        bool is_thread = crew->count == 1 && crew->parts[0]->tid;
-        char *title = xformat("==== %s%s: %.2f s ====", is_thread ? "Thread " : "", crew->label,
-                              cost_seconds(crew->cost));
+    for (size_t i = 0; ok && i < groups.count; i++) {
+        const struct thread_group *group = &groups.items[i];
+        bool is_thread = group->count == 1 && group->parts[0]->tid;
+        char *title = xformat("==== %s%s: %.2f s ====", is_thread ? "Thread " : "", group->label,
+                              cost_seconds(group->cost));
         fputs("\f\n", report->out);
         view_heading(report, title);
         free(title);
-        ok = put_sections(report, crew->parts, crew->count, false);
+        ok = put_sections(report, group->parts, group->count, false);
     }
-    crews_fini(&crews);
+    thread_groups_fini(&groups);
     return ok;
 }
 
@@ -124,7 +124,7 @@ int view_text(const struct report *report)
     bool headed = split || has_tables(options);
     if (headed)
         view_summary(report);
-    bool ok = split ? put_crews(report) : put_sections(report, &report->parts, 1, headed);
+    bool ok = split ? put_groups(report) : put_sections(report, &report->parts, 1, headed);
     if (ok && options->annotated.asked && options->separate_files)
         ok = write_listings(report);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

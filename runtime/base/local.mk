@@ -1,8 +1,8 @@
 runtime_files += \
+	runtime/base/diag.c runtime/base/diag.h \
+	runtime/base/hash_table.c runtime/base/hash_table.h \
 	runtime/base/lock.c runtime/base/lock.h \
-	runtime/base/next.c runtime/base/next.h \
-	runtime/base/rows.c runtime/base/rows.h \
-	runtime/base/say.c runtime/base/say.h \
+	runtime/base/real_libc.c runtime/base/real_libc.h \
 	runtime/base/settings.c runtime/base/settings.h \
 	runtime/base/state.c runtime/base/state.h \
 	runtime/base/stopwatch.h \

@@ -1,5 +1,5 @@
 #include "runtime/base/settings.h"
-#include "runtime/base/say.h"
+#include "runtime/base/diag.h"
 
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
@@ -173,7 +173,7 @@ void settings_init(void)
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *value = variable(variables[i].name);
         if (value && *value && !variables[i].parse(value))
-            SAY(variables[i].name, "=", value, " is ignored: it should be ", variables[i].wanted);
+            DIAG(variables[i].name, "=", value, " is ignored: it should be ", variables[i].wanted);
     }
     settings_reread_prefix();
     find_rank();

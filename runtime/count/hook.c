@@ -2,7 +2,7 @@
 #include "runtime/count/hook.h"
 
 #include "runtime/base/state.h"
-#include "runtime/thread/threads.h"
+#include "runtime/thread/thread_list.h"
 
 _Static_assert(offsetof(struct hook_view, entered) == (size_t)VIEW_ENTERED,
                "hook.h describes struct hook_view");
@@ -44,7 +44,7 @@ static void refresh_view(struct thread *thread)
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
 {
     struct hook_view *view = &hook_view;
-    struct thread *thread = view->thread ? view->thread : threads_attach_from_hook();
+    struct thread *thread = view->thread ? view->thread : thread_attach_from_hook();
     if (!thread) {
         hook_count_early(from, site, function);
         return;

@@ -5,4 +5,4 @@ runtime_files += \
 	runtime/objects/object_table.c \
 	runtime/objects/objects.c runtime/objects/objects.h \
 	runtime/objects/objects_write.c \
-	runtime/objects/peek.c runtime/objects/peek.h
+	runtime/objects/safe_read.c runtime/objects/safe_read.h

@@ -1,6 +1,6 @@
 /* Reads the ELF headers of an object in memory, which may vanish at any moment.  */
 #include "runtime/objects/object.h"
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 #include "unwind_port.h"
 
 #include <link.h>
@@ -116,7 +116,7 @@ bool image_read(struct image *image, uintptr_t header)
         read_segment(image, &window, &segment);
         extend_fingerprint(image, table + (i + 1) * sizeof segment);
     }
-    if (!peek(bytes, header, image->fingerprint_size))
+    if (!safe_read(bytes, header, image->fingerprint_size))
         return false;
     image->fingerprint = image_hash(bytes, image->fingerprint_size);
     return image->span.low < image->span.high;
@@ -132,12 +132,12 @@ bool image_find(struct image *image, uintptr_t bias, uintptr_t dynamic)
     if (image_read_expecting(image, bias, dynamic))
         return true;
     /* The object was linked at an address other than zero, unless it is just being unloaded.  */
-    uintptr_t header = dynamic & -(uintptr_t)PEEK_GRANULE;
+    uintptr_t header = dynamic & -(uintptr_t)READ_GRANULE;
     uint8_t byte;
-    for (int i = 0; i < MAX_HEADER_SEARCH && header != bias && peek(&byte, dynamic, 1); i++) {
+    for (int i = 0; i < MAX_HEADER_SEARCH && header != bias && safe_read(&byte, dynamic, 1); i++) {
         if (image_read_expecting(image, header, dynamic))
             return image->bias == bias;
-        header -= PEEK_GRANULE;
+        header -= READ_GRANULE;
     }
     return false;
 }
@@ -145,7 +145,7 @@ bool image_find(struct image *image, uintptr_t bias, uintptr_t dynamic)
 enum image_presence image_presence(const struct image *image)
 {
     uint8_t bytes[MAX_FINGERPRINT];
-    if (!peek(bytes, image->header, image->fingerprint_size))
+    if (!safe_read(bytes, image->header, image->fingerprint_size))
         return IMAGE_ABSENT;
     if (image_hash(bytes, image->fingerprint_size) == image->fingerprint)
         return IMAGE_PRESENT;

@@ -1,7 +1,7 @@
 /* Absolute paths for objects loaded by a relative one, without opening a descriptor.  */
 #include "runtime/base/sys.h"
 #include "runtime/objects/object.h"
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -47,10 +47,10 @@ static bool path_from_mapping(char path[PATH_MAX], const struct image *image)
     static const char directory[] = "/proc/self/map_files/";
     ElfW(Ehdr) elf;
     ElfW(Phdr) segment;
-    if (!peek(&elf, image->header, sizeof elf))
+    if (!safe_read(&elf, image->header, sizeof elf))
         return false;
     for (size_t i = 0; i < elf.e_phnum; i++) {
-        if (!peek(&segment, image->header + elf.e_phoff + i * sizeof segment, sizeof segment))
+        if (!safe_read(&segment, image->header + elf.e_phoff + i * sizeof segment, sizeof segment))
             return false;
         if (segment.p_type != PT_LOAD)
             continue;

@@ -2,7 +2,7 @@
 #include "gmonfmt/base/pages.h"
 #include "gmonfmt/companion/companion.h"
 #include "runtime/objects/object.h"
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ static bool owns(const struct object *object, uintptr_t address)
 
 struct object *object_table_find(uintptr_t address)
 {
-    struct object *_Atomic *hint = &hints[address / PEEK_GRANULE % HINTS];
+    struct object *_Atomic *hint = &hints[address / READ_GRANULE % HINTS];
     struct object *object = atomic_load_explicit(hint, memory_order_acquire);
     if (object && owns(object, address))
         return object;

@@ -3,7 +3,7 @@
 
 #include "runtime/base/sys.h"
 #include "runtime/objects/object.h"
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 #include "runtime/unwind/unwind.h"
 
 #include <errno.h>
@@ -48,8 +48,8 @@ static _Atomic uint32_t ambiguous_objects, unrecorded_objects;
 
 static bool read_name(char name[PATH_MAX], uintptr_t address)
 {
-    return memchr(name, '\0', peek_some(name, address, SHORT_NAME)) ||
-           memchr(name, '\0', peek_some(name, address, PATH_MAX));
+    return memchr(name, '\0', safe_read_some(name, address, SHORT_NAME)) ||
+           memchr(name, '\0', safe_read_some(name, address, PATH_MAX));
 }
 
 /* The objects that still own addresses of NEWCOMER have left unseen, so what was counted in them
@@ -68,18 +68,18 @@ static void make_room(const struct object *newcomer)
 static bool link_holds(uintptr_t address, const struct link_map *link)
 {
     struct link_map now;
-    if (!peek(&now, address, sizeof now) || now.l_addr != link->l_addr ||
+    if (!safe_read(&now, address, sizeof now) || now.l_addr != link->l_addr ||
         now.l_name != link->l_name || now.l_ld != link->l_ld)
         return false;
     return !now.l_prev ||
-           (peek(&now, (uintptr_t)now.l_prev, sizeof now) && (uintptr_t)now.l_next == address);
+           (safe_read(&now, (uintptr_t)now.l_prev, sizeof now) && (uintptr_t)now.l_next == address);
 }
 
 static bool name_holds(const char *name, uintptr_t address)
 {
     char now[SHORT_NAME];
     size_t size = strlen(name) < sizeof now ? strlen(name) + 1 : sizeof now;
-    return peek(now, address, size) && memcmp(now, name, size) == 0;
+    return safe_read(now, address, size) && memcmp(now, name, size) == 0;
 }
 
 struct walk {
@@ -127,7 +127,7 @@ static void visit_link(struct walk *walk, uintptr_t address, const struct link_m
 static void walk_links(struct walk *walk, uintptr_t address)
 {
     struct link_map link;
-    for (int i = 0; i < MAX_LINKS && address && peek(&link, address, sizeof link); i++) {
+    for (int i = 0; i < MAX_LINKS && address && safe_read(&link, address, sizeof link); i++) {
         visit_link(walk, address, &link);
         if (walk->permanent && link.l_addr == walk->loader_bias) {
             walk->permanent = false;
@@ -143,7 +143,8 @@ static void walk_namespaces(uint32_t stamp)
     struct walk walk = {.census = stamp};
     uintptr_t address = first_namespace;
     struct namespace space;
-    for (int i = 0; i < MAX_NAMESPACES && address && peek(&space, address, sizeof space); i++) {
+    for (int i = 0; i < MAX_NAMESPACES && address && safe_read(&space, address, sizeof space);
+         i++) {
         uintptr_t start = i == 0 ? atomic_load(&loader_link) : 0;
         walk.permanent = i == 0 && !start && executable->image.has_interpreter;
         walk.loader_bias = space.debug.r_ldbase;
@@ -199,7 +200,7 @@ const struct object *objects_find_code(uintptr_t pc, bool guessed, const struct 
     bool stale;
     const struct object *object = present_owner(pc, *checked, &stale);
     uint8_t byte;
-    if (!object && peek(&byte, pc, sizeof byte))
+    if (!object && safe_read(&byte, pc, sizeof byte))
         object = search_for(pc, stale ? &rest_stale : guessed ? &rest_guessed : &rest_unknown);
     if (object && !object->permanent)
         *checked = object;

@@ -1,7 +1,7 @@
 /* Puts the table of objects into a companion image.  */
 #include "runtime/objects/object.h"
 #include "runtime/objects/objects.h"
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 
 static void write_object(struct buffer *out, const struct object *object)
 {
@@ -16,7 +16,7 @@ static void write_object(struct buffer *out, const struct object *object)
         record.high = image->code.high - image->bias;
     }
     uint8_t last;
-    if (atomic_load(&object->placed) && peek(&last, image->header + image->file_size - 1, 1)) {
+    if (atomic_load(&object->placed) && safe_read(&last, image->header + image->file_size - 1, 1)) {
         record.image = (const uint8_t *)image->header;
         record.image_size = image->file_size;
     }

@@ -1,12 +1,12 @@
 #include "runtime/output/output.h"
 
-#include "gmonfmt/gmon/project.h"
-#include "runtime/base/say.h"
+#include "gmonfmt/gmon/to_gmon.h"
+#include "runtime/base/diag.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
 #include "runtime/objects/objects.h"
-#include "runtime/output/earlier.h"
+#include "runtime/output/exec_profile.h"
 #include "runtime/output/files.h"
 #include "runtime/output/results.h"
 
@@ -17,7 +17,7 @@
 struct profile {
     struct buffer gmon;
     struct buffer companion;
-    bool unprojected; /* the executable could not be read */
+    bool lacks_executable; /* the executable could not be read */
 };
 
 static bool build(struct profile *profile, const struct output_request *request)
@@ -26,8 +26,8 @@ static bool build(struct profile *profile, const struct output_request *request)
     if (profile->companion.failed)
         return false;
     struct mapped_file executable = files_map_executable();
-    profile->unprojected = !executable.bytes && !settings.raw_gmon;
-    struct projection projection = {
+    profile->lacks_executable = !executable.bytes && !settings.raw_gmon;
+    struct to_gmon_input input = {
         .image = profile->companion.data,
         .image_size = profile->companion.size,
         .executable = executable.bytes,
@@ -37,9 +37,9 @@ static bool build(struct profile *profile, const struct output_request *request)
         .raw = settings.raw_gmon,
         .nonce = sys_clock_ns(CLOCK_REALTIME) ^ (uint64_t)state.pid << 40,
     };
-    bool projected = project_gmon(&profile->gmon, &projection);
+    bool converted = companion_to_gmon(&profile->gmon, &input);
     files_unmap(executable);
-    if (!projected)
+    if (!converted)
         return false;
     /* Spares a fault for each untouched page of the histogram.  */
     sys_populate(profile->gmon.data, profile->gmon.size, false);
@@ -146,13 +146,13 @@ static void mention_losses(const struct profile *profile, const char *path)
             text_add_number(&line, count);
         }
     }
-    if (profile->unprojected) {
+    if (profile->lacks_executable) {
         text_add(&line, line.length ? "; " : "");
         text_add(&line, "the executable could not be read, so GNU gprof sees true addresses");
     }
     if (line.length && told_pid != state.pid) {
         told_pid = state.pid;
-        SAY(path, ": ", line.string);
+        DIAG(path, ": ", line.string);
     }
 }
 
@@ -165,7 +165,7 @@ long output_write(const struct output_request *request)
     struct profile profile = {0};
     bool built = build(&profile, request);
     if (built && request->first && !path.overflowed)
-        earlier_move_aside(path.string);
+        exec_profile_move_aside(path.string);
     long error = built ? store(&profile, &path) : -ENOMEM;
     bool diverted = error && built && spare.length && store(&profile, &spare) == 0;
     buffer_fini(&profile.gmon);
@@ -179,9 +179,9 @@ long output_write(const struct output_request *request)
     if (request->unasked && !is_news)
         return diverted ? 0 : error;
     if (diverted)
-        SAY(path.string, ": ", text_of_error(-error), "; the profile is in ", spare.string);
+        DIAG(path.string, ": ", text_of_error(-error), "; the profile is in ", spare.string);
     else if (error)
-        SAY(path.string, ": ", text_of_error(-error), "; the profile was not written");
+        DIAG(path.string, ": ", text_of_error(-error), "; the profile was not written");
     else
         mention_losses(&profile, path.string);
     return diverted ? 0 : error;

@@ -4,7 +4,7 @@
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/thread/threads.h"
+#include "runtime/thread/thread_list.h"
 
 #include <string.h>
 #include <sys/prctl.h>
@@ -28,23 +28,23 @@ static const struct row_shape call_shape = {offsetof(struct companion_arc, conte
 
 struct fold {
     struct companion_thread sums;
-    struct rows calls;
-    struct tree tree;
+    struct hash_table calls;
+    struct stack_tree tree;
 };
 
 static struct {
     struct buffer archive;
     struct fold folds[2];
-    struct rows stray_calls; /* where there is no thread to take them */
+    struct hash_table stray_calls; /* where there is no thread to take them */
     struct stopwatch cpu;
     struct stopwatch elapsed;
     uint64_t runtime_ns;
     uint64_t startup_ns;
 } results;
 
-static void add_calls(struct rows *calls, const struct companion_arc *arc)
+static void add_calls(struct hash_table *calls, const struct companion_arc *arc)
 {
-    uint32_t number = rows_find(calls, call_shape, arc, true);
+    uint32_t number = hash_table_find(calls, call_shape, arc, true);
     if (!number) {
         state_lose(LOSS_CALLS, arc->count);
         return;
@@ -80,7 +80,7 @@ static void settle_arc(void *calls, const struct raw_arc *raw)
 
 void results_settle(void)
 {
-    struct thread *first = threads_first();
+    struct thread *first = thread_list_first();
     for (struct thread *thread = first; thread; thread = thread->next)
         arcs_take(&thread->arcs, settle_arc, &thread->calls);
     arcs_take(&threads_stray_arcs, settle_arc, first ? &first->calls : &results.stray_calls);
@@ -93,7 +93,7 @@ static uint64_t cpu_now(const struct thread *thread)
         return thread->end_cpu_ns;
     if (now)
         return now;
-    /* It left without a farewell, so its last sample is all we know.  */
+    /* It left without its key destructor, so its last sample is all we know.  */
     return thread->sampler.seen_ns;
 }
 
@@ -128,10 +128,10 @@ static struct companion_thread describe(const struct thread *thread)
     return record;
 }
 
-static void put_thread(struct buffer *out, struct companion_thread record, const struct rows *calls,
-                       struct tree *tree)
+static void put_thread(struct buffer *out, struct companion_thread record,
+                       const struct hash_table *calls, struct stack_tree *tree)
 {
-    tree_claim(tree);
+    stack_tree_claim(tree);
     record.arcs = (const struct companion_arc *)calls->bytes.data;
     record.arc_count = calls->count;
     record.nodes = (const struct companion_node *)tree->nodes.bytes.data;
@@ -139,7 +139,7 @@ static void put_thread(struct buffer *out, struct companion_thread record, const
     record.handler_ns = tree->handler_ns;
     if (record.cpu_ns || record.arc_count || record.node_count)
         companion_put_thread(out, &record);
-    tree_release(tree);
+    stack_tree_release(tree);
 }
 
 static void fold_thread(const struct thread *thread, const struct companion_thread *record)
@@ -153,7 +153,7 @@ static void fold_thread(const struct thread *thread, const struct companion_thre
     fold->sums.elapsed_ns += record->elapsed_ns;
     for (uint32_t i = 0; i < thread->calls.count; i++)
         add_calls(&fold->calls, (const struct companion_arc *)thread->calls.bytes.data + i);
-    tree_merge(&fold->tree, &thread->tree);
+    stack_tree_merge(&fold->tree, &thread->tree);
 }
 
 void results_archive(struct thread *thread)
@@ -173,23 +173,23 @@ void results_archive(struct thread *thread)
 static void discard_thread(struct thread *thread)
 {
     arcs_take(&thread->arcs, NULL, NULL);
-    rows_clear(&thread->calls);
-    tree_claim(&thread->tree);
-    tree_clear(&thread->tree);
-    tree_release(&thread->tree);
+    hash_table_clear(&thread->calls);
+    stack_tree_claim(&thread->tree);
+    stack_tree_clear(&thread->tree);
+    stack_tree_release(&thread->tree);
 }
 
 static void discard(void)
 {
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         discard_thread(thread);
     arcs_take(&threads_stray_arcs, NULL, NULL);
-    rows_fini(&results.stray_calls);
+    hash_table_fini(&results.stray_calls);
     buffer_fini(&results.archive);
     for (struct fold *fold = results.folds; fold < results.folds + 2; fold++) {
         fold->sums = (struct companion_thread){0};
-        rows_fini(&fold->calls);
-        tree_fini(&fold->tree);
+        hash_table_fini(&fold->calls);
+        stack_tree_fini(&fold->tree);
     }
     results.runtime_ns = results.startup_ns = 0;
     /* The other losses tell of conditions that last.  */
@@ -204,7 +204,7 @@ void results_press(enum stopwatch_action action)
     if (action == STOPWATCH_RESET)
         discard();
     uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
-    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next) {
         stopwatch_press(&thread->cpu, action, cpu_now(thread));
         stopwatch_press(&thread->elapsed, action, elapsed_now(thread, now));
     }
@@ -221,7 +221,7 @@ bool results_are_trivial(void)
 {
     results_settle();
     uint64_t calls = 0;
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         for (uint32_t i = 0; i < thread->calls.count; i++)
             calls += ((const struct companion_arc *)thread->calls.bytes.data)[i].count;
     return calls < TRIVIAL_CALLS && !results.archive.size &&
@@ -258,13 +258,13 @@ void results_write(struct buffer *out, enum companion_ending ending, int signal)
     struct companion_process process = describe_process(ending, signal);
     companion_begin(out, &process);
     objects_write(out);
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         put_thread(out, describe(thread), &thread->calls, &thread->tree);
     buffer_append(out, results.archive.data, results.archive.size);
     for (struct fold *fold = results.folds; fold < results.folds + 2; fold++)
         put_thread(out, fold->sums, &fold->calls, &fold->tree);
     put_thread(out, (struct companion_thread){.tid = process.pid, .threads = 1},
-               &results.stray_calls, &(struct tree){0});
+               &results.stray_calls, &(struct stack_tree){0});
 }
 
 void results_add_runtime_ns(uint64_t ns)

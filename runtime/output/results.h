@@ -3,7 +3,7 @@
 #ifndef RUNTIME_OUTPUT_RESULTS_H
 #define RUNTIME_OUTPUT_RESULTS_H
 
-#include "runtime/thread/thread.h"
+#include "runtime/thread/thread_record.h"
 
 /* Start or stop the clocks, or discard everything.  */
 void results_press(enum stopwatch_action action);

@@ -1,11 +1,11 @@
 #include "runtime/process/copies.h"
 
-#include "runtime/base/next.h"
+#include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 #include "runtime/process/control.h"
-#include "runtime/process/life.h"
-#include "runtime/thread/threads.h"
+#include "runtime/process/lifecycle.h"
+#include "runtime/thread/thread_list.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -54,7 +54,7 @@ __attribute__((used)) static const struct copy this_copy = {
     .reset = reset,
     .dump = dump,
     .reopen = control_reopen,
-    .cleanup = life_cleanup,
+    .cleanup = lifecycle_cleanup,
 };
 
 /* An ELF note leads to each copy, whatever its object exports.  */
@@ -127,7 +127,7 @@ static struct search find_copies(void)
 static bool is_plugin(const struct search *search)
 {
     return !search->in_executable && search->path &&
-           !state_is_runtime_code((uintptr_t)next_lookup(RTLD_DEFAULT, "_Exit"));
+           !state_is_runtime_code((uintptr_t)real_libc_lookup(RTLD_DEFAULT, "_Exit"));
 }
 
 /* Timers and handlers must outlive a plugin, so it hands the job to the preload library, whose
@@ -135,7 +135,7 @@ static bool is_plugin(const struct search *search)
 static void find_lasting_home(const char *path)
 {
     void *(*open_object)(const char *, int) =
-        (void *(*)(const char *, int))next_lookup(RTLD_DEFAULT, "dlopen");
+        (void *(*)(const char *, int))real_libc_lookup(RTLD_DEFAULT, "dlopen");
     if (!open_object)
         return;
     if (strcmp(path, PRELOAD_PATH) != 0 && open_object(PRELOAD_PATH, RTLD_NOW | RTLD_NODELETE))
@@ -174,11 +174,11 @@ const struct copy *copies_start(void)
     if (begun || atomic_exchange(&begun, true))
         return leader;
     int saved_errno = errno;
-    next_functions();
+    real_libc();
     const struct copy *chosen = choose_leader();
     leader = chosen;
     if (chosen == &this_copy)
-        life_begin();
+        lifecycle_begin();
     else
         follow(chosen);
     errno = saved_errno;
@@ -188,14 +188,14 @@ const struct copy *copies_start(void)
 static void on_load(void)
 {
     if (copies_start() == &this_copy)
-        life_watch_for_exit();
+        lifecycle_watch_for_exit();
 }
 
 static void on_unload(void)
 {
     const struct copy *chosen = leader;
     if (chosen == &this_copy)
-        life_end_after_destructors();
+        lifecycle_end_after_destructors();
     else if (chosen && in_plugin)
         chosen->object_leaving((uintptr_t)runtime_text_start);
 }

@@ -1,6 +1,6 @@
 runtime_files += \
 	runtime/process/control.c runtime/process/control.h \
 	runtime/process/copies.c runtime/process/copies.h \
-	runtime/process/helper.c runtime/process/helper.h \
-	runtime/process/life.c runtime/process/life.h \
-	runtime/process/signals.c runtime/process/signals.h
+	runtime/process/fatal_signals.c runtime/process/fatal_signals.h \
+	runtime/process/helper_thread.c runtime/process/helper_thread.h \
+	runtime/process/lifecycle.c runtime/process/lifecycle.h

@@ -1,6 +1,6 @@
 runtime_files += \
-	runtime/sample/event.c runtime/sample/event.h \
+	runtime/sample/perf_event.c runtime/sample/perf_event.h \
 	runtime/sample/sampler.c runtime/sample/sampler.h \
 	runtime/sample/signal_stack.c runtime/sample/signal_stack.h \
-	runtime/sample/tree.c runtime/sample/tree.h \
+	runtime/sample/stack_tree.c runtime/sample/stack_tree.h \
 	runtime/sample/waits.c runtime/sample/waits.h

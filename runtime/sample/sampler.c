@@ -1,11 +1,11 @@
 #include "runtime/sample/sampler.h"
-#include "runtime/base/say.h"
+#include "runtime/base/diag.h"
 
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
-#include "runtime/objects/peek.h"
-#include "runtime/sample/event.h"
+#include "runtime/objects/safe_read.h"
+#include "runtime/sample/perf_event.h"
 
 #include <errno.h>
 #include <time.h>
@@ -58,7 +58,7 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
         return skipped ? wanted_period_ns : gap_ns;
     }
     uint64_t debt_ns = sampler->debt_ns;
-    if (!skipped && !arch_left_system_call(sample->context, peek_some) &&
+    if (!skipped && !arch_left_system_call(sample->context, safe_read_some) &&
         debt_ns < LONGEST_DEBT_TICKS * tick_ns)
         return 0;
     sampler->debt_ns = 0;
@@ -80,7 +80,7 @@ __attribute__((noinline)) static void take_sample(void *data)
 {
     const struct sample *sample = data;
     struct thread_sampler *sampler = &sample->thread->sampler;
-    struct tree *tree = &sample->thread->tree;
+    struct stack_tree *tree = &sample->thread->tree;
     uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t gap_ns = now - sampler->seen_ns;
     /* Signals that queued up while we were busy must not keep the program from running.  */
@@ -101,7 +101,7 @@ __attribute__((noinline)) static void take_sample(void *data)
 
     struct stack stack;
     unwind_interrupted(&stack, sample->context);
-    tree_charge(tree, tree_find(tree, &stack, NODE_CODE), ns);
+    stack_tree_charge(tree, stack_tree_find(tree, &stack, NODE_CODE), ns);
     sampler->seen_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     sampler->cost_ns = sampler->seen_ns - now;
     tree->handler_ns += sampler->cost_ns;
@@ -124,13 +124,13 @@ static void on_signal(int signal, siginfo_t *info, void *data)
     if (context->uc_stack.ss_flags & SS_DISABLE)
         context->uc_stack = thread_signal_stack(thread);
 
-    if (state_recording() && tree_try_claim(&thread->tree)) {
+    if (state_recording() && stack_tree_try_claim(&thread->tree)) {
         struct sample sample = {thread, context, from_event};
         if (thread_is_on_signal_stack(thread))
             take_sample(&sample);
         else
             arch_call_on_stack(&sample, take_sample, thread_work_stack(thread));
-        tree_release(&thread->tree);
+        stack_tree_release(&thread->tree);
     }
 }
 
@@ -177,7 +177,7 @@ void sampler_start(struct thread *thread, uint64_t cpu_ns)
     *sampler = (struct thread_sampler){.epoch = state.epoch, .seen_ns = cpu_ns};
     sampler_claim_signal();
     if (wants_events &&
-        (!use_events || event_open(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0))
+        (!use_events || perf_event_start(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0))
         state_lose(LOSS_RATE, 1);
     if (!start_timer(thread))
         state_lose(LOSS_TIMERS, 1);
@@ -189,7 +189,7 @@ void sampler_stop(struct thread *thread)
     if (sampler->has_timer)
         SYS(timer_delete, sampler->timer);
     if (sampler->event)
-        event_close(sampler->event);
+        perf_event_stop(sampler->event);
     sampler->has_timer = false;
     sampler->event = NULL;
 }
@@ -197,15 +197,15 @@ void sampler_stop(struct thread *thread)
 static bool events_work(void)
 {
     void *event = NULL;
-    long error = event_open(&event, NS_PER_SECOND, SAMPLER_SIGNAL);
+    long error = perf_event_start(&event, NS_PER_SECOND, SAMPLER_SIGNAL);
     if (!error) {
-        event_close(event);
+        perf_event_stop(event);
         return true;
     }
     struct text rate = TEXT_OF_SIZE(24);
     text_add_number(&rate, NS_PER_SECOND / tick_ns);
-    SAY("MCOUNTMT_RATE above the kernel's tick needs perf_event_open (", text_of_error(-error),
-        "); sampling at ", rate.string, " Hz");
+    DIAG("MCOUNTMT_RATE above the kernel's tick needs perf_event_open (", text_of_error(-error),
+         "); sampling at ", rate.string, " Hz");
     return false;
 }
 

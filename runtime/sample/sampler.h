@@ -2,7 +2,7 @@
 #ifndef RUNTIME_SAMPLE_SAMPLER_H
 #define RUNTIME_SAMPLE_SAMPLER_H
 
-#include "runtime/thread/thread.h"
+#include "runtime/thread/thread_record.h"
 
 /* glibc and musl keep this signal for themselves: a program cannot block it, wait for it, reset it
    or handle it.  libc's own uses of it are passed on.  */

@@ -1,8 +1,8 @@
 #include "runtime/sample/signal_stack.h"
 
-#include "runtime/base/next.h"
+#include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
-#include "runtime/process/signals.h"
+#include "runtime/process/fatal_signals.h"
 
 #include <sys/auxv.h>
 
@@ -65,9 +65,9 @@ PUBLIC int sigaltstack(const stack_t *restrict ss, stack_t *restrict oss)
 {
     struct thread *thread = state_in_charge() ? hook_view.thread : NULL;
     if (!thread || thread->tid != SYS(gettid))
-        return next_functions()->sigaltstack(ss, oss);
+        return real_libc()->sigaltstack(ss, oss);
     uint64_t mask = sys_block_signals();
-    int result = next_functions()->sigaltstack(ss, oss);
+    int result = real_libc()->sigaltstack(ss, oss);
     if (result == 0 && oss)
         disguise(thread, oss);
     if (result == 0 && ss)

@@ -4,7 +4,7 @@
 #ifndef RUNTIME_SAMPLE_SIGNAL_STACK_H
 #define RUNTIME_SAMPLE_SIGNAL_STACK_H
 
-#include "runtime/thread/thread.h"
+#include "runtime/thread/thread_record.h"
 
 /* Context: start-up.  */
 void signal_stack_init(void);

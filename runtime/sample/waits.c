@@ -4,7 +4,7 @@
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/thread/threads.h"
+#include "runtime/thread/thread_list.h"
 
 #include <string.h>
 #include <time.h>
@@ -86,10 +86,10 @@ static void sample_thread(struct thread *thread, uint64_t now)
     /* A look stands for the time since the last one, but never for time spent running.  */
     uint64_t ns = least(gap_ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns;
-    tree_claim(&thread->tree);
-    uint32_t node = has_moved ? tree_find(&thread->tree, &stack, NODE_WAITING) : waits->node;
-    tree_charge(&thread->tree, node, ns);
-    tree_release(&thread->tree);
+    stack_tree_claim(&thread->tree);
+    uint32_t node = has_moved ? stack_tree_find(&thread->tree, &stack, NODE_WAITING) : waits->node;
+    stack_tree_charge(&thread->tree, node, ns);
+    stack_tree_release(&thread->tree);
     waits->node = node;
 }
 
@@ -97,7 +97,7 @@ void waits_sample(void)
 {
     if (!state_recording())
         return;
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         if (!thread->ended)
             sample_thread(thread, sys_clock_ns(CLOCK_MONOTONIC));
 }

@@ -1,3 +1,3 @@
 runtime_files += \
-	runtime/thread/thread.c runtime/thread/thread.h \
-	runtime/thread/threads.c runtime/thread/threads.h
+	runtime/thread/thread_list.c runtime/thread/thread_list.h \
+	runtime/thread/thread_record.c runtime/thread/thread_record.h

@@ -6,15 +6,16 @@
 enum {
     SET_BITS = 12,
     WAYS = 2,
-    RECIPE_BYTES = offsetof(struct recipe, rules) + PORT_CACHED_RULES * sizeof(struct rule),
-    RECIPE_WORDS = (RECIPE_BYTES + sizeof(uintptr_t) - 1) / sizeof(uintptr_t)
+    RULE_BYTES =
+        offsetof(struct unwind_rule, registers) + PORT_CACHED_RULES * sizeof(struct register_rule),
+    RULE_WORDS = (RULE_BYTES + sizeof(uintptr_t) - 1) / sizeof(uintptr_t)
 };
 
 struct slot {
     _Atomic uint32_t sequence;
     _Atomic uint32_t tag;
     atomic_uintptr_t pc;
-    atomic_uintptr_t words[RECIPE_WORDS];
+    atomic_uintptr_t words[RULE_WORDS];
 };
 
 static _Alignas(64) struct slot slots[1 << SET_BITS][WAYS];
@@ -30,30 +31,30 @@ static bool slot_has(struct slot *slot, struct cache_key key)
            atomic_load_explicit(&slot->tag, memory_order_relaxed) == key.tag;
 }
 
-static bool slot_get(struct slot *slot, struct cache_key key, struct recipe *recipe)
+static bool slot_get(struct slot *slot, struct cache_key key, struct unwind_rule *rule)
 {
     /* Pairs with the release that ends cache_put.  */
     uint32_t sequence = atomic_load_explicit(&slot->sequence, memory_order_acquire);
     if (sequence % 2 || !slot_has(slot, key))
         return false;
-    for (size_t i = 0; i < RECIPE_WORDS; i++) {
+    for (size_t i = 0; i < RULE_WORDS; i++) {
         uintptr_t word = atomic_load_explicit(&slot->words[i], memory_order_relaxed);
-        __builtin_memcpy((char *)recipe + i * sizeof word, &word, sizeof word);
+        __builtin_memcpy((char *)rule + i * sizeof word, &word, sizeof word);
     }
     /* Pairs with the fence in cache_put: whoever saw a newer word sees a newer sequence.  */
     atomic_thread_fence(memory_order_acquire);
     return atomic_load_explicit(&slot->sequence, memory_order_relaxed) == sequence;
 }
 
-bool cache_get(struct cache_key key, struct recipe *recipe)
+bool cache_get(struct cache_key key, struct unwind_rule *rule)
 {
     struct slot *set = set_of(key);
-    return slot_get(&set[0], key, recipe) || slot_get(&set[1], key, recipe);
+    return slot_get(&set[0], key, rule) || slot_get(&set[1], key, rule);
 }
 
-void cache_put(struct cache_key key, const struct recipe *recipe)
+void cache_put(struct cache_key key, const struct unwind_rule *rule)
 {
-    if (recipe->rule_count > PORT_CACHED_RULES)
+    if (rule->register_count > PORT_CACHED_RULES)
         return;
     /* A new key replaces the way that was written less often, so the two take turns.  */
     struct slot *slot = set_of(key);
@@ -66,9 +67,9 @@ void cache_put(struct cache_key key, const struct recipe *recipe)
     atomic_thread_fence(memory_order_release);
     atomic_store_explicit(&slot->pc, key.pc, memory_order_relaxed);
     atomic_store_explicit(&slot->tag, key.tag, memory_order_relaxed);
-    for (size_t i = 0; i < RECIPE_WORDS; i++) {
+    for (size_t i = 0; i < RULE_WORDS; i++) {
         uintptr_t word;
-        __builtin_memcpy(&word, (const char *)recipe + i * sizeof word, sizeof word);
+        __builtin_memcpy(&word, (const char *)rule + i * sizeof word, sizeof word);
         atomic_store_explicit(&slot->words[i], word, memory_order_relaxed);
     }
     atomic_store_explicit(&slot->sequence, sequence + 2, memory_order_release);

@@ -1,4 +1,4 @@
-/* Recipes already worked out, shared by all threads.  Nothing here waits.  */
+/* Unwind rules already worked out, shared by all threads.  Nothing here waits.  */
 #ifndef RUNTIME_UNWIND_CACHE_H
 #define RUNTIME_UNWIND_CACHE_H
 
@@ -8,7 +8,7 @@
 enum cache_subject {
     CACHE_TABLE = 0,
     CACHE_TRACED = 2,
-    CACHE_PLAIN_BLOCK = 4, /* a stretch of code with no prologue; the recipe means nothing */
+    CACHE_PLAIN_BLOCK = 4, /* a stretch of code with no prologue; the rule means nothing */
     CACHE_SUBJECTS
 };
 
@@ -24,9 +24,9 @@ static inline struct cache_key cache_key(uint32_t serial, unsigned subject, uint
     return (struct cache_key){pc, serial * CACHE_SUBJECTS + subject};
 }
 
-bool cache_get(struct cache_key key, struct recipe *recipe);
+bool cache_get(struct cache_key key, struct unwind_rule *rule);
 
 /* May do nothing.  */
-void cache_put(struct cache_key key, const struct recipe *recipe);
+void cache_put(struct cache_key key, const struct unwind_rule *rule);
 
 #endif

@@ -58,7 +58,7 @@ struct interpreter {
 };
 
 /* Registers beyond the port's, such as the vector ones, play no part in finding callers.  */
-static void set_rule(struct interpreter *in, uintptr_t number, enum rule_kind kind,
+static void set_rule(struct interpreter *in, uintptr_t number, enum register_rule_kind kind,
                      uintptr_t operand)
 {
     if (number < PORT_REGISTERS) {
@@ -96,20 +96,23 @@ static void execute_on_register(struct interpreter *in, uintptr_t op, uintptr_t 
     switch (op) {
     case CFA_OFFSET_EXTENDED:
     case CFA_VAL_OFFSET:
-        set_rule(in, number, op == CFA_VAL_OFFSET ? RULE_IS_OFFSET : RULE_AT_OFFSET,
+        set_rule(in, number,
+                 op == CFA_VAL_OFFSET ? REGISTER_RULE_IS_OFFSET : REGISTER_RULE_AT_OFFSET,
                  unsigned_offset(in));
         break;
     case CFA_OFFSET_EXTENDED_SF:
     case CFA_VAL_OFFSET_SF:
-        set_rule(in, number, op == CFA_VAL_OFFSET_SF ? RULE_IS_OFFSET : RULE_AT_OFFSET,
+        set_rule(in, number,
+                 op == CFA_VAL_OFFSET_SF ? REGISTER_RULE_IS_OFFSET : REGISTER_RULE_AT_OFFSET,
                  signed_offset(in));
         break;
     case CFA_GNU_NEGATIVE_OFFSET_EXTENDED:
-        set_rule(in, number, RULE_AT_OFFSET, -unsigned_offset(in));
+        set_rule(in, number, REGISTER_RULE_AT_OFFSET, -unsigned_offset(in));
         break;
     case CFA_EXPRESSION:
     case CFA_VAL_EXPRESSION:
-        set_rule(in, number, op == CFA_EXPRESSION ? RULE_AT_EXPRESSION : RULE_IS_EXPRESSION,
+        set_rule(in, number,
+                 op == CFA_EXPRESSION ? REGISTER_RULE_AT_EXPRESSION : REGISTER_RULE_IS_EXPRESSION,
                  skip_expression(in) - in->fde->program.low);
         break;
     case CFA_RESTORE_EXTENDED:
@@ -117,10 +120,10 @@ static void execute_on_register(struct interpreter *in, uintptr_t op, uintptr_t 
         break;
     case CFA_UNDEFINED:
     case CFA_SAME_VALUE:
-        set_rule(in, number, op == CFA_UNDEFINED ? RULE_UNDEFINED : RULE_SAME, 0);
+        set_rule(in, number, op == CFA_UNDEFINED ? REGISTER_RULE_UNDEFINED : REGISTER_RULE_SAME, 0);
         break;
     case CFA_REGISTER:
-        set_rule(in, number, RULE_REGISTER, reader_uleb(&in->program));
+        set_rule(in, number, REGISTER_RULE_REGISTER, reader_uleb(&in->program));
         break;
     case CFA_DEF_CFA:
     case CFA_DEF_CFA_SF:
@@ -152,7 +155,7 @@ static void execute(struct interpreter *in, uintptr_t op)
         in->location = eh_frame_read_pointer(program, in->fde->pointer_encoding);
         break;
     case CFA_OFFSET:
-        set_rule(in, op & CFA_OPERAND, RULE_AT_OFFSET, unsigned_offset(in));
+        set_rule(in, op & CFA_OPERAND, REGISTER_RULE_AT_OFFSET, unsigned_offset(in));
         break;
     case CFA_RESTORE:
         restore_rule(in, op & CFA_OPERAND);
@@ -197,32 +200,32 @@ static bool run(struct interpreter *in, struct window *window, struct range prog
     return !in->program.failed;
 }
 
-static bool make_recipe(const struct row *row, const struct fde *fde, struct recipe *recipe)
+static bool make_rule(const struct row *row, const struct fde *fde, struct unwind_rule *rule)
 {
     if (fde->return_register >= PORT_REGISTERS)
         return false;
     if (row->cfa_expression)
-        recipe_begin(recipe, RECIPE_CALL, CFA_BY_EXPRESSION,
-                     (intptr_t)(row->cfa_expression - fde->program.low));
+        rule_begin(rule, RULE_CALL, CFA_BY_EXPRESSION,
+                   (intptr_t)(row->cfa_expression - fde->program.low));
     else if (row->cfa_register < PORT_REGISTERS)
-        recipe_begin(recipe, RECIPE_CALL, (unsigned)row->cfa_register, (intptr_t)row->cfa_offset);
+        rule_begin(rule, RULE_CALL, (unsigned)row->cfa_register, (intptr_t)row->cfa_offset);
     else
         return false;
-    recipe->expressions = fde->program.low;
-    recipe->return_register = (uint8_t)fde->return_register;
+    rule->expressions = fde->program.low;
+    rule->return_register = (uint8_t)fde->return_register;
     for (unsigned number = 0; number < PORT_REGISTERS; number++)
-        if (row->kinds[number] != RULE_SAME)
-            recipe_add(recipe, number, row->kinds[number], row->operands[number]);
-    if (recipe->kind == RECIPE_NONE)
+        if (row->kinds[number] != REGISTER_RULE_SAME)
+            rule_add(rule, number, row->kinds[number], row->operands[number]);
+    if (rule->kind == RULE_NONE)
         return false;
-    if (row->kinds[fde->return_register] == RULE_UNDEFINED)
-        recipe->kind = RECIPE_OUTERMOST;
+    if (row->kinds[fde->return_register] == REGISTER_RULE_UNDEFINED)
+        rule->kind = RULE_OUTERMOST;
     else if (fde->signal_frame)
-        recipe->kind = RECIPE_SIGNAL;
+        rule->kind = RULE_SIGNAL;
     return true;
 }
 
-bool cfi_recipe(struct window *window, const struct fde *fde, uintptr_t pc, struct recipe *recipe)
+bool cfi_rule(struct window *window, const struct fde *fde, uintptr_t pc, struct unwind_rule *rule)
 {
     struct interpreter in;
     in.fde = fde;
@@ -232,5 +235,5 @@ bool cfi_recipe(struct window *window, const struct fde *fde, uintptr_t pc, stru
     if (!run(&in, window, fde->common_program, pc))
         return false;
     in.initial = in.row;
-    return run(&in, window, fde->program, pc) && make_recipe(&in.row, fde, recipe);
+    return run(&in, window, fde->program, pc) && make_rule(&in.row, fde, rule);
 }

@@ -50,6 +50,6 @@ bool eh_index_get(struct window *window, const struct image *executable, struct 
 /* cfi.c */
 
 /* Run FDE's program up to PC.  */
-bool cfi_recipe(struct window *window, const struct fde *fde, uintptr_t pc, struct recipe *recipe);
+bool cfi_rule(struct window *window, const struct fde *fde, uintptr_t pc, struct unwind_rule *rule);
 
 #endif

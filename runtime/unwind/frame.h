@@ -1,8 +1,8 @@
-/* A frame's registers, and recipes that turn them into its caller's.  */
+/* A frame's registers, and rules that turn them into its caller's.  */
 #ifndef RUNTIME_UNWIND_FRAME_H
 #define RUNTIME_UNWIND_FRAME_H
 
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 #include "unwind_port.h"
 
 /* Registers go by their DWARF numbers.  */
@@ -49,67 +49,69 @@ bool frame_get(const struct frame *frame, struct memory *memory, uintptr_t numbe
                uintptr_t *value);
 
 /* How to get one of the caller's registers.  The CFA is the stack pointer before the call.  */
-enum rule_kind {
-    RULE_SAME,
-    RULE_UNDEFINED,
-    RULE_AT_OFFSET, /* from the CFA */
-    RULE_IS_OFFSET,
-    RULE_REGISTER,
-    RULE_AT_EXPRESSION, /* which lies at this offset from the recipe's `expressions` */
-    RULE_IS_EXPRESSION
+enum register_rule_kind {
+    REGISTER_RULE_SAME,
+    REGISTER_RULE_UNDEFINED,
+    REGISTER_RULE_AT_OFFSET, /* from the CFA */
+    REGISTER_RULE_IS_OFFSET,
+    REGISTER_RULE_REGISTER,
+    REGISTER_RULE_AT_EXPRESSION, /* which lies at this offset from the rule's `expressions` */
+    REGISTER_RULE_IS_EXPRESSION
 };
 
 enum {
-    RULE_OPERAND_BITS = 24
+    REGISTER_RULE_OPERAND_BITS = 24
 };
 
-struct rule {
+struct register_rule {
     unsigned number : 5;
     unsigned kind : 3;
-    signed operand : RULE_OPERAND_BITS;
+    signed operand : REGISTER_RULE_OPERAND_BITS;
 };
 
-enum recipe_kind {
-    RECIPE_CALL,
-    RECIPE_SIGNAL,  /* the same, but the caller was interrupted */
-    RECIPE_TRACED,  /* a call, of whose registers only the frame pointers are known */
-    RECIPE_CONTEXT, /* the CFA is the address of a ucontext_t, which holds the caller */
+enum unwind_rule_kind {
+    RULE_CALL,
+    RULE_SIGNAL,  /* the same, but the caller was interrupted */
+    RULE_TRACED,  /* a call, of whose registers only the frame pointers are known */
+    RULE_CONTEXT, /* the CFA is the address of a ucontext_t, which holds the caller */
     /* The rest lead nowhere.  */
-    RECIPE_NONE,
-    RECIPE_OUTERMOST, /* there is no caller */
-    RECIPE_PLANTED,   /* the same, at a return address that no call has left */
-    RECIPE_NO_CALL    /* this is not a return address */
+    RULE_NONE,
+    RULE_OUTERMOST, /* there is no caller */
+    RULE_PLANTED,   /* the same, at a return address that no call has left */
+    RULE_NO_CALL    /* this is not a return address */
 };
 
 enum {
     CFA_BY_EXPRESSION = 0xff
 };
 
-struct recipe {
+struct unwind_rule {
     uintptr_t expressions;
     int32_t cfa_offset;   /* from the register, or of the expression */
     uint8_t cfa_register; /* or CFA_BY_EXPRESSION */
     uint8_t return_register;
     uint8_t kind;
-    uint8_t rule_count;
-    struct rule rules[PORT_REGISTERS]; /* registers without one keep their value */
+    uint8_t register_count;
+    struct register_rule registers[PORT_REGISTERS]; /* registers without one keep their value */
 };
 
-/* A recipe with no rules, whose CFA is register NUMBER plus OFFSET.  */
-void recipe_begin(struct recipe *recipe, enum recipe_kind kind, unsigned number, intptr_t offset);
+/* A rule with no rules, whose CFA is register NUMBER plus OFFSET.  */
+void rule_begin(struct unwind_rule *rule, enum unwind_rule_kind kind, unsigned number,
+                intptr_t offset);
 
-/* Add the one rule for register NUMBER.  An operand out of range makes the recipe RECIPE_NONE.  */
-void recipe_add(struct recipe *recipe, unsigned number, enum rule_kind kind, intptr_t operand);
+/* Add the one rule for register NUMBER.  An operand out of range makes the rule RULE_NONE.  */
+void rule_add(struct unwind_rule *rule, unsigned number, enum register_rule_kind kind,
+              intptr_t operand);
 
-/* The recipe at a function's first instruction, and that of one with a frame pointer.  */
-void recipe_at_entry(struct recipe *recipe);
-void recipe_by_frame_pointer(struct recipe *recipe);
+/* The rule at a function's first instruction, and that of one with a frame pointer.  */
+void rule_at_entry(struct unwind_rule *rule);
+void rule_by_frame_pointer(struct unwind_rule *rule);
 
-/* Where a traced RECIPE finds the return address, from its CFA's register; or -1.  */
-intptr_t recipe_return_slot(const struct recipe *recipe);
+/* Where a traced RULE finds the return address, from its CFA's register; or -1.  */
+intptr_t rule_return_slot(const struct unwind_rule *rule);
 
 /* Turn FRAME into its caller.  On failure it stays as it was.  */
-bool frame_step(struct frame *frame, struct memory *memory, const struct recipe *recipe);
+bool frame_step(struct frame *frame, struct memory *memory, const struct unwind_rule *rule);
 
 /* Load FRAME from the ucontext_t at CONTEXT.  */
 bool frame_from_context(struct frame *frame, struct window *window, uintptr_t context);

@@ -12,7 +12,7 @@
    PORT_MODE_BITS        the low bits of a pc that choose an instruction set
    PORT_FRAME_RECORD     where the caller's frame pointer is saved, from the frame pointer
    PORT_CACHED_RULES     how many registers a function saves at most, as a rule
-   PORT_TABLE_SEGMENT    the type of the segment for port_table_recipe, or PT_NULL
+   PORT_TABLE_SEGMENT    the type of the segment for port_table_rule, or PT_NULL
    port_strip_signature  which removes pointer authentication from a return address  */
 #ifndef RUNTIME_UNWIND_PORT_H
 #define RUNTIME_UNWIND_PORT_H
@@ -35,9 +35,9 @@ bool port_signal_return(long number, intptr_t *offset);
    cannot be read.  */
 bool port_decode(struct window *text, uintptr_t pc, struct instruction *instruction);
 
-/* The recipe for a call at SITE from the port's own kind of TABLE.  Only a port that names a
+/* The rule for a call at SITE from the port's own kind of TABLE.  Only a port that names a
    PORT_TABLE_SEGMENT defines it.  */
-bool port_table_recipe(struct window *text, struct range table, uintptr_t site,
-                       struct recipe *recipe);
+bool port_table_rule(struct window *text, struct range table, uintptr_t site,
+                     struct unwind_rule *rule);
 
 #endif

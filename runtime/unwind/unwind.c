@@ -23,10 +23,10 @@ void unwind_init(void)
     make_context(&context, unwind_init, 0);
     struct memory memory = {.stack = {stack, 0, (uintptr_t)stack, sizeof stack, true}};
     struct frame frame;
-    struct recipe recipe;
+    struct unwind_rule rule;
     load_context(&frame, &context);
-    recipe_at_entry(&recipe);
-    if (frame_step(&frame, &memory, &recipe))
+    rule_at_entry(&rule);
+    if (frame_step(&frame, &memory, &rule))
         walk_set_coroutine_start(frame.pc);
 }
 

@@ -35,10 +35,10 @@ static struct window *text_of(struct walker *walker, const struct object *object
     return &walker->memory.text;
 }
 
-static bool port_recipe(struct window *text, const struct position *at, struct recipe *recipe)
+static bool port_rule(struct window *text, const struct position *at, struct unwind_rule *rule)
 {
     return PORT_TABLE_SEGMENT != 0 && at->object &&
-           port_table_recipe(text, at->object->image.port_table, frame_site(&at->frame), recipe);
+           port_table_rule(text, at->object->image.port_table, frame_site(&at->frame), rule);
 }
 
 /* Where the tables are silent, the start of a process shows by the entry point, and that of a
@@ -69,34 +69,33 @@ static void describe_without_tables(struct window *text, struct position *at, lo
 {
     intptr_t offset;
     if (port_signal_return(pending_system_call(text, &at->frame), &offset))
-        recipe_begin(&at->recipe, RECIPE_CONTEXT, PORT_SP, offset);
+        rule_begin(&at->rule, RULE_CONTEXT, PORT_SP, offset);
     else
-        recipe_begin(&at->recipe,
-                     is_outermost(text, at, system_call) ? RECIPE_OUTERMOST : RECIPE_NONE, PORT_SP,
-                     0);
+        rule_begin(&at->rule, is_outermost(text, at, system_call) ? RULE_OUTERMOST : RULE_NONE,
+                   PORT_SP, 0);
 }
 
 static void describe(struct window *text, struct position *at)
 {
     const struct frame *frame = &at->frame;
-    struct recipe *recipe = &at->recipe;
+    struct unwind_rule *rule = &at->rule;
     long system_call = code_system_call(text, frame->pc);
     intptr_t offset;
     uintptr_t callee;
     struct fde fde;
     if (port_signal_return(system_call, &offset))
-        recipe_begin(recipe, RECIPE_CONTEXT, PORT_SP, offset);
+        rule_begin(rule, RULE_CONTEXT, PORT_SP, offset);
     else if (frame->pc == coroutine_start && coroutine_start)
-        recipe_begin(recipe, RECIPE_PLANTED, PORT_SP, 0);
+        rule_begin(rule, RULE_PLANTED, PORT_SP, 0);
     else if (!frame->interrupted && !code_follows_call(text, frame->pc, &callee))
-        recipe_begin(recipe, RECIPE_NO_CALL, PORT_SP, 0);
+        rule_begin(rule, RULE_NO_CALL, PORT_SP, 0);
     else if (!at->object)
-        recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
+        rule_begin(rule, RULE_NONE, PORT_SP, 0);
     else if (at->object->permanent && code_runs_into(text, coroutine_start, frame->pc))
-        recipe_begin(recipe, RECIPE_OUTERMOST, PORT_SP, 0);
+        rule_begin(rule, RULE_OUTERMOST, PORT_SP, 0);
     else if (!(eh_frame_find(text, at->object, frame_site(frame), &fde) &&
-               cfi_recipe(text, &fde, frame_site(frame), recipe)) &&
-             !(!frame->interrupted && port_recipe(text, at, recipe)))
+               cfi_rule(text, &fde, frame_site(frame), rule)) &&
+             !(!frame->interrupted && port_rule(text, at, rule)))
         describe_without_tables(text, at, system_call);
 }
 
@@ -111,12 +110,12 @@ bool walk_arrive(struct walker *walker, struct position *at, bool guessed)
     if (!at->object) {
         describe(text_of(walker, NULL), at);
         if (guessed && !at->frame.interrupted)
-            return at->recipe.kind == RECIPE_CONTEXT;
-    } else if (!cache_get(key_of(at, CACHE_TABLE), &at->recipe)) {
+            return at->rule.kind == RULE_CONTEXT;
+    } else if (!cache_get(key_of(at, CACHE_TABLE), &at->rule)) {
         describe(text_of(walker, at->object), at);
-        cache_put(key_of(at, CACHE_TABLE), &at->recipe);
+        cache_put(key_of(at, CACHE_TABLE), &at->rule);
     }
-    return at->recipe.kind != RECIPE_NO_CALL;
+    return at->rule.kind != RULE_NO_CALL;
 }
 
 /* Every frame that has made a call takes up stack.  A signal may have come from another stack.  */
@@ -128,14 +127,14 @@ static bool is_outward(const struct frame *frame, const struct frame *caller)
 
 /* Data can pass for code that follows a call, so a guess may lead only to known objects, except
    from generated code to more of it.  */
-static bool follow(struct walker *walker, const struct position *at, const struct recipe *recipe,
+static bool follow(struct walker *walker, const struct position *at, const struct unwind_rule *rule,
                    struct position *caller)
 {
     text_of(walker, at->object);
     caller->frame = at->frame;
-    bool followed = frame_step(&caller->frame, &walker->memory, recipe) &&
+    bool followed = frame_step(&caller->frame, &walker->memory, rule) &&
                     is_outward(&at->frame, &caller->frame) &&
-                    walk_arrive(walker, caller, recipe->kind == RECIPE_TRACED && at->object);
+                    walk_arrive(walker, caller, rule->kind == RULE_TRACED && at->object);
     text_of(walker, at->object);
     return followed;
 }
@@ -143,7 +142,7 @@ static bool follow(struct walker *walker, const struct position *at, const struc
 struct attempt {
     struct walker *walker;
     const struct position *at;
-    bool refused; /* the stack did not bear out some recipe */
+    bool refused; /* the stack did not bear out some rule */
 };
 
 static bool lacks_return_register(const struct frame *frame)
@@ -151,14 +150,14 @@ static bool lacks_return_register(const struct frame *frame)
     return !PORT_CALL_PUSHES && frame->interrupted && !frame_knows(frame, PORT_RETURN);
 }
 
-static bool fits(const struct trace *trace, const struct recipe *recipe)
+static bool fits(const struct trace *trace, const struct unwind_rule *rule)
 {
     struct attempt *attempt = trace->data;
     struct position caller;
-    /* Of a blocked leaf the right recipe leads nowhere, and a further search finds wrong ones.  */
-    if (lacks_return_register(trace->frame) && recipe_return_slot(recipe) < 0)
+    /* Of a blocked leaf the right rule leads nowhere, and a further search finds wrong ones.  */
+    if (lacks_return_register(trace->frame) && rule_return_slot(rule) < 0)
         return true;
-    bool followed = follow(attempt->walker, attempt->at, recipe, &caller);
+    bool followed = follow(attempt->walker, attempt->at, rule, &caller);
     attempt->refused |= !followed;
     return followed;
 }
@@ -173,8 +172,8 @@ uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
 }
 
 /* The port's own table is exact only at calls, so elsewhere it comes after the code's evidence.
-   True if the recipe is the first that the code suggested.  */
-static bool guess(struct walker *walker, const struct position *at, struct recipe *recipe)
+   True if the rule is the first that the code suggested.  */
+static bool guess(struct walker *walker, const struct position *at, struct unwind_rule *rule)
 {
     struct attempt attempt = {walker, at, false};
     struct trace trace = {.memory = &walker->memory,
@@ -184,47 +183,47 @@ static bool guess(struct walker *walker, const struct position *at, struct recip
                           .fits = fits,
                           .data = &attempt};
     struct window *text = text_of(walker, at->object);
-    if (trace_recipe(&trace, recipe) || (port_recipe(text, at, recipe) && fits(&trace, recipe)))
+    if (trace_rule(&trace, rule) || (port_rule(text, at, rule) && fits(&trace, rule)))
         return !attempt.refused;
     if (at->object)
-        recipe_begin(recipe, RECIPE_NONE, PORT_SP, 0);
+        rule_begin(rule, RULE_NONE, PORT_SP, 0);
     else
-        recipe_by_frame_pointer(recipe);
+        rule_by_frame_pointer(rule);
     return false;
 }
 
-/* In the cache, a RECIPE_NONE has in its offset a counter that spaces the retries at its pc.  */
+/* In the cache, a RULE_NONE has in its offset a counter that spaces the retries at its pc.  */
 static void remember_failure(const struct position *at, int32_t earlier)
 {
-    struct recipe none;
-    recipe_begin(&none, RECIPE_NONE, PORT_SP,
-                 earlier + 1 < 2 * LONGEST_RETRY_PERIOD ? earlier + 1 : LONGEST_RETRY_PERIOD);
+    struct unwind_rule none;
+    rule_begin(&none, RULE_NONE, PORT_SP,
+               earlier + 1 < 2 * LONGEST_RETRY_PERIOD ? earlier + 1 : LONGEST_RETRY_PERIOD);
     cache_put(key_of(at, CACHE_TRACED), &none);
 }
 
 static bool follow_code(struct walker *walker, const struct position *at, struct position *caller)
 {
-    struct recipe recipe;
-    bool cached = at->object && cache_get(key_of(at, CACHE_TRACED), &recipe);
-    if (cached && follow(walker, at, &recipe, caller))
+    struct unwind_rule rule;
+    bool cached = at->object && cache_get(key_of(at, CACHE_TRACED), &rule);
+    if (cached && follow(walker, at, &rule, caller))
         return true;
-    bool has_worked = cached && recipe.kind != RECIPE_NONE;
-    int32_t failures = cached && !has_worked ? recipe.cfa_offset : 0;
+    bool has_worked = cached && rule.kind != RULE_NONE;
+    int32_t failures = cached && !has_worked ? rule.cfa_offset : 0;
     bool is_due = (failures & (failures - 1)) == 0; /* 0, 1, 2, 4... */
-    bool first_choice = is_due && guess(walker, at, &recipe);
+    bool first_choice = is_due && guess(walker, at, &rule);
     /* After a false frame, a second choice may fit by chance: it must not displace one that has
        worked.  A failure is not the code's fault if one has, or if a register is missing.  */
-    if (at->object && recipe.kind != RECIPE_NONE && (first_choice || !has_worked))
-        cache_put(key_of(at, CACHE_TRACED), &recipe);
+    if (at->object && rule.kind != RULE_NONE && (first_choice || !has_worked))
+        cache_put(key_of(at, CACHE_TRACED), &rule);
     else if (at->object && !has_worked && !lacks_return_register(&at->frame))
         remember_failure(at, failures);
-    return follow(walker, at, &recipe, caller);
+    return follow(walker, at, &rule, caller);
 }
 
 bool walk_step_by_table(struct walker *walker, struct position *at)
 {
     struct position caller;
-    if (!follow(walker, at, &at->recipe, &caller))
+    if (!follow(walker, at, &at->rule, &caller))
         return false;
     *at = caller;
     return true;
@@ -232,7 +231,7 @@ bool walk_step_by_table(struct walker *walker, struct position *at)
 
 enum step walk_step(struct walker *walker, struct position *at)
 {
-    if (at->recipe.kind == RECIPE_OUTERMOST || at->recipe.kind == RECIPE_PLANTED)
+    if (at->rule.kind == RULE_OUTERMOST || at->rule.kind == RULE_PLANTED)
         return STEP_OUTERMOST;
     if (walk_step_by_table(walker, at))
         return STEP_MADE;
@@ -243,7 +242,7 @@ enum step walk_step(struct walker *walker, struct position *at)
     }
     /* Coroutine libraries end their stacks with a return address of zero.  */
     caller.frame = at->frame;
-    return frame_step(&caller.frame, &walker->memory, &at->recipe) && !caller.frame.pc
+    return frame_step(&caller.frame, &walker->memory, &at->rule) && !caller.frame.pc
                ? STEP_OUTERMOST
                : STEP_FAILED;
 }
@@ -251,7 +250,7 @@ enum step walk_step(struct walker *walker, struct position *at)
 uintptr_t position_address(const struct position *at)
 {
     /* No call comes before these return addresses, and what does may be another function.  */
-    if (at->recipe.kind == RECIPE_CONTEXT || at->recipe.kind == RECIPE_PLANTED)
+    if (at->rule.kind == RULE_CONTEXT || at->rule.kind == RULE_PLANTED)
         return at->frame.pc & ~(uintptr_t)PORT_MODE_BITS;
     return frame_site(&at->frame);
 }

@@ -9,7 +9,7 @@
 struct walker {
     struct memory memory;
     const struct object *checked; /* for objects_find_code */
-    uint8_t stack_bytes[PEEK_GRANULE];
+    uint8_t stack_bytes[READ_GRANULE];
     uint8_t text_bytes[1024];
 };
 
@@ -17,7 +17,7 @@ struct walker {
 struct position {
     struct frame frame;
     const struct object *object; /* NULL in generated code */
-    struct recipe recipe;
+    struct unwind_rule rule;
 };
 
 enum step {
@@ -39,7 +39,7 @@ bool walk_arrive(struct walker *walker, struct position *at, bool guessed);
 /* Move AT to its caller.  Otherwise it stays as it was.  */
 enum step walk_step(struct walker *walker, struct position *at);
 
-/* The same, by the recipe from the tables alone.  */
+/* The same, by the rule from the tables alone.  */
 bool walk_step_by_table(struct walker *walker, struct position *at);
 
 /* Where the tables say that AT's function begins, or 0.  */

@@ -2,7 +2,7 @@
    left out would bring that member in, and its definitions would override ours.  */
 #include "runtime/mcountmt.h"
 
-#include "runtime/base/next.h"
+#include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/process/copies.h"
 
@@ -72,5 +72,5 @@ PUBLIC void mcountmt_reset(void)
 PUBLIC int mcountmt_dump(const char *path)
 {
     const struct copy *leader = copies_start();
-    return next_result(leader ? leader->dump(path) : -EAGAIN);
+    return libc_result(leader ? leader->dump(path) : -EAGAIN);
 }

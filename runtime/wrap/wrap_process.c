@@ -1,9 +1,9 @@
 /* Wrappers for the ways in which a program forks, or part of it goes away without exit handlers. */
-#include "runtime/base/next.h"
+#include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 #include "runtime/process/control.h"
-#include "runtime/process/helper.h"
+#include "runtime/process/helper_thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,7 +16,7 @@ static _Noreturn void exit_now(int status)
 {
     control_end(ENDING_EXIT, 0);
     for (;;)
-        next_functions()->exit_now(status);
+        real_libc()->exit_now(status);
 }
 
 PUBLIC void _exit(int status)
@@ -33,7 +33,7 @@ PUBLIC void _Exit(int status)
 #ifdef __GLIBC__
 PUBLIC pid_t fork(void)
 {
-    return helper_around_fork(next_functions()->fork);
+    return helper_around_fork(real_libc()->fork);
 }
 #endif
 
@@ -51,7 +51,7 @@ PUBLIC int daemon(int nochdir, int noclose)
         return 0;
     long null = SYS(openat, AT_FDCWD, "/dev/null", O_RDWR);
     if (null < 0)
-        return next_result(null);
+        return libc_result(null);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2((int)null, fd);
     if (null > STDERR_FILENO)
@@ -64,8 +64,8 @@ PUBLIC int daemon(int nochdir, int noclose)
 static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
 {
     control_end(ENDING_EXEC, 0);
-    const struct next_functions *next = next_functions();
-    return (search ? next->execvpe : next->execve)(file, arguments, environment);
+    const struct real_libc *libc = real_libc();
+    return (search ? libc->execvpe : libc->execve)(file, arguments, environment);
 }
 
 PUBLIC int execve(const char *path, char *const argv[], char *const envp[])
@@ -94,12 +94,12 @@ PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *
                             int flags)
 {
     control_end(ENDING_EXEC, 0);
-    return next_result(SYS(execveat, fd, path, argv, envp, flags));
+    return libc_result(SYS(execveat, fd, path, argv, envp, flags));
 }
 
 PUBLIC int fexecve(int fd, char *const argv[], char *const envp[])
 {
-    return fd < 0 ? next_result(-EINVAL) : execveat_wrapper(fd, "", argv, envp, AT_EMPTY_PATH);
+    return fd < 0 ? libc_result(-EINVAL) : execveat_wrapper(fd, "", argv, envp, AT_EMPTY_PATH);
 }
 
 enum list_form {
@@ -142,10 +142,10 @@ LIST_WRAPPER(execle, LIST_ENVIRONMENT)
 /* Another object may come to lie at the same addresses, so what was recorded is settled now.  */
 PUBLIC int dlclose(void *handle)
 {
-    const struct next_functions *next = next_functions();
+    const struct real_libc *libc = real_libc();
     if (state_in_charge())
         objects_discover();
-    int result = next->dlclose ? next->dlclose(handle) : 0;
+    int result = libc->dlclose ? libc->dlclose(handle) : 0;
     control_unloaded(0);
     return result;
 }

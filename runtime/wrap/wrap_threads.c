@@ -1,9 +1,9 @@
 /* Wrappers that see a thread begin, so that it is sampled even if it never reaches a hook.  */
-#include "runtime/base/next.h"
+#include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/process/copies.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/thread/threads.h"
+#include "runtime/thread/thread_list.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -15,7 +15,7 @@ static void *begin_posix_thread(void *data)
     struct thread *thread = data;
     void *(*routine)(void *) = (void *(*)(void *))thread->routine;
     void *argument = thread->argument;
-    threads_attach(thread);
+    thread_attach(thread);
     return routine(argument);
 }
 
@@ -24,7 +24,7 @@ static void *begin_c11_thread(void *data)
     struct thread *thread = data;
     thrd_start_t routine = (thrd_start_t)thread->routine;
     void *argument = thread->argument;
-    threads_attach(thread);
+    thread_attach(thread);
     return (void *)(intptr_t)routine(argument);
 }
 
@@ -33,13 +33,13 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*begin
 {
     /* A library's constructor may run before ours.  */
     copies_start();
-    struct thread *thread = state_in_charge() ? threads_prepare(routine, argument) : NULL;
+    struct thread *thread = state_in_charge() ? thread_prepare(routine, argument) : NULL;
     /* A C11 routine will do as it is: libc's thrd_join keeps only an int of its result.  */
-    int error = thread ? next_functions()->pthread_create(id, attributes, begin, thread)
-                       : next_functions()->pthread_create(id, attributes,
-                                                          (void *(*)(void *))routine, argument);
+    int error =
+        thread ? real_libc()->pthread_create(id, attributes, begin, thread)
+               : real_libc()->pthread_create(id, attributes, (void *(*)(void *))routine, argument);
     if (thread && error)
-        threads_cancel(thread);
+        thread_cancel(thread);
     /* Otherwise the new thread sees to it.  */
     if (state.pid && (!thread || error))
         sampler_claim_signal();
@@ -69,8 +69,8 @@ PUBLIC int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, ...
     void *child_tid = va_arg(list, void *);
     va_end(list);
     if ((flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM && state_in_charge())
-        threads_share_tls();
+        thread_share_tls();
     /* musl's internal version returns -errno.  */
-    int result = next_functions()->clone(fn, child_stack, flags, arg, parent_tid, tls, child_tid);
-    return result < -1 ? next_result(result) : result;
+    int result = real_libc()->clone(fn, child_stack, flags, arg, parent_tid, tls, child_tid);
+    return result < -1 ? libc_result(result) : result;
 }

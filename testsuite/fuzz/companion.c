@@ -3,7 +3,7 @@
    and goes through weighing, the resolving of calls and projection.  */
 #include "gmonfmt/companion/companion_read.h"
 #include "gmonfmt/gmon/gmon.h"
-#include "gmonfmt/gmon/project.h"
+#include "gmonfmt/gmon/to_gmon.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -36,10 +36,10 @@ static bool is_modest(struct companion_image image)
     return modest;
 }
 
-static void project(const struct projection *projection)
+static void project(const struct to_gmon_input *input)
 {
     struct buffer gmon = {0};
-    if (project_gmon(&gmon, projection)) {
+    if (companion_to_gmon(&gmon, input)) {
         struct gmon_reader reader;
         struct gmon_record record;
         struct parse_error error;
@@ -54,17 +54,17 @@ static void project(const struct projection *projection)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct projection projection = {.image = data, .image_size = size, .pointer_size = 8};
+    struct to_gmon_input input = {.image = data, .image_size = size, .pointer_size = 8};
     for (const uint8_t *at = data; (at = memmem(at, size - (at - data), ELFMAG, SELFMAG)); at++)
-        projection.image_size = (size_t)(at - data);
-    projection.executable = data + projection.image_size;
-    projection.executable_size = size - projection.image_size;
-    projection.raw = size % 4 == 0;
+        input.image_size = (size_t)(at - data);
+    input.executable = data + input.image_size;
+    input.executable_size = size - input.image_size;
+    input.raw = size % 4 == 0;
 
     struct companion_image image;
     struct parse_error error;
     companion_select(&image, data, size, size % 2 ? data : NULL, size, &error);
-    if (is_modest((struct companion_image){data, projection.image_size}))
-        project(&projection);
+    if (is_modest((struct companion_image){data, input.image_size}))
+        project(&input);
     return 0;
 }

@@ -38,7 +38,7 @@ class Target:
 
 def unwinder(port, compiler):
     """Every port's unwind_port.h has the same guard, so the one included first prevails."""
-    shared = sources("runtime/unwind/", "runtime/objects/object_image.c", "runtime/objects/peek.c",
+    shared = sources("runtime/unwind/", "runtime/objects/object_image.c", "runtime/objects/safe_read.c",
                      "gmonfmt/base/",
                      without=[f"runtime/unwind/{name}.c"
                               for name in ("eh_index", "infer/recover", "unwind", "walk")])

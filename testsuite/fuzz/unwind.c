@@ -58,12 +58,12 @@ static void forget_index(void)
     }
 }
 
-static bool follows(const struct trace *trace, const struct recipe *recipe)
+static bool follows(const struct trace *trace, const struct unwind_rule *rule)
 {
-    if (recipe->rule_count > PORT_REGISTERS)
+    if (rule->register_count > PORT_REGISTERS)
         abort();
     struct frame caller = *trace->frame;
-    return frame_step(&caller, trace->memory, recipe) && caller.pc % 2;
+    return frame_step(&caller, trace->memory, rule) && caller.pc % 2;
 }
 
 static void unwind_from(const struct object *object, uintptr_t pc, bool interrupted)
@@ -77,23 +77,23 @@ static void unwind_from(const struct object *object, uintptr_t pc, bool interrup
             frame_set(&frame, number, object->image.header + port_context_offset(number));
     struct trace trace = {.memory = &memory, .frame = &frame, .object = object, .fits = follows};
 
-    struct recipe recipe;
+    struct unwind_rule rule;
     struct fde fde;
     if (eh_frame_find(text, object, pc, &fde)) {
         if (!range_holds(fde.code, pc))
             abort();
         trace.entry = fde.code.low;
-        if (cfi_recipe(text, &fde, pc, &recipe))
-            follows(&trace, &recipe);
+        if (cfi_rule(text, &fde, pc, &rule))
+            follows(&trace, &rule);
     }
-    if (PORT_TABLE_SEGMENT != 0 && port_table_recipe(text, object->image.port_table, pc, &recipe))
-        follows(&trace, &recipe);
+    if (PORT_TABLE_SEGMENT != 0 && port_table_rule(text, object->image.port_table, pc, &rule))
+        follows(&trace, &rule);
     /* Real tables have few expressions, so any bytes serve as one.  */
     uintptr_t value;
     expression_evaluate(&frame, &memory, pc, interrupted ? &pc : NULL, &value);
 
-    trace_recipe(&trace, &recipe);
-    trace_call(text, pc, object->image.code, interrupted, &recipe);
+    trace_rule(&trace, &rule);
+    trace_call(text, pc, object->image.code, interrupted, &rule);
     code_follows_call(text, pc, &value);
     code_system_call(text, pc);
 }

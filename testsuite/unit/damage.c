@@ -7,7 +7,7 @@
    damage memory COMPANION EXECUTABLE         fail each allocation; print how many there are  */
 #include "gmonfmt/companion/companion_read.h"
 #include "gmonfmt/gmon/gmon.h"
-#include "gmonfmt/gmon/project.h"
+#include "gmonfmt/gmon/to_gmon.h"
 #include "gmonfmt/symbols/elf_file.h"
 #include "heap_pages.h"
 #include "whole_file.h"
@@ -68,18 +68,18 @@ static void flip_each_bit(struct whole_file file)
 /* Each attempt must fail, or give the very same bytes, and keep no memory.  */
 static void fail_each_allocation(struct whole_file companion, struct whole_file executable)
 {
-    struct projection projection = {.image = companion.data,
-                                    .image_size = companion.size,
-                                    .executable = executable.data,
-                                    .executable_size = executable.size,
-                                    .pointer_size = 8};
+    struct to_gmon_input input = {.image = companion.data,
+                                  .image_size = companion.size,
+                                  .executable = executable.data,
+                                  .executable_size = executable.size,
+                                  .pointer_size = 8};
     struct buffer right = {0};
-    CHECK(project_gmon(&right, &projection));
+    CHECK(companion_to_gmon(&right, &input));
     size_t failing = 0;
     do {
         struct buffer gmon = {0};
         heap_pages_countdown = ++failing;
-        if (project_gmon(&gmon, &projection))
+        if (companion_to_gmon(&gmon, &input))
             CHECK(gmon.size == right.size && memcmp(gmon.data, right.data, right.size) == 0);
         else
             CHECK(heap_pages_countdown == 0);

@@ -10,7 +10,7 @@
 #include "gmonfmt/companion/weigh.h"
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/gnu_map.h"
-#include "gmonfmt/gmon/project.h"
+#include "gmonfmt/gmon/to_gmon.h"
 #include "gmonfmt/symbols/fragment.h"
 #include "whole_file.h"
 
@@ -211,12 +211,12 @@ static void print_calls(void)
     companion_reader_fini(&reader);
 }
 
-static void write_projection(unsigned pointer_size, bool big_endian, bool raw)
+static void write_gmon(unsigned pointer_size, bool big_endian, bool raw)
 {
-    struct projection projection = {files[0].data, files[0].size, files[1].data, files[1].size,
-                                    pointer_size,  big_endian,    raw,           1};
+    struct to_gmon_input input = {files[0].data, files[0].size, files[1].data, files[1].size,
+                                  pointer_size,  big_endian,    raw,           1};
     struct buffer gmon = {0};
-    or_refuse(project_gmon(&gmon, &projection) || parse_fail(&error, 0, "not projected"));
+    or_refuse(companion_to_gmon(&gmon, &input) || parse_fail(&error, 0, "not projected"));
     FILE *out = fopen("gmon.out", "wb");
     CHECK(out && fwrite(gmon.data, 1, gmon.size, out) == gmon.size && fclose(out) == 0);
     buffer_fini(&gmon);
@@ -251,7 +251,7 @@ int main(int argc, char **argv)
     else if (MODE("calls"))
         print_calls();
     else if (MODE("project"))
-        write_projection((unsigned)NUMBER(4, 8), NUMBER(5, 0), NUMBER(6, 0));
+        write_gmon((unsigned)NUMBER(4, 8), NUMBER(5, 0), NUMBER(6, 0));
     else
         return 2;
     return 0;

@@ -7,10 +7,10 @@
 #include "runtime/base/lock.h"
 #include "runtime/base/state.h"
 #include "runtime/process/control.h"
-#include "runtime/process/life.h"
+#include "runtime/process/lifecycle.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/waits.h"
-#include "runtime/thread/threads.h"
+#include "runtime/thread/thread_list.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -106,7 +106,7 @@ static void race_with_a_dump(void)
 static void *work(void *prepared)
 {
     if (prepared)
-        threads_attach(prepared);
+        thread_attach(prepared);
     pthread_setspecific(last_key, &last_key);
     for (int round = 0; round < ROUNDS; round++) {
         for (uintptr_t site = 1; site <= SITES; site++) {
@@ -123,7 +123,7 @@ static void *work(void *prepared)
 
 static void *only_attach(void *prepared)
 {
-    threads_attach(prepared);
+    thread_attach(prepared);
     return NULL;
 }
 
@@ -131,7 +131,7 @@ static void *lane(void *unused)
 {
     for (int i = 0; i < THREADS_A_LANE; i++) {
         pthread_t thread;
-        pthread_create(&thread, NULL, work, i % 2 ? threads_prepare((uintptr_t)work, NULL) : NULL);
+        pthread_create(&thread, NULL, work, i % 2 ? thread_prepare((uintptr_t)work, NULL) : NULL);
         pthread_join(thread, NULL);
     }
     lanes_left--;
@@ -147,7 +147,7 @@ static void look(void *unused)
 int main(int argc, char **argv)
 {
     mode = argv[argc - 1];
-    life_begin();
+    lifecycle_begin();
     pthread_key_create(&last_key, note_end);
     pthread_t lanes[LANES];
     for (int i = 0; i < LANES; i++)
@@ -167,7 +167,7 @@ int main(int argc, char **argv)
         pthread_join(lanes[i], NULL);
     /* Ended threads are retired by one that finds the lock free, which it may not have been yet. */
     pthread_t last;
-    pthread_create(&last, NULL, only_attach, threads_prepare(0, NULL));
+    pthread_create(&last, NULL, only_attach, thread_prepare(0, NULL));
     pthread_join(last, NULL);
     control_end(ENDING_EXIT, 0);
     printf("%d\n", 2 * LANES * THREADS_A_LANE * SITES * ROUNDS);

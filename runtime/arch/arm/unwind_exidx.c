@@ -137,8 +137,8 @@ static bool execute(struct machine *machine, struct program *program, uint32_t o
     return true;
 }
 
-bool port_table_recipe(struct window *text, struct range table, uintptr_t site,
-                       struct recipe *recipe)
+bool port_table_rule(struct window *text, struct range table, uintptr_t site,
+                     struct unwind_rule *rule)
 {
     struct program program;
     struct machine machine = {.base = PORT_SP};
@@ -148,12 +148,12 @@ bool port_table_recipe(struct window *text, struct range table, uintptr_t site,
     for (uint32_t op; (op = next_byte(&program)) != FINISH;)
         if (!execute(&machine, &program, op))
             return false;
-    recipe_begin(recipe, RECIPE_CALL, machine.base, (int32_t)machine.offset);
+    rule_begin(rule, RULE_CALL, machine.base, (int32_t)machine.offset);
     for (unsigned number = 0; number < PORT_REGISTERS; number++)
         if (machine.popped >> number & 1)
-            recipe_add(recipe, number, RULE_AT_OFFSET,
-                       (int32_t)(machine.places[number] - machine.offset));
+            rule_add(rule, number, REGISTER_RULE_AT_OFFSET,
+                     (int32_t)(machine.places[number] - machine.offset));
     if (machine.popped >> PORT_PC)
-        recipe->return_register = PORT_PC;
-    return !program.words.failed && recipe->kind == RECIPE_CALL;
+        rule->return_register = PORT_PC;
+    return !program.words.failed && rule->kind == RULE_CALL;
 }

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_UNWIND_INFER_CODE_H
 #define RUNTIME_UNWIND_INFER_CODE_H
 
-#include "runtime/objects/peek.h"
+#include "runtime/objects/safe_read.h"
 #include "runtime/unwind/infer/instruction.h"
 
 /* What cannot be read is a FLOW_STOP.  */

@@ -50,7 +50,7 @@ static bool find_frame_pointer(struct walker *walker, struct position *at)
         uintptr_t word;
         if (!window_word(&walker->memory.stack, sp + offset, &word))
             return false;
-        if (!frame_step(&outer, &walker->memory, &at->recipe) || !is_in_object(outer.pc))
+        if (!frame_step(&outer, &walker->memory, &at->rule) || !is_in_object(outer.pc))
             continue;
         struct position caller = *at;
         caller.frame = frame;
@@ -98,17 +98,16 @@ static bool is_grandparent(struct walker *walker, const struct position *leaf,
     if (!callee || code_is_stub(text, callee))
         return find_stack_pointer(walker, found, slot);
     struct range near_leaf = {leaf->frame.pc - LARGEST_LEAF, leaf->frame.pc};
-    struct recipe recipe;
-    if (!trace_call(text, callee, near_leaf, found->object != leaf->object, &recipe))
+    struct unwind_rule rule;
+    if (!trace_call(text, callee, near_leaf, found->object != leaf->object, &rule))
         return false;
     *between = callee & ~(uintptr_t)PORT_MODE_BITS;
-    if (recipe.kind == RECIPE_NONE)
+    if (rule.kind == RULE_NONE)
         return find_stack_pointer(walker, found, slot);
     /* Where either frame is of unknown size, only the slot itself shows where this one lies.  */
-    if (recipe.cfa_register != PORT_SP || leaf->recipe.kind != RECIPE_CALL)
-        frame_set(&found->frame, recipe.cfa_register,
-                  slot - (uintptr_t)recipe_return_slot(&recipe));
-    return frame_step(&found->frame, &walker->memory, &recipe) && found->frame.pc == pc &&
+    if (rule.cfa_register != PORT_SP || leaf->rule.kind != RULE_CALL)
+        frame_set(&found->frame, rule.cfa_register, slot - (uintptr_t)rule_return_slot(&rule));
+    return frame_step(&found->frame, &walker->memory, &rule) && found->frame.pc == pc &&
            ends_within(walker, *found, UNWIND_MAX_DEPTH);
 }
 
@@ -117,8 +116,8 @@ static bool is_grandparent(struct walker *walker, const struct position *leaf,
 static bool find_lost_caller(struct walker *walker, struct position *at, uintptr_t *between)
 {
     uintptr_t sp = at->frame.registers[PORT_SP];
-    if (at->recipe.kind == RECIPE_CALL && at->recipe.cfa_register == PORT_SP)
-        sp += (uintptr_t)(intptr_t)at->recipe.cfa_offset;
+    if (at->rule.kind == RULE_CALL && at->rule.cfa_register == PORT_SP)
+        sp += (uintptr_t)(intptr_t)at->rule.cfa_offset;
     uintptr_t word;
     for (uintptr_t slot = sp;
          slot - sp < LARGEST_LOST_FRAME && window_word(&walker->memory.stack, slot, &word);
@@ -136,7 +135,7 @@ static bool find_lost_caller(struct walker *walker, struct position *at, uintptr
 bool recover_step(struct walker *walker, struct position *at, uintptr_t *between)
 {
     *between = 0;
-    if (at->recipe.kind == RECIPE_CALL && at->recipe.cfa_register != PORT_SP)
+    if (at->rule.kind == RULE_CALL && at->rule.cfa_register != PORT_SP)
         return !frame_knows(&at->frame, PORT_FP) && find_frame_pointer(walker, at);
     return !PORT_CALL_PUSHES && at->frame.interrupted && !frame_knows(&at->frame, PORT_RETURN) &&
            find_lost_caller(walker, at, between);

@@ -1,4 +1,4 @@
-/* There are two ways to a recipe.  A path from the frame's pc to a return undoes the frame, from
+/* There are two ways to a rule.  A path from the frame's pc to a return undoes the frame, from
    anywhere in a prologue, epilogue or stub.  Where none is found, as in a function that never
    returns or loops through a switch, a path from an earlier prologue to the pc builds the frame. */
 #include "runtime/unwind/infer/trace.h"
@@ -8,7 +8,7 @@
 #include "runtime/unwind/infer/path.h"
 
 enum {
-    /* Budgets in instructions.  Generated code gets little, as its recipes cannot be cached.  */
+    /* Budgets in instructions.  Generated code gets little, as its rules cannot be cached.  */
     GENERATED_BUDGET = 256,
     PATH_BUDGET = 1500,
     PROLOGUES_BUDGET = 16000,
@@ -33,19 +33,21 @@ static bool has_room_for_calls(const struct path *path, struct value cfa)
 }
 
 /* Say that the caller's register NUMBER is VALUE, if a rule can.  */
-static bool add_value(struct recipe *recipe, unsigned number, struct value value, struct value cfa)
+static bool add_value(struct unwind_rule *rule, unsigned number, struct value value,
+                      struct value cfa)
 {
     if (value.loaded && value.base == cfa.base)
-        recipe_add(recipe, number, RULE_AT_OFFSET, (intptr_t)((int64_t)value.offset - cfa.offset));
+        rule_add(rule, number, REGISTER_RULE_AT_OFFSET,
+                 (intptr_t)((int64_t)value.offset - cfa.offset));
     else if (value.base >= PORT_REGISTERS || !value_is(value, value.base))
         return false;
     else if (value.base != number)
-        recipe_add(recipe, number, RULE_REGISTER, value.base);
+        rule_add(rule, number, REGISTER_RULE_REGISTER, value.base);
     return true;
 }
 
-/* The recipe for the start of PATH, which leaves its function to return through register VIA.  */
-static bool recipe_by_leaving(const struct path *path, unsigned via, struct recipe *recipe)
+/* The rule for the start of PATH, which leaves its function to return through register VIA.  */
+static bool rule_by_leaving(const struct path *path, unsigned via, struct unwind_rule *rule)
 {
     struct value cfa = path->registers[PORT_SP];
     if (via >= PORT_REGISTERS || cfa.base >= PORT_REGISTERS || cfa.loaded ||
@@ -53,104 +55,104 @@ static bool recipe_by_leaving(const struct path *path, unsigned via, struct reci
         !has_room_for_calls(path, cfa))
         return false;
     struct value to = PORT_CALL_PUSHES ? path_top_of_stack(path) : path->registers[via];
-    recipe_begin(recipe, RECIPE_TRACED, cfa.base, cfa.offset);
+    rule_begin(rule, RULE_TRACED, cfa.base, cfa.offset);
     for (unsigned number = 0; number < PORT_REGISTERS; number++)
-        if (is_frame_pointer(number) && !add_value(recipe, number, path->registers[number], cfa))
-            recipe_add(recipe, number, RULE_UNDEFINED, 0);
-    return add_value(recipe, PORT_RETURN, to, cfa);
+        if (is_frame_pointer(number) && !add_value(rule, number, path->registers[number], cfa))
+            rule_add(rule, number, REGISTER_RULE_UNDEFINED, 0);
+    return add_value(rule, PORT_RETURN, to, cfa);
 }
 
 static bool offer_leaving(const struct trace *trace, const struct path *path, unsigned via,
-                          struct recipe *recipe)
+                          struct unwind_rule *rule)
 {
-    return recipe_by_leaving(path, via, recipe) && trace->fits(trace, recipe);
+    return rule_by_leaving(path, via, rule) && trace->fits(trace, rule);
 }
 
 /* An indirect jump surely leaves the function if it goes to the return address, or that has just
-   been fetched from the stack.  If it only may, the recipe is kept as a LAST_RESORT.  */
-static bool offer_jump(const struct trace *trace, const struct paths *paths, struct recipe *recipe,
-                       struct recipe *last_resort)
+   been fetched from the stack.  If it only may, the rule is kept as a LAST_RESORT.  */
+static bool offer_jump(const struct trace *trace, const struct paths *paths,
+                       struct unwind_rule *rule, struct unwind_rule *last_resort)
 {
     const struct path *path = &paths->current;
     if (!PORT_CALL_PUSHES && paths->via < PORT_REGISTERS) {
         struct value to = path->registers[paths->via];
         if ((to.loaded || value_is(to, PORT_RETURN)) &&
-            offer_leaving(trace, path, paths->via, recipe))
+            offer_leaving(trace, path, paths->via, rule))
             return true;
     }
-    if (!offer_leaving(trace, path, PORT_RETURN, recipe))
+    if (!offer_leaving(trace, path, PORT_RETURN, rule))
         return false;
     if (path->registers[PORT_RETURN].loaded)
         return true;
-    *last_resort = *recipe;
+    *last_resort = *rule;
     return false;
 }
 
-static bool trace_to_return(const struct trace *trace, struct paths *paths, struct recipe *recipe,
-                            struct recipe *last_resort)
+static bool trace_to_return(const struct trace *trace, struct paths *paths,
+                            struct unwind_rule *rule, struct unwind_rule *last_resort)
 {
     paths_begin(paths, &trace->memory->text, trace->frame->pc, 0,
                 trace->object ? PATH_BUDGET : GENERATED_BUDGET);
     if (frame_has_called(trace->frame))
         path_note_call(&paths->current);
     for (enum path_event event; (event = paths_next(paths)) != PATH_NONE_LEFT;)
-        if ((event == PATH_RETURN && offer_leaving(trace, &paths->current, paths->via, recipe)) ||
-            (event == PATH_INDIRECT && offer_jump(trace, paths, recipe, last_resort)))
+        if ((event == PATH_RETURN && offer_leaving(trace, &paths->current, paths->via, rule)) ||
+            (event == PATH_INDIRECT && offer_jump(trace, paths, rule, last_resort)))
             return true;
     return false;
 }
 
 /* Say where PATH, which began at a function's entry, has left the caller's register NUMBER.  */
-static bool add_origin(struct recipe *recipe, const struct path *path, unsigned number)
+static bool add_origin(struct unwind_rule *rule, const struct path *path, unsigned number)
 {
     for (const struct save *save = path->saves; save < path->saves + path->save_count; save++)
         if (value_is(save->value, number) && save->address.base == PORT_SP) {
-            recipe_add(recipe, number, RULE_AT_OFFSET,
-                       (intptr_t)((int64_t)save->address.offset - PORT_CALL_PUSHES));
+            rule_add(rule, number, REGISTER_RULE_AT_OFFSET,
+                     (intptr_t)((int64_t)save->address.offset - PORT_CALL_PUSHES));
             return true;
         }
     return value_is(path->registers[number], number);
 }
 
-/* The recipe for the end of PATH, which began at a function's entry, in terms of register BASE.  */
-static bool recipe_by_entering(const struct path *path, unsigned base, struct recipe *recipe)
+/* The rule for the end of PATH, which began at a function's entry, in terms of register BASE.  */
+static bool rule_by_entering(const struct path *path, unsigned base, struct unwind_rule *rule)
 {
     struct value cfa = {.base = PORT_SP, .offset = PORT_CALL_PUSHES};
     if (!value_is_from(path->registers[base], PORT_SP) || !has_room_for_calls(path, cfa))
         return false;
-    recipe_begin(recipe, RECIPE_TRACED, base,
-                 (intptr_t)((int64_t)cfa.offset - path->registers[base].offset));
+    rule_begin(rule, RULE_TRACED, base,
+               (intptr_t)((int64_t)cfa.offset - path->registers[base].offset));
     for (unsigned number = 0; number < PORT_REGISTERS; number++)
-        if (is_frame_pointer(number) && !add_origin(recipe, path, number))
-            recipe_add(recipe, number, RULE_UNDEFINED, 0);
+        if (is_frame_pointer(number) && !add_origin(rule, path, number))
+            rule_add(rule, number, REGISTER_RULE_UNDEFINED, 0);
     if (!PORT_CALL_PUSHES)
-        return add_origin(recipe, path, PORT_RETURN);
-    recipe_add(recipe, PORT_RETURN, RULE_AT_OFFSET, -PORT_CALL_PUSHES);
+        return add_origin(rule, path, PORT_RETURN);
+    rule_add(rule, PORT_RETURN, REGISTER_RULE_AT_OFFSET, -PORT_CALL_PUSHES);
     return true;
 }
 
 static bool offer_entering(const struct trace *trace, const struct path *path,
-                           struct recipe *recipe)
+                           struct unwind_rule *rule)
 {
-    if (recipe_by_entering(path, PORT_SP, recipe) && trace->fits(trace, recipe))
+    if (rule_by_entering(path, PORT_SP, rule) && trace->fits(trace, rule))
         return true;
     for (unsigned base = 0; base < PORT_REGISTERS; base++)
-        if (is_frame_pointer(base) && recipe_by_entering(path, base, recipe) &&
-            trace->fits(trace, recipe))
+        if (is_frame_pointer(base) && rule_by_entering(path, base, rule) &&
+            trace->fits(trace, rule))
             return true;
     return false;
 }
 
 static bool keeps_return_address(const struct path *path)
 {
-    struct recipe unused = {0};
+    struct unwind_rule unused = {0};
     return PORT_CALL_PUSHES != 0 || add_origin(&unused, path, PORT_RETURN);
 }
 
 /* If not every path from ENTRY can be followed, the pc may be on one of the others.  Its frame is
    then that of the function's body, as a switch or a call shows it.  */
 static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t entry,
-                       struct recipe *recipe)
+                       struct unwind_rule *rule)
 {
     struct path body;
     enum path_event body_event = PATH_NONE_LEFT;
@@ -160,7 +162,7 @@ static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t
         if (!keeps_return_address(path)) {
             paths->ended = true;
         } else if (event == PATH_GOAL) {
-            return offer_entering(trace, path, recipe);
+            return offer_entering(trace, path, rule);
         } else if (event != PATH_RETURN &&
                    (body_event == PATH_NONE_LEFT ||
                     (event == PATH_INDIRECT && path->registers[PORT_SP].offset < 0))) {
@@ -170,7 +172,7 @@ static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t
     }
     return (body_event == PATH_INDIRECT ||
             (body_event == PATH_CALL && (paths->overflow || !paths->budget))) &&
-           offer_entering(trace, &body, recipe);
+           offer_entering(trace, &body, rule);
 }
 
 /* ARM's profiling hook is called after a push that the hook itself undoes.  */
@@ -197,7 +199,7 @@ static bool grows_stack(struct window *text, uintptr_t pc)
    none are remembered, so that the many pcs of a huge function share one scan.  */
 static uintptr_t previous_prologue(const struct trace *trace, uintptr_t pc, uintptr_t limit)
 {
-    struct recipe nothing = {0};
+    struct unwind_rule nothing = {0};
     while (pc > limit) {
         uintptr_t mode = pc & PORT_MODE_BITS;
         uintptr_t block = ((pc - mode - 1) & -(uintptr_t)SCAN_BLOCK) + mode;
@@ -221,32 +223,32 @@ static uintptr_t previous_prologue(const struct trace *trace, uintptr_t pc, uint
 /* A function with variable arguments may push them just before the prologue found at ENTRY.  Any
    function may have pushed its return address, with other work scheduled in between.  */
 static void widen(const struct trace *trace, struct paths *paths, uintptr_t entry,
-                  struct recipe *recipe)
+                  struct unwind_rule *rule)
 {
-    struct recipe wider;
-    bool unsaved = recipe_return_slot(recipe) < 0;
+    struct unwind_rule wider;
+    bool unsaved = rule_return_slot(rule) < 0;
     uintptr_t earlier =
         previous_prologue(trace, entry, entry - (unsaved ? SPREAD_PROLOGUE : SPLIT_PROLOGUE));
     if (earlier && code_surely_runs_into(&trace->memory->text, earlier, entry) &&
-        trace_from(trace, paths, earlier, &wider) && wider.cfa_register == recipe->cfa_register &&
-        (unsaved || recipe_return_slot(&wider) == recipe_return_slot(recipe)))
-        *recipe = wider;
+        trace_from(trace, paths, earlier, &wider) && wider.cfa_register == rule->cfa_register &&
+        (unsaved || rule_return_slot(&wider) == rule_return_slot(rule)))
+        *rule = wider;
 }
 
 /* A function with no frame has no prologue, but the call that its caller made shows its entry.  */
 static uintptr_t frameless_entry(const struct trace *trace)
 {
-    struct recipe recipe;
+    struct unwind_rule rule;
     struct frame caller = *trace->frame;
     uintptr_t entry = 0;
-    recipe_at_entry(&recipe);
-    if (!frame_has_called(trace->frame) && frame_step(&caller, trace->memory, &recipe))
+    rule_at_entry(&rule);
+    if (!frame_has_called(trace->frame) && frame_step(&caller, trace->memory, &rule))
         code_follows_call(&trace->memory->text, caller.pc, &entry);
     return entry;
 }
 
 static bool trace_from_prologue(const struct trace *trace, struct paths *paths,
-                                struct recipe *recipe)
+                                struct unwind_rule *rule)
 {
     uintptr_t pc = trace->frame->pc;
     uintptr_t limit = trace->object->image.code.low - 1;
@@ -259,8 +261,8 @@ static bool trace_from_prologue(const struct trace *trace, struct paths *paths,
         entry = previous_prologue(trace, entry, limit);
         if (entry < frameless && frameless < previous && frameless > limit)
             entry = frameless;
-        if (entry && trace_from(trace, paths, entry, recipe)) {
-            widen(trace, paths, entry, recipe);
+        if (entry && trace_from(trace, paths, entry, rule)) {
+            widen(trace, paths, entry, rule);
             return true;
         }
         budget -= PATH_BUDGET - paths->budget;
@@ -268,33 +270,33 @@ static bool trace_from_prologue(const struct trace *trace, struct paths *paths,
     return false;
 }
 
-bool trace_recipe(const struct trace *trace, struct recipe *recipe)
+bool trace_rule(const struct trace *trace, struct unwind_rule *rule)
 {
     struct paths paths;
-    struct recipe last_resort = {.kind = RECIPE_NONE};
-    if (trace_to_return(trace, &paths, recipe, &last_resort))
+    struct unwind_rule last_resort = {.kind = RULE_NONE};
+    if (trace_to_return(trace, &paths, rule, &last_resort))
         return true;
     /* Where the entry is known, a search for one could only find a wrong one.  */
-    if (trace->entry ? trace_from(trace, &paths, trace->entry, recipe)
-                     : trace->object && trace_from_prologue(trace, &paths, recipe))
+    if (trace->entry ? trace_from(trace, &paths, trace->entry, rule)
+                     : trace->object && trace_from_prologue(trace, &paths, rule))
         return true;
-    *recipe = last_resort;
-    return recipe->kind != RECIPE_NONE;
+    *rule = last_resort;
+    return rule->kind != RULE_NONE;
 }
 
 bool trace_call(struct window *text, uintptr_t entry, struct range callees, bool by_stub,
-                struct recipe *recipe)
+                struct unwind_rule *rule)
 {
     struct paths paths;
     paths_begin(&paths, text, entry, 0, PATH_BUDGET);
     for (enum path_event event; (event = paths_next(&paths)) != PATH_NONE_LEFT;)
         if (event == PATH_CALL && (!paths.callee || range_holds(callees, paths.callee) ||
                                    (by_stub && code_is_stub(text, paths.callee)))) {
-            bool known = recipe_by_entering(&paths.current, PORT_SP, recipe);
+            bool known = rule_by_entering(&paths.current, PORT_SP, rule);
             for (unsigned base = 0; base < PORT_REGISTERS && !known; base++)
-                known = is_frame_pointer(base) && recipe_by_entering(&paths.current, base, recipe);
+                known = is_frame_pointer(base) && rule_by_entering(&paths.current, base, rule);
             if (!known)
-                recipe->kind = RECIPE_NONE;
+                rule->kind = RULE_NONE;
             return true;
         }
     return false;

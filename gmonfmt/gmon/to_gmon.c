@@ -1,0 +1,290 @@
+#include "gmonfmt/gmon/to_gmon.h"
+
+#include "gmonfmt/base/sort.h"
+#include "gmonfmt/companion/calls.h"
+#include "gmonfmt/companion/weigh.h"
+#include "gmonfmt/gmon/gmon.h"
+#include "gmonfmt/gmon/gnu_map.h"
+#include "gmonfmt/symbols/fragment.h"
+
+enum {
+    NS_PER_SECOND = 1000000000,
+    DEFAULT_RATE = 100,
+    /* Bins have two bytes, the least that GNU gprof can take, or four in this much code or more. */
+    LARGE_TEXT = 1 << 20,
+    /* Sums are merged whenever they have grown by this many, and doubled.  */
+    MERGE_BYTES = 1 << 20
+};
+
+/* Time by bin (MINOR unused), or calls by caller and callee.  */
+struct sum {
+    uint64_t major, minor;
+    uint64_t amount;
+};
+
+struct sums {
+    struct buffer items;
+    size_t merged_size;
+};
+
+struct converter {
+    struct gnu_map map;
+    struct weigher weigher;
+    struct call_list calls;
+    struct gmon_histogram histogram;
+    unsigned bin_size;
+    struct sums time, arcs;
+    struct buffer spots; /* of each node of a thread */
+};
+
+static void swap_keys(struct buffer *items)
+{
+    struct sum *sums = (struct sum *)items->data;
+    for (size_t i = 0; i < items->size / sizeof *sums; i++)
+        sums[i] = (struct sum){sums[i].minor, sums[i].major, sums[i].amount};
+}
+
+/* Sort SUMS and leave one to a key.  */
+static void merge(struct sums *sums)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        swap_keys(&sums->items);
+        sums->items.failed = !sort_by_key(&sums->items, sizeof(struct sum));
+    }
+    if (sums->items.failed)
+        return;
+    struct sum *items = (struct sum *)sums->items.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < sums->items.size / sizeof *items; i++) {
+        struct sum *last = kept ? &items[kept - 1] : NULL;
+        if (last && last->major == items[i].major && last->minor == items[i].minor)
+            last->amount += items[i].amount;
+        else
+            items[kept++] = items[i];
+    }
+    sums->merged_size = kept * sizeof *items;
+    buffer_truncate(&sums->items, sums->merged_size);
+}
+
+static void add(struct sums *sums, struct sum sum)
+{
+    buffer_append(&sums->items, &sum, sizeof sum);
+    if (!sums->items.failed && sums->items.size >= 2 * sums->merged_size + MERGE_BYTES)
+        merge(sums);
+}
+
+/* GNU gprof sums files only if their histograms have one shape, so that depends on the executable
+   alone.  */
+static void shape_histogram(struct converter *converter, struct companion_reader *reader)
+{
+    struct companion_object object;
+    struct parse_error error;
+    uint64_t low = 0;
+    uint64_t size = 1;
+    while (companion_next_object(reader, &object, &error)) {
+        if (object.number == PLACE_EXECUTABLE && object.low < object.high) {
+            low = object.low & ~UINT64_C(15);
+            size = object.high - low < UINT32_MAX ? object.high - low : UINT32_MAX;
+        }
+    }
+    unsigned bin_size = size < LARGE_TEXT ? 2 : 4;
+    uint64_t bins = (size + bin_size - 1) / bin_size;
+    uint64_t period_ns = reader->process.period_ns;
+    bool has_period = period_ns && period_ns <= NS_PER_SECOND;
+    converter->bin_size = bin_size;
+    converter->histogram = (struct gmon_histogram){
+        .low = low,
+        .high = low + bins * bin_size,
+        .bin_count = (uint32_t)bins,
+        .rate = has_period ? (uint32_t)((NS_PER_SECOND + period_ns / 2) / period_ns) : DEFAULT_RATE,
+        .dimension = "seconds",
+        .abbreviation = 's',
+    };
+}
+
+/* GNU gprof splits a bin among the symbols that overlap it, each from its address rounded down to
+   two bytes.  So take the nearest bin that lies wholly in SPOT's symbol.  */
+static bool find_bin(const struct converter *converter, struct gnu_spot spot, uint64_t *bin)
+{
+    uint64_t size = converter->bin_size;
+    uint64_t first = ((spot.low & ~UINT64_C(1)) + size - 1) / size;
+    uint64_t end = spot.high / size;
+    uint64_t wanted = spot.address / size;
+    if (first >= end)
+        return false;
+    *bin = (wanted < first  ? first
+            : wanted >= end ? end - 1
+                            : wanted) -
+           converter->histogram.low / size;
+    return *bin < converter->histogram.bin_count;
+}
+
+static void charge(struct converter *converter, struct gnu_spot spot, uint64_t ns)
+{
+    uint64_t bin;
+    if (ns && spot.high &&
+        (find_bin(converter, spot, &bin) || find_bin(converter, converter->map.unnamed, &bin)))
+        add(&converter->time, (struct sum){bin, 0, ns});
+}
+
+static bool convert_time(struct converter *converter, const struct companion_thread *thread)
+{
+    const struct gnu_map *map = &converter->map;
+    buffer_truncate(&converter->spots, 0);
+    struct gnu_spot *spots = buffer_extend(&converter->spots, thread->node_count * sizeof *spots);
+    if (!spots || !weigh_thread(&converter->weigher, thread))
+        return false;
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct companion_node *node = &thread->nodes[i];
+        if (!gnu_map_place(map, node->place, &spots[i]))
+            spots[i] = node->parent && map->moves ? spots[node->parent - 1] : map->outside;
+        charge(converter, node->kind == NODE_OVERHEAD ? map->overhead : spots[i],
+               converter->weigher.node_ns[i]);
+    }
+    charge(converter, map->overhead, thread->handler_ns);
+    charge(converter, map->outside, converter->weigher.unsampled_ns);
+    return true;
+}
+
+static bool convert_calls(struct converter *converter, const struct companion_thread *thread)
+{
+    struct gnu_map *map = &converter->map;
+    if (!calls_resolve(&converter->calls, thread, gnu_map_symbol, map))
+        return false;
+    for (size_t i = 0; i < converter->calls.count; i++) {
+        const struct call *call = &converter->calls.calls[i];
+        struct gnu_spot caller;
+        struct gnu_spot callee;
+        if (!gnu_map_place(map, call->caller, &caller))
+            caller = map->outside;
+        if (gnu_map_place(map, call->callee, &callee) && caller.high && callee.high &&
+            !(call->internal && map->moves))
+            add(&converter->arcs, (struct sum){caller.address, callee.address, call->count});
+    }
+    return true;
+}
+
+static void want(struct symtab_subset *wanted, place_t place)
+{
+    if (place_object(place) == PLACE_EXECUTABLE)
+        symtab_subset_want(wanted, place_address(place));
+}
+
+static bool map_executable(struct converter *converter, struct companion_reader *reader,
+                           const struct to_gmon_input *input)
+{
+    const struct gmon_histogram *code = &converter->histogram;
+    struct symtab_subset wanted;
+    symtab_subset_init(&wanted, code->low, code->high - code->low);
+    struct companion_thread thread;
+    struct parse_error error;
+    while (companion_next_thread(reader, &thread, &error)) {
+        for (size_t i = 0; i < thread.node_count; i++)
+            want(&wanted, thread.nodes[i].place);
+        for (size_t i = 0; i < thread.arc_count; i++) {
+            want(&wanted, thread.arcs[i].from);
+            want(&wanted, thread.arcs[i].self);
+            want(&wanted, thread.arcs[i].site);
+        }
+    }
+    companion_rewind_threads(reader);
+    bool mapped = !error.cause && gnu_map_init(&converter->map, input->executable,
+                                               input->executable_size, &wanted, input->raw);
+    symtab_subset_fini(&wanted);
+    return mapped;
+}
+
+static bool convert_threads(struct converter *converter, struct companion_reader *reader)
+{
+    struct companion_thread thread;
+    struct parse_error error = {0};
+    /* Workers may come before the thread whose stacks show what holds their region.  */
+    struct symtab *symbols = &converter->map.symbols;
+    while (symbols->orphans && companion_next_thread(reader, &thread, &error))
+        fragments_learn(symbols, PLACE_EXECUTABLE, &thread);
+    if (error.cause)
+        return false;
+    companion_rewind_threads(reader);
+    while (companion_next_thread(reader, &thread, &error))
+        if (!convert_time(converter, &thread) || !convert_calls(converter, &thread))
+            return false;
+    charge(converter, converter->map.outside, converter->weigher.unseen_ns);
+    charge(converter, converter->map.overhead, reader->process.runtime_ns);
+    merge(&converter->time);
+    merge(&converter->arcs);
+    return !error.cause && !converter->time.items.failed && !converter->arcs.items.failed;
+}
+
+/* GNU gprof sums a bin in 32 bits, so months of CPU time are written at a lower rate.  */
+static void fit_rate(struct converter *converter)
+{
+    const struct sum *sums = (const struct sum *)converter->time.items.data;
+    uint64_t seconds = 1;
+    uint64_t rest_ns = 0;
+    for (size_t i = 0; i < converter->time.items.size / sizeof *sums; i++) {
+        seconds += sums[i].amount / NS_PER_SECOND;
+        rest_ns += sums[i].amount % NS_PER_SECOND;
+    }
+    uint64_t most = UINT32_MAX / (seconds + rest_ns / NS_PER_SECOND + 1);
+    if (converter->histogram.rate > most)
+        converter->histogram.rate = most ? (uint32_t)most : 1;
+}
+
+/* Each bin passes on what rounding left, so neither a function nor the whole is a sample out.  */
+static void put_histogram(const struct gmon_writer *writer, const struct converter *converter)
+{
+    const struct sum *sums = (const struct sum *)converter->time.items.data;
+    uint64_t sample_ns = NS_PER_SECOND / converter->histogram.rate;
+    uint64_t carried_ns = sample_ns / 2;
+    struct buffer bins = {0};
+    for (size_t i = 0; i < converter->time.items.size / sizeof *sums; i++) {
+        carried_ns += sums[i].amount;
+        struct gmon_bin bin = {sums[i].major, carried_ns / sample_ns};
+        carried_ns %= sample_ns;
+        if (bin.count)
+            buffer_append(&bins, &bin, sizeof bin);
+    }
+    gmon_put_histogram(writer, &converter->histogram, (const struct gmon_bin *)bins.data,
+                       bins.size / sizeof(struct gmon_bin));
+    writer->out->failed |= bins.failed;
+    buffer_fini(&bins);
+}
+
+static void put_arcs(const struct gmon_writer *writer, const struct buffer *arcs)
+{
+    const struct sum *sums = (const struct sum *)arcs->data;
+    for (size_t i = 0; i < arcs->size / sizeof *sums; i++)
+        gmon_put_arc(writer, &(struct gmon_arc){sums[i].major, sums[i].minor, sums[i].amount});
+    /* With no arc at all, GNU gprof refuses to print a call graph.  */
+    if (!arcs->size)
+        gmon_put_arc(writer, &(struct gmon_arc){0});
+}
+
+bool companion_to_gmon(struct buffer *gmon, const struct to_gmon_input *input)
+{
+    struct companion_image image = {input->image, input->image_size};
+    struct converter converter = {.bin_size = 0};
+    struct companion_reader reader;
+    struct parse_error error;
+    bool done = companion_reader_init(&reader, image, &error) &&
+                weigher_init(&converter.weigher, image, &error);
+    if (done) {
+        shape_histogram(&converter, &reader);
+        done = map_executable(&converter, &reader, input) && convert_threads(&converter, &reader);
+    }
+    if (done) {
+        struct gmon_writer writer = {gmon, input->pointer_size, input->big_endian};
+        gmon_put_header(&writer, &input->nonce);
+        fit_rate(&converter);
+        put_histogram(&writer, &converter);
+        put_arcs(&writer, &converter.arcs.items);
+    }
+    companion_reader_fini(&reader);
+    weigher_fini(&converter.weigher);
+    gnu_map_fini(&converter.map);
+    call_list_fini(&converter.calls);
+    buffer_fini(&converter.time.items);
+    buffer_fini(&converter.arcs.items);
+    buffer_fini(&converter.spots);
+    return done && !gmon->failed;
+}

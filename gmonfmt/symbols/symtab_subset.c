@@ -1,0 +1,160 @@
+#include "gmonfmt/symbols/symtab_subset.h"
+
+#include "gmonfmt/symbols/fragment.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum {
+    GRANULE = 512,
+    /* A histogram's bin reaches no further from an address than this.  */
+    REACH = 4,
+    /* A symbol of more granules than this is kept without a look at them.  */
+    MOST_GRANULES = 1 << 10,
+    FAMILY_BITS = 1 << 17,
+    LONGEST_FAMILY_NAME = 256
+};
+
+static void set_bit(struct buffer *bits, uint64_t index)
+{
+    bits->data[index / 8] |= (uint8_t)(1U << index % 8);
+}
+
+static bool has_bit(const struct buffer *bits, uint64_t index)
+{
+    return bits->data[index / 8] >> index % 8 & 1;
+}
+
+static size_t bitmap_size(const struct symtab_subset *subset)
+{
+    return (size_t)(subset->size / GRANULE / 8 + 1);
+}
+
+void symtab_subset_init(struct symtab_subset *subset, uint64_t low, uint64_t size)
+{
+    *subset = (struct symtab_subset){.low = low, .size = size};
+    buffer_extend(&subset->wanted, bitmap_size(subset));
+}
+
+void symtab_subset_fini(struct symtab_subset *subset)
+{
+    buffer_fini(&subset->wanted);
+    buffer_fini(&subset->indexes);
+}
+
+/* The granules from FIRST up to END.  */
+struct span {
+    uint64_t first, end;
+};
+
+static struct span span_of(const struct symtab_subset *subset, uint64_t address, uint64_t size)
+{
+    uint64_t offset = address - subset->low;
+    if (offset >= subset->size)
+        return (struct span){0, 0};
+    uint64_t last = size < subset->size - offset ? offset + size : subset->size;
+    return (struct span){offset / GRANULE, last / GRANULE + 1};
+}
+
+static void want_span(struct symtab_subset *subset, struct span span)
+{
+    for (uint64_t i = span.first; i < span.end && i < span.first + MOST_GRANULES; i++)
+        set_bit(&subset->wanted, i);
+}
+
+static bool is_wanted(const struct symtab_subset *subset, const struct elf_symbol *symbol)
+{
+    struct span span = span_of(subset, symbol->address, symbol->size);
+    bool wanted = span.end - span.first > MOST_GRANULES;
+    for (uint64_t i = span.first; i < span.end && !wanted; i++)
+        wanted = has_bit(&subset->wanted, i);
+    return wanted;
+}
+
+void symtab_subset_want(struct symtab_subset *subset, uint64_t address)
+{
+    if (subset->wanted.failed)
+        return;
+    want_span(subset, span_of(subset, address - REACH, REACH));
+    want_span(subset, span_of(subset, address, REACH));
+}
+
+/* A symbol with no size may begin any distance before the address that it holds.  */
+static bool reach_back(struct symtab_subset *subset, const struct elf_symbols *symbols)
+{
+    struct buffer starts = {0};
+    if (!buffer_extend(&starts, bitmap_size(subset)))
+        return false;
+    struct elf_symbol symbol;
+    for (uint32_t i = 1; elf_symbol(symbols, i, &symbol); i++)
+        if (symbol.type == STT_FUNC && symbol.address - subset->low < subset->size)
+            set_bit(&starts, (symbol.address - subset->low) / GRANULE);
+    bool seeking = false;
+    for (uint64_t i = subset->size / GRANULE + 1; i-- > 0;) {
+        bool wanted = has_bit(&subset->wanted, i);
+        if (seeking)
+            set_bit(&subset->wanted, i);
+        seeking = wanted || (seeking && !has_bit(&starts, i));
+    }
+    buffer_fini(&starts);
+    return true;
+}
+
+/* A function and all its fragments have the same name up to the first dot.  */
+static uint64_t family_of(const char *name)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < LONGEST_FAMILY_NAME && name[i] && name[i] != '.'; i++)
+        hash = hash * 33 + (uint8_t)name[i];
+    return hash % FAMILY_BITS;
+}
+
+/* FAMILIES stays empty if no fragment is wanted.  False if any function could be a parent.  */
+static bool find_families(struct buffer *families, const struct symtab_subset *subset,
+                          const struct elf_symbols *symbols)
+{
+    struct elf_symbol symbol;
+    for (uint32_t i = 1; elf_symbol(symbols, i, &symbol); i++) {
+        size_t stem_length;
+        if (!is_wanted(subset, &symbol) ||
+            fragment_classify(symbol.name, &stem_length) == FRAGMENT_NONE)
+            continue;
+        if (!stem_length || (!families->size && !buffer_extend(families, FAMILY_BITS / 8)))
+            return false;
+        set_bit(families, family_of(symbol.name));
+    }
+    return true;
+}
+
+static bool want_kin(struct symtab_subset *subset, const struct elf_symbols *symbols,
+                     const char *prefix)
+{
+    struct buffer families = {0};
+    bool known = find_families(&families, subset, symbols);
+    size_t length = strlen(prefix);
+    struct elf_symbol symbol;
+    for (uint32_t i = 1; known && elf_symbol(symbols, i, &symbol); i++)
+        if ((symbol.name[0] == prefix[0] && strncmp(symbol.name, prefix, length) == 0) ||
+            (families.size && has_bit(&families, family_of(symbol.name))))
+            want_span(subset, span_of(subset, symbol.address, symbol.size));
+    buffer_fini(&families);
+    return known;
+}
+
+void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, const char *prefix)
+{
+    struct elf_section section;
+    struct elf_symbols symbols;
+    if (subset->wanted.failed || !elf_section_of_type(elf, SHT_SYMTAB, &section) ||
+        !elf_symbols_open(&symbols, elf, &section) || !reach_back(subset, &symbols) ||
+        !want_kin(subset, &symbols, prefix))
+        return;
+    struct elf_symbol symbol;
+    for (uint32_t i = 0; elf_symbol(&symbols, i, &symbol); i++)
+        if (i == 0 || symbol.type == STT_FILE || is_wanted(subset, &symbol))
+            buffer_append(&subset->indexes, &i, sizeof i);
+    if (!subset->indexes.failed) {
+        elf->subset = (const uint32_t *)subset->indexes.data;
+        elf->symtab_subset_count = (uint32_t)(subset->indexes.size / sizeof(uint32_t));
+    }
+}

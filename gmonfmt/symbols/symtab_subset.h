@@ -1,0 +1,27 @@
+/* The entries of an executable's symbol table that one profile depends on.  Sorting all the others
+   would make the exit of a large program slow.  Nothing here uses malloc or stdio.  */
+#ifndef GMONFMT_SYMBOLS_SYMTAB_SUBSET_H
+#define GMONFMT_SYMBOLS_SYMTAB_SUBSET_H
+
+#include "gmonfmt/base/buffer.h"
+#include "gmonfmt/symbols/elf_file.h"
+
+/* All fields are private.  */
+struct symtab_subset {
+    uint64_t low, size;
+    struct buffer wanted; /* a bit for each granule of code */
+    struct buffer indexes;
+};
+
+/* For code at the SIZE bytes from LOW, of which there are fewer than 2^33.  */
+void symtab_subset_init(struct symtab_subset *subset, uint64_t low, uint64_t size);
+void symtab_subset_fini(struct symtab_subset *subset);
+
+/* ADDRESS, or the byte before it, will be looked up.  */
+void symtab_subset_want(struct symtab_subset *subset, uint64_t address);
+
+/* Narrow ELF's .symtab to the symbols around the wanted addresses, their fragments' kin, and those
+   whose names start with PREFIX.  ELF is left whole where that cannot be done.  */
+void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, const char *prefix);
+
+#endif

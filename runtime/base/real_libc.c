@@ -1,0 +1,112 @@
+/* In a dynamic program the loader knows what comes next, be it libc or a sanitizer.  In a static
+   one our definitions have taken libc's names, so its code is reached by its internal ones.  */
+#include "runtime/base/real_libc.h"
+
+#include "runtime/base/state.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <spawn.h>
+#include <time.h>
+
+#pragma weak dlsym
+
+#define INTERNAL(member, name)                                                                     \
+    extern __typeof__(*((struct real_libc *)0)->member) libc_##member __asm__(name)                \
+        __attribute__((weak, visibility("default")))
+
+INTERNAL(pthread_create, "__pthread_create");
+INTERNAL(clone, "__clone");
+INTERNAL(sigaction, "__sigaction");
+INTERNAL(execvpe, "__execvpe");
+INTERNAL(dlclose, "__dlclose");
+
+#ifdef __GLIBC__
+extern plain_handler_t libc_signal(int, plain_handler_t) __asm__("bsd_signal");
+extern pid_t libc_fork(void) __asm__("__fork");
+#else
+/* musl's bsd_signal would bring along a definition of signal that overrides ours.  */
+static plain_handler_t libc_signal(int signal, plain_handler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    struct sigaction old;
+    return libc_sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+#endif
+
+/* A weak reference takes nothing out of libc.a.  These bring in the members that are needed.  */
+__attribute__((used)) static void (*const anchors[])(void) = {
+    (void (*)(void))posix_spawnp, (void (*)(void))timer_create, (void (*)(void))pthread_exit};
+
+int libc_result(long result)
+{
+    if (!sys_failed(result))
+        return (int)result;
+    errno = (int)-result;
+    return -1;
+}
+
+static int plain_sigaltstack(const stack_t *stack, stack_t *old)
+{
+    return libc_result(SYS(sigaltstack, stack, old));
+}
+
+static int plain_execve(const char *path, char *const arguments[], char *const environment[])
+{
+    return libc_result(SYS(execve, path, arguments, environment));
+}
+
+static void plain_exit(int status)
+{
+    SYS(exit_group, status);
+}
+
+void *real_libc_lookup(void *handle, const char *name)
+{
+    void *found = libc_pthread_create || !dlsym ? NULL : dlsym(handle, name);
+    /* RTLD_NEXT goes by the return address, so this must be no tail call.  */
+    __asm__ volatile("" : "+r"(found));
+    return found;
+}
+
+/* Nothing comes next for a library that was loaded after libc.  Its wrappers are then called only
+   by itself, and pass the call to whatever the rest of the process uses.  */
+static void *find_next(const char *name)
+{
+    void *found = real_libc_lookup(RTLD_NEXT, name);
+    if (found)
+        return found;
+    __typeof__(dlopen) *open_object =
+        (__typeof__(dlopen) *)real_libc_lookup(RTLD_DEFAULT, "dlopen");
+    found = open_object ? real_libc_lookup(open_object(NULL, RTLD_LAZY), name) : NULL;
+    return state_is_runtime_code((uintptr_t)found) ? NULL : found;
+}
+
+#define NEXT(member, name, otherwise)                                                              \
+    do {                                                                                           \
+        void *found = find_next(name);                                                             \
+        functions.member = found ? (__typeof__(functions.member))found : (otherwise);              \
+    } while (0)
+
+/* Threads that race here all store the same values.  */
+const struct real_libc *real_libc(void)
+{
+    static struct real_libc functions;
+    static atomic_bool ready;
+    if (!ready) {
+        NEXT(pthread_create, "pthread_create", libc_pthread_create);
+        NEXT(clone, "clone", libc_clone);
+#ifdef __GLIBC__
+        NEXT(fork, "fork", libc_fork);
+#endif
+        NEXT(sigaction, "sigaction", libc_sigaction);
+        NEXT(signal, "signal", libc_signal);
+        NEXT(sigaltstack, "sigaltstack", plain_sigaltstack);
+        NEXT(execve, "execve", plain_execve);
+        NEXT(execvpe, "execvpe", libc_execvpe);
+        NEXT(dlclose, "dlclose", libc_dlclose);
+        NEXT(exit_now, "_exit", plain_exit);
+        ready = true;
+    }
+    return &functions;
+}

@@ -1,0 +1,248 @@
+#include "runtime/process/fatal_signals.h"
+#include "runtime/base/diag.h"
+
+#include "runtime/base/real_libc.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/state.h"
+#include "runtime/base/text.h"
+#include "runtime/process/control.h"
+#include "runtime/process/helper_thread.h"
+#include "runtime/sample/sampler.h"
+
+#include <string.h>
+
+enum {
+    /* Valgrind keeps the one after for itself.  */
+    LAST_SIGNAL = 63
+};
+
+static uint64_t watched;
+static atomic_bool sparing_signal_stacks;
+
+/* The program's handlers that on_last_handler stands in front of.  */
+static struct {
+    _Atomic uintptr_t handler;
+    _Atomic int flags;
+} last_handlers[LAST_SIGNAL + 1];
+
+static bool is_watched(int signal)
+{
+    return signal >= 1 && signal <= LAST_SIGNAL && (watched & sys_signal_bit(signal));
+}
+
+/* The first word of a sigset_t, where libc would refuse to touch its private signals.  */
+static void set_member(sigset_t *set, int signal, bool member)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, set, sizeof bits);
+    bits = member ? bits | sys_signal_bit(signal) : bits & ~sys_signal_bit(signal);
+    memcpy(set, &bits, sizeof bits);
+}
+
+/* Queue the signal again as it was, to strike once the handler returns: the status and any core
+   dump then show the program's own state.  */
+static void die_on_return(int signal, siginfo_t *info, ucontext_t *context)
+{
+    sys_set_action(signal, &(struct arch_sigaction){0});
+    long pid = SYS(getpid);
+    long tid = SYS(gettid);
+    if (SYS(rt_tgsigqueueinfo, pid, tid, signal, info) != 0)
+        SYS(tgkill, pid, tid, signal);
+    /* After sigsuspend or ppoll, the mask that comes back may block it.  */
+    set_member(&context->uc_sigmask, signal, false);
+}
+
+static void on_default(int signal, siginfo_t *info, void *context)
+{
+    /* Code that got past the wrappers has taken us for a handler to chain to.  */
+    uintptr_t current = sys_get_action(signal).handler;
+    if (current != (uintptr_t)on_default && current != (uintptr_t)SIG_DFL)
+        return;
+    if (signal == settings.dump_signal && state_in_charge()) {
+        helper_ask_for_dump();
+        return;
+    }
+    if (signal == SIGIO && info->si_code == SI_KERNEL && sampler_may_overflow())
+        return;
+    control_end(ENDING_SIGNAL, signal);
+    die_on_return(signal, info, context);
+}
+
+static bool is_ours(int signal)
+{
+    return sys_get_action(signal).handler == (uintptr_t)on_default;
+}
+
+static void note_change(int signal)
+{
+    if (signal && signal == settings.dump_signal)
+        helper_take_dump_signal(is_ours(signal));
+}
+
+static void stand_in(int signal)
+{
+    if (sys_get_action(signal).handler == (uintptr_t)SIG_DFL)
+        sys_set_handler(signal, (uintptr_t)on_default);
+}
+
+/* Two kinds of handler are followed by the default action without a call that we would see: one
+   with SA_RESETHAND, and one that returns into abort.  */
+static void on_last_handler(int signal, siginfo_t *info, void *context)
+{
+    uintptr_t handler = last_handlers[signal].handler;
+    int flags = last_handlers[signal].flags;
+    if ((unsigned)flags & SA_RESETHAND) {
+        stand_in(signal);
+        note_change(signal);
+    }
+    if (flags & SA_SIGINFO)
+        ((void (*)(int, siginfo_t *, void *))handler)(signal, info, context);
+    else
+        ((plain_handler_t)handler)(signal);
+    if (signal == SIGABRT && info->si_code == SI_TKILL && info->si_pid == state.pid)
+        control_dump(NULL, false);
+}
+
+static bool is_function(plain_handler_t handler)
+{
+    return handler != SIG_DFL && handler != SIG_IGN && handler != SIG_ERR;
+}
+
+/* Turn ACTION, as the kernel has it, into what the program believes it to be.  */
+static void disguise(int signal, struct sigaction *action)
+{
+    if (action->sa_sigaction == on_default) {
+        *action = (struct sigaction){.sa_handler = SIG_DFL};
+    } else if (action->sa_sigaction == on_last_handler) {
+        action->sa_handler = (plain_handler_t)last_handlers[signal].handler;
+        action->sa_flags &= ~SA_SIGINFO | last_handlers[signal].flags;
+    }
+    if (sparing_signal_stacks)
+        set_member(&action->sa_mask, SAMPLER_SIGNAL, false);
+}
+
+static int change_action(int signal, const struct sigaction *wanted, struct sigaction *old)
+{
+    struct sigaction action = *wanted;
+    struct sigaction before;
+    if (real_libc()->sigaction(signal, NULL, &before) != 0)
+        return -1;
+    disguise(signal, &before);
+
+    if (sparing_signal_stacks && (action.sa_flags & SA_ONSTACK))
+        set_member(&action.sa_mask, SAMPLER_SIGNAL, true);
+    if (is_watched(signal) && is_function(action.sa_handler) &&
+        (signal == SIGABRT || ((unsigned)action.sa_flags & SA_RESETHAND))) {
+        last_handlers[signal].flags = action.sa_flags;
+        last_handlers[signal].handler = (uintptr_t)action.sa_handler;
+        action.sa_sigaction = on_last_handler;
+        action.sa_flags |= SA_SIGINFO;
+    }
+    if (real_libc()->sigaction(signal, &action, NULL) != 0)
+        return -1;
+    if (is_watched(signal) && action.sa_handler == SIG_DFL)
+        stand_in(signal);
+    note_change(signal);
+    if (old)
+        *old = before;
+    return 0;
+}
+
+PUBLIC int sigaction(int sig, const struct sigaction *restrict act, struct sigaction *restrict oact)
+{
+    if (act && state_in_charge())
+        return change_action(sig, act, oact);
+    int result = real_libc()->sigaction(sig, act, oact);
+    if (result == 0 && oact)
+        disguise(sig, oact);
+    return result;
+}
+
+static plain_handler_t set_handler(int signal, plain_handler_t handler, unsigned flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
+    struct sigaction old;
+    return sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+PUBLIC plain_handler_t signal(int sig, plain_handler_t handler)
+{
+    if (sig == SIGABRT || (handler == SIG_DFL && is_watched(sig)))
+        return set_handler(sig, handler, SA_RESTART);
+    /* libc's own remembers what siginterrupt asked for.  */
+    struct sigaction old = {.sa_handler = real_libc()->signal(sig, handler)};
+    disguise(sig, &old);
+    note_change(sig);
+    return old.sa_handler;
+}
+
+/* What glibc makes of signal in strict ISO C.  */
+PUBLIC plain_handler_t sysv_signal_wrapper(int sig,
+                                           plain_handler_t handler) __asm__("__sysv_signal");
+PUBLIC plain_handler_t sysv_signal_wrapper(int sig, plain_handler_t handler)
+{
+    return set_handler(sig, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+PUBLIC plain_handler_t sysv_signal_alias(int sig, plain_handler_t handler) __asm__("sysv_signal")
+    __attribute__((alias("__sysv_signal")));
+
+PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler) __asm__("sigset");
+PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler};
+    struct sigaction old;
+    sigset_t only;
+    sigset_t blocked;
+    sigemptyset(&only);
+    if (sigaddset(&only, sig) != 0 ||
+        sigaction(sig, handler == SIG_HOLD ? NULL : &action, &old) != 0 ||
+        sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) != 0)
+        return SIG_ERR;
+    return sigismember(&blocked, sig) ? SIG_HOLD : old.sa_handler;
+}
+
+void signals_spare_signal_stacks(void)
+{
+    if (atomic_exchange(&sparing_signal_stacks, true))
+        return;
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
+        struct arch_sigaction action = sys_get_action(signal);
+        if ((action.flags & SA_ONSTACK) && !(action.mask & sys_signal_bit(SAMPLER_SIGNAL)) &&
+            signal != SAMPLER_SIGNAL) {
+            action.mask |= sys_signal_bit(SAMPLER_SIGNAL);
+            sys_set_action(signal, &action);
+        }
+    }
+}
+
+static uint64_t set_of(const int *signals, size_t count)
+{
+    uint64_t set = 0;
+    while (count--)
+        set |= sys_signal_bit(signals[count]);
+    return set;
+}
+
+void fatal_signals_init(void)
+{
+    static const int faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
+    static const int others[] = {SIGHUP,  SIGINT,  SIGQUIT,   SIGUSR1, SIGUSR2,
+                                 SIGPIPE, SIGALRM, SIGTERM,   SIGIO,   SIGPWR,
+                                 SIGXCPU, SIGXFSZ, SIGVTALRM, SIGPROF, SIGSTKFLT};
+    watched = set_of(faults, sizeof faults / sizeof *faults);
+    /* The kernel drops the rest for a container's first process, unless it has a handler.  */
+    if (state.pid != 1) {
+        watched |= set_of(others, sizeof others / sizeof *others);
+        for (int signal = SIGRTMIN; signal <= LAST_SIGNAL; signal++)
+            watched |= sys_signal_bit(signal);
+    }
+    if (settings.dump_signal)
+        watched |= sys_signal_bit(settings.dump_signal);
+    for (int signal = 1; signal <= 64; signal++)
+        if (watched & sys_signal_bit(signal))
+            stand_in(signal);
+    note_change(settings.dump_signal);
+    if (settings.dump_signal && !is_ours(settings.dump_signal))
+        DIAG("MCOUNTMT_DUMP_SIGNAL has no effect: the program ignores or handles that signal");
+}

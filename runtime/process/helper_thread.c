@@ -1,0 +1,206 @@
+#include "runtime/process/helper_thread.h"
+
+#include "runtime/base/diag.h"
+#include "runtime/base/lock.h"
+#include "runtime/base/real_libc.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/state.h"
+#include "runtime/base/text.h"
+#include "runtime/output/results.h"
+#include "runtime/process/control.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/waits.h"
+
+#include <sys/prctl.h>
+#include <time.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+enum {
+    ABSENT,
+    CHANGING,
+    PRESENT
+};
+
+enum {
+    CLOSE_UNSHARED = 2,
+    /* With very many threads, looks are spaced so as to use one part in this many of a CPU.  */
+    LOOK_SHARE = 10
+};
+
+static _Atomic int counted_threads;
+static _Atomic int presence;
+static _Atomic int wakeups;
+static atomic_bool takes_dump_signal;
+static atomic_bool dump_wanted;
+static atomic_bool stop_wanted;
+static atomic_bool main_is_counted;
+static pthread_t helper;
+static _Thread_local bool in_fork __attribute__((tls_model("initial-exec")));
+
+static void wake(void)
+{
+    wakeups++;
+    sys_wake(&wakeups);
+}
+
+void helper_take_dump_signal(bool take)
+{
+    takes_dump_signal = take;
+    wake();
+}
+
+void helper_ask_for_dump(void)
+{
+    if (presence == ABSENT) {
+        control_dump(NULL, false);
+        return;
+    }
+    dump_wanted = true;
+    wake();
+}
+
+struct round {
+    uint64_t cpu_ns;  /* accounted for so far */
+    uint64_t cost_ns; /* of the last look */
+};
+
+static void look(void *data)
+{
+    struct round *round = data;
+    uint64_t before = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (settings.wall_clock)
+        waits_sample();
+    uint64_t after = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    results_add_runtime_ns(after - round->cpu_ns);
+    *round = (struct round){after, after - before};
+}
+
+/* From half a period to one and a half, so as not to fall in step with the program.  */
+static uint64_t time_to_next_look(const struct round *round)
+{
+    uint64_t period_ns = sampler_period_ns();
+    if (period_ns < round->cost_ns * LOOK_SHARE)
+        period_ns = round->cost_ns * LOOK_SHARE;
+    uint64_t fraction = ((uint32_t)round->cpu_ns * UINT32_C(0x9e3779b9)) >> 16;
+    return period_ns / 2 + (period_ns * fraction >> 16);
+}
+
+/* Take the dump signal even where all the program's threads block it, unless it is the program's
+   to handle.  libc's own signal must always get through.  */
+static void choose_signals(void)
+{
+    uint64_t wanted = sys_signal_bit(SAMPLER_SIGNAL);
+    if (takes_dump_signal)
+        wanted |= sys_signal_bit(settings.dump_signal);
+    sys_set_signal_mask(~wanted);
+}
+
+static void *serve(void *unused)
+{
+    SYS(prctl, PR_SET_NAME, "mcountmt");
+    /* With descriptors of its own, it never takes the number that the program expects next.  */
+    if (SYS(close_range, 0, ~0U, CLOSE_UNSHARED) == 0)
+        diag_use_proc_stderr();
+    struct round round = {0};
+    uint64_t flush_at = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;
+    for (int seen = wakeups; !stop_wanted; seen = wakeups) {
+        choose_signals();
+        uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
+        bool flush = settings.flush_ns && now >= flush_at;
+        if (flush)
+            flush_at = now + settings.flush_ns;
+        if (atomic_exchange(&dump_wanted, false) || flush)
+            control_dump(NULL, true);
+        lock_run(LOCK_WAIT, look, &round);
+
+        uint64_t sleep_ns = settings.wall_clock ? time_to_next_look(&round) : 3600 * NS_PER_SECOND;
+        if (settings.flush_ns) {
+            now = sys_clock_ns(CLOCK_MONOTONIC);
+            /* Even when behind, leave the lock free for a moment.  */
+            uint64_t until_flush_ns = flush_at > now + NS_PER_MS ? flush_at - now : NS_PER_MS;
+            sleep_ns = until_flush_ns < sleep_ns ? until_flush_ns : sleep_ns;
+        }
+        sys_wait(&wakeups, seen, sleep_ns);
+    }
+    return unused;
+}
+
+static void tell_of_absence(const char *cause)
+{
+    if (settings.wall_clock || settings.flush_ns) {
+        state_lose(settings.wall_clock ? LOSS_WAITS : LOSS_WRITES, 1);
+        DIAG("no thread for MCOUNTMT_CLOCK=wall or MCOUNTMT_FLUSH: ", cause);
+    }
+}
+
+static bool start(void)
+{
+    stop_wanted = false;
+    uint64_t mask = sys_set_signal_mask(~sys_signal_bit(SAMPLER_SIGNAL));
+    int error = real_libc()->pthread_create(&helper, NULL, serve, NULL);
+    sys_set_signal_mask(mask);
+    sampler_claim_signal();
+    if (error)
+        tell_of_absence(text_of_error(error));
+    return !error;
+}
+
+static void stop(void)
+{
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    stop_wanted = true;
+    wake();
+    pthread_join(helper, NULL);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+static bool begin_change(int from)
+{
+    return atomic_compare_exchange_strong(&presence, &from, CHANGING);
+}
+
+static void start_if_wanted(void)
+{
+    if (counted_threads > 0 && begin_change(ABSENT))
+        presence = start() ? PRESENT : ABSENT;
+}
+
+void helper_count_thread(int change)
+{
+    if (!settings.wall_clock && !settings.flush_ns && !settings.dump_signal)
+        return;
+    int before = atomic_fetch_add(&counted_threads, change);
+    if (before == 0) {
+        if (SYS(gettid) == state.pid)
+            main_is_counted = true;
+        if (!in_fork)
+            start_if_wanted();
+    }
+    if (before + change == 0 && begin_change(PRESENT)) {
+        stop();
+        presence = ABSENT;
+        if (!main_is_counted)
+            tell_of_absence("the thread that loaded the runtime has ended");
+    }
+}
+
+pid_t helper_around_fork(pid_t (*fork_function)(void))
+{
+    in_fork = true;
+    pid_t child = fork_function();
+    in_fork = false;
+    if (child == 0)
+        start_if_wanted();
+    return child;
+}
+
+void helper_after_fork(void)
+{
+    counted_threads = 0;
+    presence = ABSENT;
+    dump_wanted = false;
+}

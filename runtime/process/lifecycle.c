@@ -1,0 +1,110 @@
+#include "runtime/process/lifecycle.h"
+
+#include "runtime/base/diag.h"
+#include "runtime/base/lock.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/state.h"
+#include "runtime/objects/objects.h"
+#include "runtime/output/exec_profile.h"
+#include "runtime/output/files.h"
+#include "runtime/output/results.h"
+#include "runtime/process/control.h"
+#include "runtime/process/fatal_signals.h"
+#include "runtime/process/helper_thread.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/signal_stack.h"
+#include "runtime/thread/thread_list.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* atexit without the tie to this object, whose handlers have run by the time it is needed.  */
+extern int register_at_exit(void (*)(void *), void *, void *) __asm__("__cxa_atexit");
+
+static atomic_bool exiting;
+
+static void end(void)
+{
+    control_end(ENDING_EXIT, 0);
+}
+
+static void restart_in_child(void)
+{
+    int saved_errno = errno;
+    uint64_t mask = sys_block_signals();
+    state.pid = (int)SYS(getpid);
+    state.forked = true;
+    memset(state.losses, 0, sizeof state.losses);
+    lock_after_fork();
+    objects_after_fork();
+    helper_after_fork();
+    results_after_fork();
+    control_after_fork();
+    thread_list_after_fork();
+    sys_set_signal_mask(mask);
+    errno = saved_errno;
+}
+
+static void init_results(void *unused)
+{
+    (void)unused;
+    results_init();
+}
+
+void lifecycle_begin(void)
+{
+    diag_init();
+    settings_init();
+    objects_init();
+    files_init();
+    exec_profile_init();
+    signal_stack_init();
+    sampler_init();
+    state.pid = (int)SYS(getpid);
+    fatal_signals_init();
+    pthread_atfork(NULL, NULL, restart_in_child);
+    at_quick_exit(end);
+    thread_list_init((struct thread_list_observer){helper_count_thread, results_archive});
+    lock_run(LOCK_WAIT, init_results, NULL);
+    control_press(settings.paused ? STOPWATCH_STOP : STOPWATCH_START);
+}
+
+static void note_exit(void *unused)
+{
+    (void)unused;
+    exiting = true;
+}
+
+void lifecycle_watch_for_exit(void)
+{
+    register_at_exit(note_exit, NULL, NULL);
+}
+
+/* A library's constructor runs before the start file's, so there the caller has to tell.  */
+void lifecycle_cleanup(uintptr_t return_address)
+{
+    uint32_t caller = place_object(objects_place(arch_code_address(return_address)));
+    uint32_t libc = place_object(objects_place(arch_code_address((uintptr_t)register_at_exit)));
+    if (!exiting && (caller == PLACE_EXECUTABLE || caller != libc))
+        end();
+}
+
+#ifdef __GLIBC__
+static void end_at_exit(void *unused)
+{
+    (void)unused;
+    end();
+}
+#endif
+
+void lifecycle_end_after_destructors(void)
+{
+#ifdef __GLIBC__
+    /* glibc runs all objects' destructors from one exit handler, and this one next.  */
+    if (register_at_exit(end_at_exit, NULL, NULL) == 0)
+        return;
+#endif
+    end();
+}

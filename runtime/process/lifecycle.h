@@ -1,0 +1,18 @@
+/* The life of the copy in charge: start-up, fork and exit.  */
+#ifndef RUNTIME_PROCESS_LIFECYCLE_H
+#define RUNTIME_PROCESS_LIFECYCLE_H
+
+#include <stdint.h>
+
+void lifecycle_begin(void);
+
+/* Context: the constructor, by when a -pg start file has passed _mcleanup to atexit.  */
+void lifecycle_watch_for_exit(void);
+
+/* _mcleanup: write the profile and stop, unless exit is the caller and destructors are to come.  */
+void lifecycle_cleanup(uintptr_t return_address);
+
+/* Context: the destructor.  */
+void lifecycle_end_after_destructors(void);
+
+#endif

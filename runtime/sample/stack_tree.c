@@ -1,0 +1,169 @@
+#include "runtime/sample/stack_tree.h"
+
+#include "runtime/base/state.h"
+#include "runtime/objects/objects.h"
+
+/* Nodes in all trees together, at about 44 bytes each.  Past it only shortened stacks add nodes,
+   and the size of the code bounds those.  */
+#ifndef STACK_TREE_MOST_NODES
+#define STACK_TREE_MOST_NODES (1 << 20)
+#endif
+
+static const struct row_shape node_shape = {offsetof(struct companion_node, samples),
+                                            sizeof(struct companion_node)};
+
+static _Atomic uint32_t all_nodes;
+
+bool stack_tree_try_claim(struct stack_tree *tree)
+{
+    /* Pairs with the store in stack_tree_release.  */
+    return !atomic_exchange_explicit(&tree->claimed, true, memory_order_acquire);
+}
+
+void stack_tree_claim(struct stack_tree *tree)
+{
+    /* Sleep rather than yield: the holder may have a lower real-time priority.  */
+    struct sys_time moment = sys_time_of(NS_PER_MS / 20);
+    while (!stack_tree_try_claim(tree))
+        SYS(nanosleep, &moment);
+}
+
+void stack_tree_release(struct stack_tree *tree)
+{
+    atomic_store_explicit(&tree->claimed, false, memory_order_release);
+}
+
+static struct companion_node *node_at(const struct stack_tree *tree, uint32_t number)
+{
+    return (struct companion_node *)tree->nodes.bytes.data + (number - 1);
+}
+
+/* A walk from a root toward a leaf.  */
+struct walk {
+    struct stack_tree *tree;
+    bool may_add;
+    bool failed;
+    uint32_t node;
+};
+
+static void step(struct walk *walk, enum companion_node_kind kind, place_t place)
+{
+    if (walk->failed)
+        return;
+    struct hash_table *nodes = &walk->tree->nodes;
+    struct companion_node key = {.parent = walk->node, .kind = kind, .place = place};
+    uint32_t before = nodes->count;
+    walk->node = hash_table_find(nodes, node_shape, &key, walk->may_add);
+    walk->failed = !walk->node;
+    if (nodes->count != before)
+        all_nodes++;
+}
+
+static void step_to_leaf(struct walk *walk, uintptr_t pc, enum companion_node_kind kind)
+{
+    if (state_is_runtime_code(pc))
+        step(walk, NODE_OVERHEAD, 0);
+    else
+        step(walk, kind, objects_place(pc));
+}
+
+/* Keep the innermost frame and, if that is outside the executable, the nearest one inside.  */
+static uint32_t find_shortened(struct stack_tree *tree, const struct stack *stack,
+                               enum companion_node_kind kind)
+{
+    struct walk walk = {.tree = tree, .may_add = true};
+    step(&walk, NODE_CUT, 0);
+    for (size_t i = 0; i < stack->depth; i++) {
+        place_t place = objects_place(stack->pcs[i]);
+        if (place_object(place) == PLACE_EXECUTABLE && !state_is_runtime_code(stack->pcs[i])) {
+            if (i > 0)
+                step(&walk, NODE_CODE, place);
+            break;
+        }
+    }
+    step_to_leaf(&walk, stack->pcs[0], kind);
+    if (walk.node)
+        state_lose(LOSS_SHORTENED_STACKS, 1);
+    return walk.node;
+}
+
+uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
+                         enum companion_node_kind kind)
+{
+    struct walk walk = {.tree = tree, .may_add = all_nodes < STACK_TREE_MOST_NODES};
+    if (!stack->whole)
+        step(&walk, NODE_CUT, 0);
+    for (size_t i = stack->depth - 1; i > 0; i--)
+        if (!state_is_runtime_code(stack->pcs[i]))
+            step(&walk, NODE_CODE, objects_place(stack->pcs[i]));
+    step_to_leaf(&walk, stack->pcs[0], kind);
+    return walk.node ? walk.node : find_shortened(tree, stack, kind);
+}
+
+static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, uint64_t ns)
+{
+    if (!number) {
+        state_lose(LOSS_SAMPLES, samples);
+        return;
+    }
+    node_at(tree, number)->samples += samples;
+    node_at(tree, number)->ns += ns;
+}
+
+void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns)
+{
+    charge(tree, number, 1, ns);
+}
+
+/* NODE's twin in INTO, given the twin PARENT of its parent; 0 if there is no room for it.  */
+static uint32_t merge_node(struct stack_tree *into, const struct companion_node *node,
+                           uint32_t parent)
+{
+    struct walk walk = {into, all_nodes < STACK_TREE_MOST_NODES, node->parent && !parent, parent};
+    step(&walk, node->kind, node->place);
+    return walk.node;
+}
+
+static uint32_t merge_alone(struct stack_tree *into, const struct companion_node *node)
+{
+    struct walk walk = {.tree = into, .may_add = true};
+    step(&walk, NODE_CUT, 0);
+    step(&walk, node->kind, node->place);
+    state_lose(LOSS_SHORTENED_STACKS, node->samples);
+    return walk.node;
+}
+
+void stack_tree_merge(struct stack_tree *into, const struct stack_tree *from)
+{
+    struct buffer space = {0};
+    uint32_t count = from->nodes.count;
+    uint32_t *twins = count ? buffer_extend(&space, (count + 1) * sizeof *twins) : NULL;
+    for (uint32_t number = 1; number <= count; number++) {
+        const struct companion_node *node = node_at(from, number);
+        uint32_t twin = twins ? merge_node(into, node, twins[node->parent]) : 0;
+        if (twins)
+            twins[number] = twin;
+        if (node->samples)
+            charge(into, twin ? twin : merge_alone(into, node), node->samples, node->ns);
+    }
+    into->handler_ns += from->handler_ns;
+    buffer_fini(&space);
+}
+
+void stack_tree_clear(struct stack_tree *tree)
+{
+    all_nodes -= tree->nodes.count;
+    hash_table_clear(&tree->nodes);
+    tree->handler_ns = 0;
+}
+
+void stack_tree_fini(struct stack_tree *tree)
+{
+    stack_tree_clear(tree);
+    hash_table_fini(&tree->nodes);
+}
+
+void stack_tree_after_fork(void)
+{
+    all_nodes = 0;
+}

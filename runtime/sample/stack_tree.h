@@ -1,0 +1,43 @@
+/* A thread's samples, as a tree of stacks in the companion's terms.  All zeros is empty.  Whoever
+   reads or changes a tree holds its claim.  Everything here is async-signal-safe.  */
+#ifndef RUNTIME_SAMPLE_STACK_TREE_H
+#define RUNTIME_SAMPLE_STACK_TREE_H
+
+#include "gmonfmt/companion/companion.h"
+#include "runtime/base/hash_table.h"
+#include "runtime/unwind/unwind.h"
+
+#include <stdatomic.h>
+
+struct stack_tree {
+    atomic_bool claimed;
+    struct hash_table nodes; /* struct companion_node */
+    uint64_t handler_ns;
+};
+
+/* For the sample handler, which never waits: its time goes to the next sample instead.  */
+bool stack_tree_try_claim(struct stack_tree *tree);
+
+/* For the control lock's holder, who waits for one sample at most.  */
+void stack_tree_claim(struct stack_tree *tree);
+
+void stack_tree_release(struct stack_tree *tree);
+
+/* The number of the node for STACK, whose innermost frame is of KIND, or 0 if memory ran out.  The
+   runtime's own frames are left out; an innermost one makes the sample overhead.  */
+uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
+                         enum companion_node_kind kind);
+
+/* Add a sample to the node NUMBER, or count its loss if that is 0.  */
+void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns);
+
+/* Add all of FROM's samples to INTO.  */
+void stack_tree_merge(struct stack_tree *into, const struct stack_tree *from);
+
+void stack_tree_clear(struct stack_tree *tree);
+void stack_tree_fini(struct stack_tree *tree);
+
+/* Context: the child of a fork, which abandons all trees.  */
+void stack_tree_after_fork(void);
+
+#endif

@@ -1,0 +1,300 @@
+#include "runtime/thread/thread_list.h"
+
+#include "gmonfmt/base/pages.h"
+#include "runtime/base/lock.h"
+#include "runtime/base/state.h"
+#include "runtime/objects/objects.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/signal_stack.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+enum {
+    /* glibc calls calloc to set a later key, which a hook must not.  */
+    KEYS_WITHOUT_MALLOC = 32,
+    FIRST_SWEEP = 64,
+    /* A thread that was refused a record asks again once in this many calls.  */
+    RETRY_INTERVAL = 1 << 16
+};
+
+struct arcs threads_stray_arcs;
+
+/* Threads push themselves on these two stacks; the lock's holder takes each whole, so there is no
+   ABA problem.  */
+static struct thread *_Atomic new_threads;    /* by NEXT */
+static struct thread *_Atomic ending_threads; /* by NEXT_ENDING */
+
+/* The control lock's.  */
+static struct thread *first;
+static struct thread **end_link = &first;
+static size_t listed;
+static size_t next_sweep = FIRST_SWEEP;
+
+static struct thread_list_observer observer;
+static pthread_key_t key;
+static bool has_key;
+/* Bound at start-up: lazy binding needs more stack than a hook may have.  */
+static int (*volatile set_specific)(pthread_key_t, const void *);
+
+static _Thread_local unsigned refusals __attribute__((tls_model("initial-exec")));
+
+static void push(struct thread *_Atomic *stack, struct thread *thread, struct thread **link)
+{
+    struct thread *top = *stack;
+    do
+        *link = top;
+    while (!atomic_compare_exchange_weak(stack, &top, thread));
+}
+
+static void enlist(struct thread *thread)
+{
+    /* Each start and stop enlists first, so the state has not changed since the thread began.  */
+    thread->cpu.running = thread->elapsed.running = state_recording();
+    thread->next = NULL;
+    thread->link = end_link;
+    *end_link = thread;
+    end_link = &thread->next;
+    listed++;
+}
+
+struct thread *thread_list_first(void)
+{
+    struct thread *oldest = NULL;
+    for (struct thread *thread = atomic_exchange(&new_threads, NULL), *next; thread;
+         thread = next) {
+        next = thread->next;
+        thread->next = oldest;
+        oldest = thread;
+    }
+    for (struct thread *next; oldest; oldest = next) {
+        next = oldest->next;
+        enlist(oldest);
+    }
+    return first;
+}
+
+static bool is_gone(const struct thread *thread)
+{
+    return !thread->shares_tls && SYS(tgkill, state.pid, thread->tid, 0) == -ESRCH;
+}
+
+static void retire(struct thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    else
+        end_link = thread->link;
+    listed--;
+    sampler_stop(thread);
+    observer.retired(thread);
+    thread_record_free(thread);
+}
+
+/* Catch the threads that ended without its key destructor, at a cost that is constant for each
+ * thread.  */
+static void sweep(void)
+{
+    for (struct thread *thread = first, *next; thread; thread = next) {
+        next = thread->next;
+        if (is_gone(thread) && !thread->destructor_rounds)
+            retire(thread);
+    }
+    next_sweep = 2 * listed + FIRST_SWEEP;
+}
+
+static void reap(void *unused)
+{
+    (void)unused;
+    /* Leavers before newcomers, so that each of them is on the list.  */
+    struct thread *thread = atomic_exchange(&ending_threads, NULL);
+    thread_list_first();
+    for (struct thread *next; thread; thread = next) {
+        next = thread->next_ending;
+        if (is_gone(thread))
+            retire(thread);
+        else
+            push(&ending_threads, thread, &thread->next_ending);
+    }
+    if (listed >= next_sweep)
+        sweep();
+}
+
+static void finish(struct thread *thread)
+{
+    sampler_stop(thread);
+#ifndef __GLIBC__
+    /* musl takes the signal at the first pthread_cancel, which is how this thread may be ending. */
+    sampler_claim_signal();
+#endif
+    SYS(prctl, PR_GET_NAME, thread->end_name);
+    thread->end_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    thread->end_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    /* Pairs with the loads of ENDED in results.c.  */
+    atomic_store_explicit(&thread->ended, true, memory_order_release);
+    if (thread->counted)
+        observer.count(-1);
+}
+
+/* The key's destructor.  It asks to be called again, so as to finish after the program's own.  */
+static void key_destructor(void *data)
+{
+    struct thread *thread = data;
+    if (!thread->destructor_rounds && !state_in_charge())
+        return;
+    if (thread->destructor_rounds++ == 0) {
+        lock_run(LOCK_IF_FREE, reap, NULL);
+        push(&ending_threads, thread, &thread->next_ending);
+    }
+    if (thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
+        set_specific(key, thread);
+    else
+        finish(thread);
+}
+
+static void register_destructor(void *thread)
+{
+    if (has_key)
+        set_specific(key, thread);
+}
+
+/* Context: signals blocked.  CPU_NS is where the thread's share of the profile begins.  */
+static void publish(struct thread *thread, uint64_t cpu_ns)
+{
+    thread->tid = (int)SYS(gettid);
+    thread->cpu.since_ns = cpu_ns;
+    thread->elapsed.since_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    if (thread->routine)
+        thread->start = objects_place(arch_code_address(thread->routine));
+    hook_view.entered = thread->entered;
+    hook_view.thread = thread;
+    if (!hook_view.mask && !thread->shares_tls && thread->arcs.newest)
+        hook_show(thread->arcs.newest);
+    signal_stack_provide(thread);
+    sampler_start(thread, cpu_ns);
+    push(&new_threads, thread, &thread->next);
+}
+
+struct thread *thread_prepare(uintptr_t routine, void *argument)
+{
+    struct thread *thread = thread_record_new();
+    if (!thread)
+        return NULL;
+    thread->routine = routine;
+    thread->argument = argument;
+    thread->counted = has_key;
+    if (thread->counted)
+        observer.count(1);
+    return thread;
+}
+
+void thread_cancel(struct thread *thread)
+{
+    if (thread->counted)
+        observer.count(-1);
+    thread_record_free(thread);
+}
+
+static void attach(struct thread *thread, uint64_t cpu_ns)
+{
+    uint64_t mask = sys_block_signals();
+    struct thread *earlier = hook_view.thread;
+    if (earlier) {
+        /* A signal handler's hook came first.  */
+        earlier->counted = thread->counted;
+        thread_record_free(thread);
+    } else {
+        publish(thread, cpu_ns);
+    }
+    sys_set_signal_mask(mask & ~sys_signal_bit(SAMPLER_SIGNAL));
+    register_destructor(hook_view.thread);
+}
+
+void thread_attach(struct thread *thread)
+{
+    attach(thread, 0);
+}
+
+static void attach_on_work_stack(void *thread)
+{
+    publish(thread, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    if (key < KEYS_WITHOUT_MALLOC)
+        register_destructor(thread);
+}
+
+struct thread *thread_attach_from_hook(void)
+{
+    if ((refusals && refusals++ % RETRY_INTERVAL) || !state_in_charge())
+        return NULL;
+    uint64_t mask = sys_block_signals();
+    if (!hook_view.thread) {
+        struct thread *thread = thread_record_new();
+        if (thread)
+            arch_call_preserving(thread, attach_on_work_stack, thread_work_stack(thread));
+        else if (!refusals++)
+            state_lose(LOSS_THREADS, 1);
+    }
+    sys_set_signal_mask(mask);
+    return hook_view.thread;
+}
+
+void thread_share_tls(void)
+{
+    struct thread *thread = hook_view.thread ? hook_view.thread : thread_attach_from_hook();
+    if (!thread || thread->shares_tls)
+        return;
+    /* The fast path is shown a table that stays empty, and is as large as the one it had.  */
+    uint64_t mask = sys_block_signals();
+    struct arc_slot *empty = pages_new(hook_view.mask + SLOT_SIZE);
+    if (empty)
+        hook_view.slots = empty;
+    else
+        state_lose(LOSS_THREADS, 1);
+    thread->shares_tls = true;
+    sys_set_signal_mask(mask);
+}
+
+void thread_list_init(struct thread_list_observer chosen)
+{
+    observer = chosen;
+    set_specific = pthread_setspecific;
+    has_key = pthread_key_create(&key, key_destructor) == 0;
+    struct thread *thread = thread_prepare(0, NULL);
+    if (thread)
+        attach(thread, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+/* Other threads may have left anything half changed, so their memory is abandoned, not freed.  */
+void thread_list_after_fork(void)
+{
+    new_threads = ending_threads = first = NULL;
+    end_link = &first;
+    listed = 0;
+    threads_stray_arcs = (struct arcs){.newest = NULL};
+    stack_tree_after_fork();
+
+    struct thread *thread = hook_view.thread;
+    if (!thread) {
+        thread = thread_record_new();
+        if (!thread)
+            return;
+    } else {
+        arcs_restart(&thread->arcs);
+        if (!thread->shares_tls && hook_view.mask)
+            hook_view.slots = thread->arcs.newest->slots;
+    }
+    thread->calls = (struct hash_table){0};
+    thread->tree = (struct stack_tree){0};
+    thread->cpu = thread->elapsed = (struct stopwatch){0};
+    thread->waits = (struct thread_waits){0};
+    thread->ended = false;
+    thread->counted = has_key && !thread->destructor_rounds;
+    publish(thread, 0);
+    if (thread->counted) {
+        register_destructor(thread);
+        observer.count(1);
+    }
+}
