@@ -4,6 +4,7 @@
 #define GMONFMT_COMPANION_COMPANION_H
 
 #include "gmonfmt/base/buffer.h"
+#include "gmonfmt/companion/loss.h"
 
 /* A place in the code: an object's number and a link-time address within it.  An address in no
    object has object PLACE_NO_OBJECT and keeps its run-time value.  Zero means "nowhere".  */
@@ -34,22 +35,6 @@ static inline place_t place_make(uint32_t object, uint64_t address)
 enum companion_clock {
     COMPANION_CLOCK_CPU,
     COMPANION_CLOCK_WALL
-};
-
-/* The numbers are part of the format: add at the end.  */
-enum companion_loss {
-    LOSS_CALLS,             /* calls not counted, for want of memory */
-    LOSS_SAMPLES,           /* samples not stored, for want of memory */
-    LOSS_THREADS,           /* threads with no record of their own; their calls go to the first */
-    LOSS_TIMERS,            /* threads that could not be sampled */
-    LOSS_SHORTENED_STACKS,  /* samples whose stack was shortened at the memory cap */
-    LOSS_RATE,              /* threads sampled at the kernel's tick instead of the rate asked for */
-    LOSS_WAITS,             /* looks at a waiting thread that failed */
-    LOSS_AMBIGUOUS_OBJECTS, /* unloaded objects whose data may be mixed with a successor's */
-    LOSS_OBJECTS,           /* objects that could not be recorded */
-    LOSS_WRITES,            /* earlier attempts to write the profile that failed */
-    LOSS_GAP_MS,            /* CPU time given to samples that came after a long gap */
-    LOSS_KINDS
 };
 
 enum companion_ending {

@@ -4,8 +4,6 @@
 #include "gmonfmt/base/sort.h"
 
 enum {
-    /* A thread this short has too few samples to be weighed by itself.  */
-    SHORT_THREAD_PERIODS = 10,
     /* Samples are stretched over the time that follows the last of them, but not over a long gap
        such as a lost timer leaves: by this many periods, and by an eighth.  */
     STRETCH_PERIODS = 3

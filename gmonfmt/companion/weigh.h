@@ -6,6 +6,11 @@
 
 #include "gmonfmt/companion/companion_read.h"
 
+enum {
+    /* A thread that ran for fewer sampling periods has too few samples to be weighed by itself.  */
+    SHORT_THREAD_PERIODS = 10
+};
+
 struct weigher {
     uint64_t unseen_ns; /* the process's CPU time beyond all its threads: unsampled too */
     /* Of the thread last weighed.  Short threads with one start routine share their time, so one

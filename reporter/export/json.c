@@ -182,21 +182,10 @@ static void put_parts(struct json *json, const struct report *report, bool threa
 
 static void put_losses(struct json *json, const struct profile *profile)
 {
-    static const char *const keys[LOSS_KINDS] = {[LOSS_CALLS] = "calls",
-                                                 [LOSS_SAMPLES] = "samples",
-                                                 [LOSS_THREADS] = "threads",
-                                                 [LOSS_TIMERS] = "timers",
-                                                 [LOSS_SHORTENED_STACKS] = "shortened_stacks",
-                                                 [LOSS_RATE] = "rate",
-                                                 [LOSS_WAITS] = "waits",
-                                                 [LOSS_AMBIGUOUS_OBJECTS] = "ambiguous_objects",
-                                                 [LOSS_OBJECTS] = "objects",
-                                                 [LOSS_WRITES] = "writes",
-                                                 [LOSS_GAP_MS] = "gap_ms"};
     fputs(",\n \"losses\": {", json->out);
     json->first = true;
     for (size_t i = 0; i < LOSS_KINDS; i++)
-        put_count(json, keys[i], profile->losses[i]);
+        put_count(json, loss_kinds[i].key, profile->losses[i]);
     end(json, '}');
 
     begin_list(json, "notes");

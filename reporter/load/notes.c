@@ -14,22 +14,10 @@ enum {
 
 static void note_losses(const struct loader *loader)
 {
-    static const char *const losses[LOSS_KINDS] = {
-        [LOSS_CALLS] = "calls that were not counted, for want of memory",
-        [LOSS_SAMPLES] = "samples that were lost, for want of memory",
-        [LOSS_THREADS] = "threads whose calls were counted as the first thread's",
-        [LOSS_TIMERS] = "threads that had no timer (see ulimit -i), and whose time is <unsampled>",
-        [LOSS_SHORTENED_STACKS] = "samples whose stack was shortened at the cap on memory",
-        [LOSS_RATE] = "threads sampled below MCOUNTMT_RATE, for want of perf_event_open",
-        [LOSS_WAITS] = "looks at a waiting thread that failed",
-        [LOSS_AMBIGUOUS_OBJECTS] = "unloaded libraries whose data may be mixed with another's",
-        [LOSS_OBJECTS] = "libraries that were not recorded, and are shown as <unknown>",
-        [LOSS_WRITES] = "earlier attempts to write the profile that failed",
-    };
     struct profile *profile = loader->profile;
     for (size_t i = 0; i < LOSS_KINDS; i++)
-        if (profile->losses[i] && losses[i])
-            profile_note(profile, "%s: %" PRIu64, losses[i], profile->losses[i]);
+        if (profile->losses[i] && loss_kinds[i].message)
+            profile_note(profile, "%s: %" PRIu64, loss_kinds[i].message, profile->losses[i]);
     if (loader->snapshot_count)
         profile_note(profile, "profiles written while the program was still running: %zu",
                      loader->snapshot_count);

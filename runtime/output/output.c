@@ -125,24 +125,14 @@ static long store(struct profile *profile, const struct text *path)
 /* One line for what scarcity cost, the first time that it cost anything.  */
 static void mention_losses(const struct profile *profile, const char *path)
 {
-    static const struct {
-        enum companion_loss loss;
-        const char *text;
-    } losses[] = {
-        {LOSS_CALLS, "calls not counted (no memory): "},
-        {LOSS_SAMPLES, "samples not stored (no memory): "},
-        {LOSS_SHORTENED_STACKS, "samples whose stack was shortened (no memory): "},
-        {LOSS_THREADS, "threads without a record (no memory): "},
-        {LOSS_TIMERS, "threads not sampled (no timer; see ulimit -i): "},
-        {LOSS_WRITES, "failed attempts to write it: "},
-    };
     static int told_pid;
     struct text line = TEXT_OF_SIZE(512);
-    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
-        uint64_t count = arch_count_read(&state.losses[losses[i].loss]);
-        if (count) {
+    for (size_t i = 0; i < LOSS_KINDS; i++) {
+        uint64_t count = arch_count_read(&state.losses[i]);
+        if (count && loss_kinds[i].at_exit) {
             text_add(&line, line.length ? "; " : "");
-            text_add(&line, losses[i].text);
+            text_add(&line, loss_kinds[i].at_exit);
+            text_add(&line, ": ");
             text_add_number(&line, count);
         }
     }

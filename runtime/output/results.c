@@ -1,5 +1,6 @@
 #include "runtime/output/results.h"
 
+#include "gmonfmt/companion/weigh.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
@@ -17,9 +18,7 @@
 
 enum {
     TRIVIAL_CALLS = 10000,
-    TRIVIAL_CPU_MS = 20,
-    /* Samples of threads shorter than this are weighed differently, so those are folded apart.  */
-    SHORT_THREAD_PERIODS = 10
+    TRIVIAL_CPU_MS = 20
 };
 
 /* The context of an arc's first call stands for all: later ones are more likely to be stale.  */
@@ -192,11 +191,9 @@ static void discard(void)
         stack_tree_fini(&fold->tree);
     }
     results.runtime_ns = results.startup_ns = 0;
-    /* The other losses tell of conditions that last.  */
-    static const enum companion_loss past[] = {LOSS_CALLS, LOSS_SAMPLES, LOSS_SHORTENED_STACKS,
-                                               LOSS_WAITS, LOSS_GAP_MS};
-    for (size_t i = 0; i < sizeof past / sizeof *past; i++)
-        state_lose(past[i], -arch_count_read(&state.losses[past[i]]));
+    for (enum companion_loss loss = 0; loss < LOSS_KINDS; loss++)
+        if (loss_kinds[loss].reset_clears)
+            state_lose(loss, -arch_count_read(&state.losses[loss]));
 }
 
 void results_press(enum stopwatch_action action)
