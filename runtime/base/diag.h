@@ -4,15 +4,15 @@
 
 #include <stddef.h>
 
-/* "mcountmt: " and the strings.  Nothing is said if descriptor 2 has become one that may hold the
-   program's data.  */
+/* "mcountmt: " and the strings.  Nothing is printed if descriptor 2 has become one that may hold
+   the program's data.  */
 #define DIAG(...) diag((const char *const[]){__VA_ARGS__, NULL})
 void diag(const char *const *strings);
 
 /* Context: start-up.  */
 void diag_init(void);
 
-/* This thread has closed its own copy of the descriptors.  */
+/* The calling thread has an empty descriptor table, so it writes through /proc/self/fd/2.  */
 void diag_use_proc_stderr(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* An array of equal rows, indexed by their first bytes.  All zeros is empty.  Not thread-safe.  */
+/* A hash table of rows of one size, each of which begins with its key.  Rows stay in the order of
+   their arrival.  All zeros is empty.  Not thread-safe.  */
 #ifndef RUNTIME_BASE_HASH_TABLE_H
 #define RUNTIME_BASE_HASH_TABLE_H
 

@@ -1,4 +1,5 @@
-/* The functions that the runtime's wrappers stand in front of.  */
+/* The real functions behind the runtime's wrappers: libc's, or those of the next library that
+   wraps them.  */
 #ifndef RUNTIME_BASE_REAL_LIBC_H
 #define RUNTIME_BASE_REAL_LIBC_H
 

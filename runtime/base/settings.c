@@ -1,6 +1,6 @@
 #include "runtime/base/settings.h"
-#include "runtime/base/diag.h"
 
+#include "runtime/base/diag.h"
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
 

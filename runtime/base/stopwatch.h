@@ -22,8 +22,8 @@ static inline uint64_t stopwatch_read(const struct stopwatch *watch, uint64_t no
     return watch->total_ns + (watch->running && now > watch->since_ns ? now - watch->since_ns : 0);
 }
 
-static inline void stopwatch_press(struct stopwatch *watch, enum stopwatch_action action,
-                                   uint64_t now)
+static inline void stopwatch_update(struct stopwatch *watch, enum stopwatch_action action,
+                                    uint64_t now)
 {
     watch->total_ns = action == STOPWATCH_RESET ? 0 : stopwatch_read(watch, now);
     watch->since_ns = now;

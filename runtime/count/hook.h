@@ -1,4 +1,4 @@
-/* What the assembly hooks and the C code agree on.  */
+/* What the assembly hooks and the C code agree on.  Other folders go through counter.h.  */
 #ifndef RUNTIME_COUNT_HOOK_H
 #define RUNTIME_COUNT_HOOK_H
 
@@ -50,15 +50,15 @@ struct arc_slot {
     uintptr_t function;
 };
 
-/* A thread's window on its newest arc table.  A hook reads MASK before SLOTS, and a table is only
-   ever replaced by one at least as large, so a signal between the two reads does no harm.  */
+/* Where a thread's hooks find its newest arc table.  A hook reads MASK before SLOTS, and a table is
+   only ever replaced by one at least as large, so a signal between the two reads does no harm.  */
 struct hook_view {
     uintptr_t mask;
     struct arc_slot *slots;
     intptr_t patience;  /* probes past a home slot, counted down; below zero, call hook_count */
     uintptr_t depth;    /* -finstrument-functions entries less exits */
     uintptr_t *entered; /* the site of each, by depth modulo ENTERED_SIZE */
-    struct thread *thread;
+    struct counter *counter;
 };
 
 extern _Thread_local struct hook_view hook_view __attribute__((tls_model("initial-exec")));
@@ -72,11 +72,6 @@ extern void (*hook_forward[HOOK_KINDS])(void);
 
 /* This copy's own hooks.  */
 extern void (*const hook_entries[HOOK_KINDS])(void);
-
-/* Show this thread's fast path a TABLE at least as large as its last.  Context: signals blocked, or
-   a handler could do the same between the two stores and leave its larger mask with our table.  */
-struct arc_table;
-void hook_show(struct arc_table *table);
 
 /* The slow paths.  They use general registers only, and about 500 bytes of stack.  */
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function);

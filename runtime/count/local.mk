@@ -1,3 +1,4 @@
 runtime_files += \
 	runtime/count/arcs.c runtime/count/arcs.h \
-	runtime/count/hook.c runtime/count/hook.h
+	runtime/count/counter.c runtime/count/counter.h \
+	runtime/count/hook.h

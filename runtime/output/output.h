@@ -8,8 +8,8 @@ struct output_request {
     const char *path; /* NULL for the usual one */
     enum companion_ending ending;
     int signal;
-    bool unasked; /* by the program or by an ending: only the first failure in a row is told */
-    bool first;   /* for the usual path */
+    bool unasked; /* a flush or dump signal: of failures in a row, only the first is reported */
+    bool first;   /* this program has not written to the usual path before */
 };
 
 /* Returns 0 or -errno.  Context: the control lock's holder.  */

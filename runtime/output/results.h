@@ -1,18 +1,19 @@
-/* What has been recorded, in the companion's terms: the live threads' and, in the archive, the
-   ended ones'.  Context: the control lock's holder.  */
+/* All that the process has recorded: its clocks and losses, and its threads, live and ended.
+   Context: the control lock's holder.  */
 #ifndef RUNTIME_OUTPUT_RESULTS_H
 #define RUNTIME_OUTPUT_RESULTS_H
 
-#include "runtime/thread/thread_record.h"
+#include "gmonfmt/companion/companion.h"
 
-/* Start or stop the clocks, or discard everything.  */
-void results_press(enum stopwatch_action action);
+/* Start or stop the process's and all threads' stopwatches.  */
+void results_run_clocks(bool running);
 
-/* Turn the addresses in all arc tables into places, while they still mean the same objects.  */
-void results_settle(void);
+/* Discard everything, and set the stopwatches to zero.  */
+void results_reset(void);
 
-/* Keep the results of THREAD, which is gone.  */
-void results_archive(struct thread *thread);
+/* Move the counts in all arc tables to the threads' data, while their addresses still mean the same
+   objects.  */
+void results_collect_calls(void);
 
 /* Whether so little has happened that a child about to exec need leave no profile.  */
 bool results_are_trivial(void);

@@ -3,14 +3,15 @@
 #include "runtime/base/lock.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
+#include "runtime/count/counter.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/results.h"
 
 #include <errno.h>
 
-/* The control lock's.  */
-static bool final;
-static bool written;
+/* Guarded by the control lock.  */
+static bool final;   /* the profile was written at an exit, and nothing more is recorded */
+static bool written; /* to the usual path */
 static bool tried_exec;
 
 static void run(enum lock_manner manner, void (*work)(void *), void *data)
@@ -19,31 +20,35 @@ static void run(enum lock_manner manner, void (*work)(void *), void *data)
         lock_run(manner, work, data);
 }
 
-static void press(void *data)
+static void set_recording(bool on)
 {
-    enum stopwatch_action action = *(enum stopwatch_action *)data;
-    if (action == STOPWATCH_RESET) {
-        results_press(action);
-        state.epoch += 2;
-        return;
-    }
-    bool start = action == STOPWATCH_START;
-    if (!final && start != state_recording()) {
-        results_press(action);
+    if (!final && on != state_recording()) {
+        results_run_clocks(on);
         state.epoch++;
     }
-    /* A hook that finds the gate closed must find itself idle, so that is set first, for good.  */
-    intptr_t offset = (intptr_t)((uintptr_t)&hook_view - arch_thread_pointer());
-    if (state_recording())
-        hook_gate = offset;
-    hook_idle = true;
-    if (!state_recording())
-        hook_gate = 0;
+    counter_switch(state_recording());
 }
 
-void control_press(enum stopwatch_action action)
+static void record(void *on)
 {
-    run(LOCK_WAIT, press, &action);
+    set_recording(*(bool *)on);
+}
+
+void control_record(bool on)
+{
+    run(LOCK_WAIT, record, &on);
+}
+
+static void reset(void *unused)
+{
+    (void)unused;
+    results_reset();
+    state.epoch += 2;
+}
+
+void control_reset(void)
+{
+    run(LOCK_WAIT, reset, NULL);
 }
 
 struct dump {
@@ -86,7 +91,7 @@ static void end(void *data)
         written = true;
     }
     if (request->ending == ENDING_EXIT) {
-        press(&(enum stopwatch_action){STOPWATCH_STOP});
+        set_recording(false);
         final = true;
     }
 }
@@ -103,8 +108,8 @@ static void reopen(void *unused)
     if (!final)
         return;
     final = false;
-    press(&(enum stopwatch_action){STOPWATCH_RESET});
-    press(&(enum stopwatch_action){STOPWATCH_START});
+    reset(NULL);
+    set_recording(true);
 }
 
 void control_reopen(void)
@@ -116,7 +121,7 @@ static void unloaded(void *data)
 {
     uintptr_t leaving = *(uintptr_t *)data;
     if (leaving || objects_any_unloaded()) {
-        results_settle();
+        results_collect_calls();
         objects_forget_unloaded(leaving);
     }
 }
@@ -130,5 +135,5 @@ void control_after_fork(void)
 {
     written = tried_exec = false;
     /* The fork may have caught another thread between the epoch and the gate.  */
-    press(&(enum stopwatch_action){state_recording() ? STOPWATCH_START : STOPWATCH_STOP});
+    counter_switch(state_recording());
 }

@@ -3,10 +3,13 @@
 #ifndef RUNTIME_PROCESS_CONTROL_H
 #define RUNTIME_PROCESS_CONTROL_H
 
-#include "runtime/base/stopwatch.h"
 #include "runtime/output/output.h"
 
-void control_press(enum stopwatch_action action);
+/* Start or stop recording.  */
+void control_record(bool on);
+
+/* Discard all that has been recorded.  */
+void control_reset(void);
 
 /* Write the profile and go on.  Returns 0 or -errno.  */
 long control_dump(const char *path, bool unasked);

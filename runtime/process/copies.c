@@ -2,10 +2,10 @@
 
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
+#include "runtime/count/counter.h"
 #include "runtime/objects/objects.h"
 #include "runtime/process/control.h"
 #include "runtime/process/lifecycle.h"
-#include "runtime/thread/thread_list.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,18 +23,8 @@ static const struct copy *current_leader(void)
 static void add_arc(void *unused, const struct raw_arc *arc)
 {
     (void)unused;
-    if (state_recording() && !arcs_add(&threads_stray_arcs, arc))
-        state_lose(LOSS_CALLS, arc->count);
-}
-
-static void record(bool on)
-{
-    control_press(on ? STOPWATCH_START : STOPWATCH_STOP);
-}
-
-static void reset(void)
-{
-    control_press(STOPWATCH_RESET);
+    if (state_recording())
+        counter_add_stray(arc);
 }
 
 static long dump(const char *path)
@@ -50,8 +40,8 @@ __attribute__((used)) static const struct copy this_copy = {
     .add_arc = add_arc,
     .object_loaded = objects_discover,
     .object_leaving = control_unloaded,
-    .record = record,
-    .reset = reset,
+    .record = control_record,
+    .reset = control_reset,
     .dump = dump,
     .reopen = control_reopen,
     .cleanup = lifecycle_cleanup,
@@ -132,7 +122,7 @@ static bool is_plugin(const struct search *search)
 
 /* Timers and handlers must outlive a plugin, so it hands the job to the preload library, whose
    constructor takes charge.  Where that is missing, the plugin stays loaded instead.  */
-static void find_lasting_home(const char *path)
+static void hand_over_or_stay_loaded(const char *path)
 {
     void *(*open_object)(const char *, int) =
         (void *(*)(const char *, int))real_libc_lookup(RTLD_DEFAULT, "dlopen");
@@ -143,7 +133,8 @@ static void find_lasting_home(const char *path)
     open_object(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-/* A copy that has begun to choose, and is asked again meanwhile, declines.  */
+/* The first copy in the loader's order decides.  If it is itself in the middle of deciding, it
+   answers NULL and this copy goes on.  */
 static const struct copy *choose_leader(void)
 {
     struct search search = find_copies();
@@ -154,7 +145,7 @@ static const struct copy *choose_leader(void)
             return chosen;
     }
     if (!search.settled && in_plugin) {
-        find_lasting_home(search.path);
+        hand_over_or_stay_loaded(search.path);
         search = find_copies();
     }
     return search.settled ? search.settled->leader() : &this_copy;
@@ -162,10 +153,9 @@ static const struct copy *choose_leader(void)
 
 static void follow(const struct copy *chosen)
 {
-    for (size_t i = 0; i < HOOK_KINDS; i++)
-        hook_forward[i] = chosen->hooks[i];
+    counter_forward(chosen->hooks);
     chosen->object_loaded();
-    arcs_take(&threads_stray_arcs, chosen->add_arc, NULL);
+    counter_take_strays(chosen->add_arc, NULL);
 }
 
 const struct copy *copies_start(void)

@@ -1,6 +1,6 @@
 #include "runtime/process/fatal_signals.h"
-#include "runtime/base/diag.h"
 
+#include "runtime/base/diag.h"
 #include "runtime/base/real_libc.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
@@ -11,15 +11,9 @@
 
 #include <string.h>
 
-enum {
-    /* Valgrind keeps the one after for itself.  */
-    LAST_SIGNAL = 63
-};
-
 static uint64_t watched;
-static atomic_bool sparing_signal_stacks;
 
-/* The program's handlers that on_last_handler stands in front of.  */
+/* The program's handlers that the kernel reaches through on_last_handler.  */
 static struct {
     _Atomic uintptr_t handler;
     _Atomic int flags;
@@ -79,7 +73,7 @@ static void note_change(int signal)
         helper_take_dump_signal(is_ours(signal));
 }
 
-static void stand_in(int signal)
+static void catch_if_default(int signal)
 {
     if (sys_get_action(signal).handler == (uintptr_t)SIG_DFL)
         sys_set_handler(signal, (uintptr_t)on_default);
@@ -92,7 +86,7 @@ static void on_last_handler(int signal, siginfo_t *info, void *context)
     uintptr_t handler = last_handlers[signal].handler;
     int flags = last_handlers[signal].flags;
     if ((unsigned)flags & SA_RESETHAND) {
-        stand_in(signal);
+        catch_if_default(signal);
         note_change(signal);
     }
     if (flags & SA_SIGINFO)
@@ -117,7 +111,7 @@ static void disguise(int signal, struct sigaction *action)
         action->sa_handler = (plain_handler_t)last_handlers[signal].handler;
         action->sa_flags &= ~SA_SIGINFO | last_handlers[signal].flags;
     }
-    if (sparing_signal_stacks)
+    if (signal_stack_any_cramped())
         set_member(&action->sa_mask, SAMPLER_SIGNAL, false);
 }
 
@@ -129,7 +123,7 @@ static int change_action(int signal, const struct sigaction *wanted, struct siga
         return -1;
     disguise(signal, &before);
 
-    if (sparing_signal_stacks && (action.sa_flags & SA_ONSTACK))
+    if (signal_stack_any_cramped() && (action.sa_flags & SA_ONSTACK))
         set_member(&action.sa_mask, SAMPLER_SIGNAL, true);
     if (is_watched(signal) && is_function(action.sa_handler) &&
         (signal == SIGABRT || ((unsigned)action.sa_flags & SA_RESETHAND))) {
@@ -141,79 +135,34 @@ static int change_action(int signal, const struct sigaction *wanted, struct siga
     if (real_libc()->sigaction(signal, &action, NULL) != 0)
         return -1;
     if (is_watched(signal) && action.sa_handler == SIG_DFL)
-        stand_in(signal);
+        catch_if_default(signal);
     note_change(signal);
     if (old)
         *old = before;
     return 0;
 }
 
-PUBLIC int sigaction(int sig, const struct sigaction *restrict act, struct sigaction *restrict oact)
+int fatal_signals_sigaction(int signal, const struct sigaction *wanted, struct sigaction *old)
 {
-    if (act && state_in_charge())
-        return change_action(sig, act, oact);
-    int result = real_libc()->sigaction(sig, act, oact);
-    if (result == 0 && oact)
-        disguise(sig, oact);
+    if (wanted && state_in_charge())
+        return change_action(signal, wanted, old);
+    int result = real_libc()->sigaction(signal, wanted, old);
+    if (result == 0 && old)
+        disguise(signal, old);
     return result;
 }
 
-static plain_handler_t set_handler(int signal, plain_handler_t handler, unsigned flags)
+bool fatal_signals_concern(int signal, plain_handler_t handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
-    struct sigaction old;
-    return sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+    return signal == SIGABRT || (handler == SIG_DFL && is_watched(signal));
 }
 
-PUBLIC plain_handler_t signal(int sig, plain_handler_t handler)
+plain_handler_t fatal_signals_replaced(int signal, plain_handler_t old)
 {
-    if (sig == SIGABRT || (handler == SIG_DFL && is_watched(sig)))
-        return set_handler(sig, handler, SA_RESTART);
-    /* libc's own remembers what siginterrupt asked for.  */
-    struct sigaction old = {.sa_handler = real_libc()->signal(sig, handler)};
-    disguise(sig, &old);
-    note_change(sig);
-    return old.sa_handler;
-}
-
-/* What glibc makes of signal in strict ISO C.  */
-PUBLIC plain_handler_t sysv_signal_wrapper(int sig,
-                                           plain_handler_t handler) __asm__("__sysv_signal");
-PUBLIC plain_handler_t sysv_signal_wrapper(int sig, plain_handler_t handler)
-{
-    return set_handler(sig, handler, SA_RESETHAND | SA_NODEFER);
-}
-
-PUBLIC plain_handler_t sysv_signal_alias(int sig, plain_handler_t handler) __asm__("sysv_signal")
-    __attribute__((alias("__sysv_signal")));
-
-PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler) __asm__("sigset");
-PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler)
-{
-    struct sigaction action = {.sa_handler = handler};
-    struct sigaction old;
-    sigset_t only;
-    sigset_t blocked;
-    sigemptyset(&only);
-    if (sigaddset(&only, sig) != 0 ||
-        sigaction(sig, handler == SIG_HOLD ? NULL : &action, &old) != 0 ||
-        sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked) != 0)
-        return SIG_ERR;
-    return sigismember(&blocked, sig) ? SIG_HOLD : old.sa_handler;
-}
-
-void signals_spare_signal_stacks(void)
-{
-    if (atomic_exchange(&sparing_signal_stacks, true))
-        return;
-    for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-        struct arch_sigaction action = sys_get_action(signal);
-        if ((action.flags & SA_ONSTACK) && !(action.mask & sys_signal_bit(SAMPLER_SIGNAL)) &&
-            signal != SAMPLER_SIGNAL) {
-            action.mask |= sys_signal_bit(SAMPLER_SIGNAL);
-            sys_set_action(signal, &action);
-        }
-    }
+    struct sigaction action = {.sa_handler = old};
+    disguise(signal, &action);
+    note_change(signal);
+    return action.sa_handler;
 }
 
 static uint64_t set_of(const int *signals, size_t count)
@@ -241,7 +190,7 @@ void fatal_signals_init(void)
         watched |= sys_signal_bit(settings.dump_signal);
     for (int signal = 1; signal <= 64; signal++)
         if (watched & sys_signal_bit(signal))
-            stand_in(signal);
+            catch_if_default(signal);
     note_change(settings.dump_signal);
     if (settings.dump_signal && !is_ours(settings.dump_signal))
         DIAG("MCOUNTMT_DUMP_SIGNAL has no effect: the program ignores or handles that signal");

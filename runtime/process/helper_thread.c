@@ -9,7 +9,7 @@
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/sample/waits.h"
+#include "runtime/thread/thread_list.h"
 
 #include <sys/prctl.h>
 #include <time.h>
@@ -71,8 +71,9 @@ static void look(void *data)
 {
     struct round *round = data;
     uint64_t before = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (settings.wall_clock)
-        waits_sample();
+    if (settings.wall_clock && state_recording())
+        for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+            thread_sample_wait(thread);
     uint64_t after = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     results_add_runtime_ns(after - round->cpu_ns);
     *round = (struct round){after, after - before};
@@ -128,7 +129,7 @@ static void *serve(void *unused)
     return unused;
 }
 
-static void tell_of_absence(const char *cause)
+static void report_no_helper(const char *cause)
 {
     if (settings.wall_clock || settings.flush_ns) {
         state_lose(settings.wall_clock ? LOSS_WAITS : LOSS_WRITES, 1);
@@ -144,7 +145,7 @@ static bool start(void)
     sys_set_signal_mask(mask);
     sampler_claim_signal();
     if (error)
-        tell_of_absence(text_of_error(error));
+        report_no_helper(text_of_error(error));
     return !error;
 }
 
@@ -184,7 +185,7 @@ void helper_count_thread(int change)
         stop();
         presence = ABSENT;
         if (!main_is_counted)
-            tell_of_absence("the thread that loaded the runtime has ended");
+            report_no_helper("the thread that loaded the runtime has ended");
     }
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
+#include "runtime/output/ended_threads.h"
 #include "runtime/output/exec_profile.h"
 #include "runtime/output/files.h"
 #include "runtime/output/results.h"
@@ -14,6 +15,7 @@
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/thread/thread_list.h"
+#include "runtime/unwind/unwind.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -58,17 +60,18 @@ void lifecycle_begin(void)
     diag_init();
     settings_init();
     objects_init();
+    unwind_init();
     files_init();
     exec_profile_init();
     signal_stack_init();
-    sampler_init();
+    sampler_init(thread_current_sampler);
     state.pid = (int)SYS(getpid);
     fatal_signals_init();
     pthread_atfork(NULL, NULL, restart_in_child);
     at_quick_exit(end);
-    thread_list_init((struct thread_list_observer){helper_count_thread, results_archive});
+    thread_list_init((struct thread_list_observer){helper_count_thread, ended_threads_add});
     lock_run(LOCK_WAIT, init_results, NULL);
-    control_press(settings.paused ? STOPWATCH_STOP : STOPWATCH_START);
+    control_record(!settings.paused);
 }
 
 static void note_exit(void *unused)
@@ -82,7 +85,8 @@ void lifecycle_watch_for_exit(void)
     register_at_exit(note_exit, NULL, NULL);
 }
 
-/* A library's constructor runs before the start file's, so there the caller has to tell.  */
+/* Where the runtime is in a library, note_exit was registered before _mcleanup and has not run yet.
+   Then a call from libc shows that exit is the caller.  */
 void lifecycle_cleanup(uintptr_t return_address)
 {
     uint32_t caller = place_object(objects_place(arch_code_address(return_address)));

@@ -1,4 +1,4 @@
-/* The life of the copy in charge: start-up, fork and exit.  */
+/* Start-up, fork and exit, for the copy of the runtime that is in charge.  */
 #ifndef RUNTIME_PROCESS_LIFECYCLE_H
 #define RUNTIME_PROCESS_LIFECYCLE_H
 

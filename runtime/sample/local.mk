@@ -1,5 +1,6 @@
 runtime_files += \
 	runtime/sample/perf_event.c runtime/sample/perf_event.h \
+	runtime/sample/sample_signal.h \
 	runtime/sample/sampler.c runtime/sample/sampler.h \
 	runtime/sample/signal_stack.c runtime/sample/signal_stack.h \
 	runtime/sample/stack_tree.c runtime/sample/stack_tree.h \

@@ -1,6 +1,6 @@
 #include "runtime/sample/sampler.h"
-#include "runtime/base/diag.h"
 
+#include "runtime/base/diag.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
@@ -17,6 +17,7 @@ enum {
     LONG_GAP_PERIODS = 10
 };
 
+static struct sampler *(*current_sampler)(void);
 static uint64_t tick_ns;
 static uint64_t wanted_period_ns;
 static bool wants_events;
@@ -39,7 +40,7 @@ bool sampler_may_overflow(void)
 }
 
 struct sample {
-    struct thread *thread;
+    struct sampler *sampler;
     const ucontext_t *context;
     bool from_event;
 };
@@ -49,7 +50,7 @@ struct sample {
    kernel.  */
 static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
 {
-    struct thread_sampler *sampler = &sample->thread->sampler;
+    struct sampler *sampler = sample->sampler;
     if (!sampler->event)
         return gap_ns;
     bool skipped = gap_ns > wanted_period_ns * 3 / 2;
@@ -67,7 +68,7 @@ static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
 
 /* A thread can miss tick after tick, and then one sample stands for whatever ran meanwhile.  A long
    system call also delays a sample, but misses no ticks, and that one finds the right place.  */
-static void note_gap(struct thread_sampler *sampler, uint64_t ns)
+static void note_gap(struct sampler *sampler, uint64_t ns)
 {
     uint64_t kernel_ns = sys_kernel_ticks_ns();
     if (ns + sampler->kernel_ns > kernel_ns + LONG_GAP_PERIODS * timer_period_ns())
@@ -79,8 +80,8 @@ static void note_gap(struct thread_sampler *sampler, uint64_t ns)
 __attribute__((noinline)) static void take_sample(void *data)
 {
     const struct sample *sample = data;
-    struct thread_sampler *sampler = &sample->thread->sampler;
-    struct stack_tree *tree = &sample->thread->tree;
+    struct sampler *sampler = sample->sampler;
+    struct stack_tree *tree = sampler->stacks;
     uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t gap_ns = now - sampler->seen_ns;
     /* Signals that queued up while we were busy must not keep the program from running.  */
@@ -116,21 +117,21 @@ static void on_signal(int signal, siginfo_t *info, void *data)
             ((void (*)(int, siginfo_t *, void *))handler)(signal, info, data);
         return;
     }
-    struct thread *thread = hook_view.thread;
-    if (!thread)
+    struct sampler *sampler = current_sampler();
+    if (!sampler)
         return;
     /* A thread that was attached inside a handler lost its signal stack on the way out.  */
     ucontext_t *context = data;
     if (context->uc_stack.ss_flags & SS_DISABLE)
-        context->uc_stack = thread_signal_stack(thread);
+        context->uc_stack = signal_stack_ours(sampler->signal_stack);
 
-    if (state_recording() && stack_tree_try_claim(&thread->tree)) {
-        struct sample sample = {thread, context, from_event};
-        if (thread_is_on_signal_stack(thread))
+    if (state_recording() && stack_tree_try_claim(sampler->stacks)) {
+        struct sample sample = {sampler, context, from_event};
+        if (signal_stack_has_room(sampler->signal_stack))
             take_sample(&sample);
         else
-            arch_call_on_stack(&sample, take_sample, thread_work_stack(thread));
-        stack_tree_release(&thread->tree);
+            arch_call_on_stack(&sample, take_sample, signal_stack_work_top(sampler->signal_stack));
+        stack_tree_release(sampler->stacks);
     }
 }
 
@@ -145,15 +146,15 @@ void sampler_claim_signal(void)
 
 /* The kernel looks at CPU timers on its tick.  A timer that is due at once is thus a fair sample of
    the shortest thread; below the tick's rate, a first expiry spread over the period is.  */
-static uint64_t first_expiry_ns(const struct thread *thread)
+static uint64_t first_expiry_ns(int tid)
 {
     if (wanted_period_ns <= tick_ns)
         return 1000;
-    uint64_t fraction = (uint32_t)thread->tid * UINT32_C(0x9e3779b9);
+    uint64_t fraction = (uint32_t)tid * UINT32_C(0x9e3779b9);
     return 1000 + (fraction * (wanted_period_ns - tick_ns / 2) >> 32);
 }
 
-static bool start_timer(struct thread *thread)
+static bool start_timer(struct sampler *sampler, int tid)
 {
     struct {
         union sigval value;
@@ -161,31 +162,30 @@ static bool start_timer(struct thread *thread)
         int notify;
         int tid;
         int padding[12];
-    } event = {.signal = SAMPLER_SIGNAL, .notify = SIGEV_THREAD_ID, .tid = thread->tid};
-    struct thread_sampler *sampler = &thread->sampler;
+    } event = {.signal = SAMPLER_SIGNAL, .notify = SIGEV_THREAD_ID, .tid = tid};
     if (SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) != 0)
         return false;
     sampler->has_timer = true;
     struct sys_time interval_and_first[] = {sys_time_of(wanted_period_ns),
-                                            sys_time_of(first_expiry_ns(thread))};
+                                            sys_time_of(first_expiry_ns(tid))};
     return SYS(timer_settime, sampler->timer, 0, interval_and_first, NULL) == 0;
 }
 
-void sampler_start(struct thread *thread, uint64_t cpu_ns)
+void sampler_start(struct sampler *sampler, int tid, struct stack_tree *stacks,
+                   struct signal_stack *signal_stack, uint64_t cpu_ns)
 {
-    struct thread_sampler *sampler = &thread->sampler;
-    *sampler = (struct thread_sampler){.epoch = state.epoch, .seen_ns = cpu_ns};
+    *sampler = (struct sampler){
+        .stacks = stacks, .signal_stack = signal_stack, .epoch = state.epoch, .seen_ns = cpu_ns};
     sampler_claim_signal();
     if (wants_events &&
         (!use_events || perf_event_start(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0))
         state_lose(LOSS_RATE, 1);
-    if (!start_timer(thread))
+    if (!start_timer(sampler, tid))
         state_lose(LOSS_TIMERS, 1);
 }
 
-void sampler_stop(struct thread *thread)
+void sampler_stop(struct sampler *sampler)
 {
-    struct thread_sampler *sampler = &thread->sampler;
     if (sampler->has_timer)
         SYS(timer_delete, sampler->timer);
     if (sampler->event)
@@ -209,8 +209,9 @@ static bool events_work(void)
     return false;
 }
 
-void sampler_init(void)
+void sampler_init(struct sampler *(*find_sampler)(void))
 {
+    current_sampler = find_sampler;
     struct sys_time tick = {0};
     SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
     tick_ns = tick.ns > 0 ? (uint64_t)tick.ns : NS_PER_SECOND / DEFAULT_RATE_HZ;

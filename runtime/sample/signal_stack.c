@@ -1,8 +1,7 @@
 #include "runtime/sample/signal_stack.h"
 
-#include "runtime/base/real_libc.h"
-#include "runtime/base/state.h"
-#include "runtime/process/fatal_signals.h"
+#include "runtime/base/sys.h"
+#include "runtime/sample/sample_signal.h"
 
 #include <sys/auxv.h>
 
@@ -16,6 +15,7 @@ enum {
 };
 
 static size_t frame_size;
+static atomic_bool any_cramped;
 
 void signal_stack_init(void)
 {
@@ -24,54 +24,60 @@ void signal_stack_init(void)
         frame_size = USUAL_FRAME_SIZE;
 }
 
-static void install_ours(const struct thread *thread)
+stack_t signal_stack_ours(const struct signal_stack *stack)
 {
-    stack_t ours = thread_signal_stack(thread);
-    SYS(sigaltstack, &ours, NULL);
+    return (stack_t){.ss_sp = stack->memory + SIGNAL_GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
 }
 
-/* Make THEIRS, which the kernel has accepted, safe for samples.  */
-static void accommodate(struct thread *thread, const stack_t *theirs)
+bool signal_stack_has_room(const struct signal_stack *stack)
 {
-    thread->tiny_signal_stack = (stack_t){0};
-    if (theirs->ss_flags & SS_DISABLE) {
-        install_ours(thread);
-    } else if (theirs->ss_size < frame_size + OUR_HANDLER_SIZE) {
-        thread->tiny_signal_stack = *theirs;
-        install_ours(thread);
-    } else if (theirs->ss_size < 2 * frame_size + THEIR_HANDLER_SIZE) {
-        signals_spare_signal_stacks();
+    uintptr_t room =
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack->memory - SIGNAL_GUARD_SIZE;
+    return room >= WORK_STACK_SIZE && room < SIGNAL_STACK_SIZE;
+}
+
+bool signal_stack_any_cramped(void)
+{
+    return any_cramped;
+}
+
+static void block_samples_in_handlers(void)
+{
+    if (atomic_exchange(&any_cramped, true))
+        return;
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
+        struct arch_sigaction action = sys_get_action(signal);
+        if ((action.flags & SA_ONSTACK) && !(action.mask & sys_signal_bit(SAMPLER_SIGNAL)) &&
+            signal != SAMPLER_SIGNAL) {
+            action.mask |= sys_signal_bit(SAMPLER_SIGNAL);
+            sys_set_action(signal, &action);
+        }
     }
 }
 
-void signal_stack_provide(struct thread *thread)
+void signal_stack_provide(struct signal_stack *stack)
 {
-    stack_t current = {.ss_flags = SS_DISABLE};
-    SYS(sigaltstack, NULL, &current);
-    if (current.ss_sp != thread_signal_stack(thread).ss_sp)
-        accommodate(thread, &current);
-}
-
-static void disguise(const struct thread *thread, stack_t *stack)
-{
-    if (stack->ss_sp != thread_signal_stack(thread).ss_sp)
+    stack_t ours = signal_stack_ours(stack);
+    stack_t theirs = {.ss_flags = SS_DISABLE};
+    SYS(sigaltstack, NULL, &theirs);
+    if (theirs.ss_sp == ours.ss_sp)
         return;
-    int flags = stack->ss_flags;
-    *stack = thread->tiny_signal_stack;
-    stack->ss_flags = stack->ss_size ? flags : SS_DISABLE;
+    stack->tiny = (stack_t){0};
+    if (theirs.ss_flags & SS_DISABLE) {
+        SYS(sigaltstack, &ours, NULL);
+    } else if (theirs.ss_size < frame_size + OUR_HANDLER_SIZE) {
+        stack->tiny = theirs;
+        SYS(sigaltstack, &ours, NULL);
+    } else if (theirs.ss_size < 2 * frame_size + THEIR_HANDLER_SIZE) {
+        block_samples_in_handlers();
+    }
 }
 
-PUBLIC int sigaltstack(const stack_t *restrict ss, stack_t *restrict oss)
+void signal_stack_disguise(const struct signal_stack *stack, stack_t *seen)
 {
-    struct thread *thread = state_in_charge() ? hook_view.thread : NULL;
-    if (!thread || thread->tid != SYS(gettid))
-        return real_libc()->sigaltstack(ss, oss);
-    uint64_t mask = sys_block_signals();
-    int result = real_libc()->sigaltstack(ss, oss);
-    if (result == 0 && oss)
-        disguise(thread, oss);
-    if (result == 0 && ss)
-        signal_stack_provide(thread);
-    sys_set_signal_mask(mask);
-    return result;
+    if (seen->ss_sp != signal_stack_ours(stack).ss_sp)
+        return;
+    int flags = seen->ss_flags;
+    *seen = stack->tiny;
+    seen->ss_flags = seen->ss_size ? flags : SS_DISABLE;
 }

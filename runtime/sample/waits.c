@@ -4,7 +4,6 @@
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/thread/thread_list.h"
 
 #include <string.h>
 #include <time.h>
@@ -40,12 +39,12 @@ static enum sight look(int tid, uint64_t *sp, uint64_t *pc)
 }
 
 /* Fill STACK if THREAD, whose CPU clock read CPU_NS, is blocked.  */
-static bool find_wait(const struct thread *thread, uint64_t cpu_ns, struct stack *stack)
+static bool find_wait(const struct watched_thread *thread, uint64_t cpu_ns, struct stack *stack)
 {
     uint64_t sp = 0;
     uint64_t pc = 0;
     enum sight sight = look(thread->tid, &sp, &pc);
-    if (sight == SIGHT_FAILED && !thread->ended)
+    if (sight == SIGHT_FAILED && !*thread->ended)
         state_lose(LOSS_WAITS, 1);
     if (sight != SIGHT_BLOCKED)
         return false;
@@ -58,17 +57,17 @@ static bool find_wait(const struct thread *thread, uint64_t cpu_ns, struct stack
     return !state_is_runtime_code(stack->pcs[0]);
 }
 
-static void sample_thread(struct thread *thread, uint64_t now)
+void waits_sample(struct waits *waits, const struct watched_thread *thread)
 {
-    struct thread_waits *waits = &thread->waits;
+    uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
     uint64_t cpu_ns = sys_clock_ns(sys_thread_clock(thread->tid));
     if (!cpu_ns)
         return;
     /* At first, and after a start or reset, count from when the thread's stopwatches did.  */
     if (waits->epoch != state.epoch)
-        *waits = (struct thread_waits){.epoch = state.epoch,
-                                       .seen_at_ns = least(thread->elapsed.since_ns, now),
-                                       .cpu_ns = least(thread->cpu.since_ns, cpu_ns)};
+        *waits = (struct waits){.epoch = state.epoch,
+                                .seen_at_ns = least(thread->elapsed->since_ns, now),
+                                .cpu_ns = least(thread->cpu->since_ns, cpu_ns)};
     uint64_t gap_ns = now - waits->seen_at_ns;
     uint64_t ran_ns = cpu_ns - waits->cpu_ns;
     waits->seen_at_ns = now;
@@ -86,18 +85,9 @@ static void sample_thread(struct thread *thread, uint64_t now)
     /* A look stands for the time since the last one, but never for time spent running.  */
     uint64_t ns = least(gap_ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns;
-    stack_tree_claim(&thread->tree);
-    uint32_t node = has_moved ? stack_tree_find(&thread->tree, &stack, NODE_WAITING) : waits->node;
-    stack_tree_charge(&thread->tree, node, ns);
-    stack_tree_release(&thread->tree);
+    stack_tree_claim(thread->stacks);
+    uint32_t node = has_moved ? stack_tree_find(thread->stacks, &stack, NODE_WAITING) : waits->node;
+    stack_tree_charge(thread->stacks, node, ns);
+    stack_tree_release(thread->stacks);
     waits->node = node;
-}
-
-void waits_sample(void)
-{
-    if (!state_recording())
-        return;
-    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
-        if (!thread->ended)
-            sample_thread(thread, sys_clock_ns(CLOCK_MONOTONIC));
 }

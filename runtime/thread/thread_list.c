@@ -1,11 +1,8 @@
 #include "runtime/thread/thread_list.h"
 
-#include "gmonfmt/base/pages.h"
 #include "runtime/base/lock.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
-#include "runtime/sample/sampler.h"
-#include "runtime/sample/signal_stack.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -20,14 +17,12 @@ enum {
     RETRY_INTERVAL = 1 << 16
 };
 
-struct arcs threads_stray_arcs;
-
-/* Threads push themselves on these two stacks; the lock's holder takes each whole, so there is no
-   ABA problem.  */
+/* Threads push themselves on these two stacks.  The control lock's holder takes each whole, so
+   there is no ABA problem.  */
 static struct thread *_Atomic new_threads;    /* by NEXT */
 static struct thread *_Atomic ending_threads; /* by NEXT_ENDING */
 
-/* The control lock's.  */
+/* Guarded by the control lock.  */
 static struct thread *first;
 static struct thread **end_link = &first;
 static size_t listed;
@@ -78,7 +73,7 @@ struct thread *thread_list_first(void)
 
 static bool is_gone(const struct thread *thread)
 {
-    return !thread->shares_tls && SYS(tgkill, state.pid, thread->tid, 0) == -ESRCH;
+    return !thread->counter.shares_tls && SYS(tgkill, state.pid, thread->tid, 0) == -ESRCH;
 }
 
 static void retire(struct thread *thread)
@@ -89,13 +84,13 @@ static void retire(struct thread *thread)
     else
         end_link = thread->link;
     listed--;
-    sampler_stop(thread);
+    sampler_stop(&thread->sampler);
     observer.retired(thread);
     thread_record_free(thread);
 }
 
-/* Catch the threads that ended without its key destructor, at a cost that is constant for each
- * thread.  */
+/* Retire the threads that ended without running key destructors.  The list must double between two
+   sweeps, so each thread costs a constant.  */
 static void sweep(void)
 {
     for (struct thread *thread = first, *next; thread; thread = next) {
@@ -109,7 +104,7 @@ static void sweep(void)
 static void reap(void *unused)
 {
     (void)unused;
-    /* Leavers before newcomers, so that each of them is on the list.  */
+    /* Ending threads are taken before new ones, so that each of them is on the list.  */
     struct thread *thread = atomic_exchange(&ending_threads, NULL);
     thread_list_first();
     for (struct thread *next; thread; thread = next) {
@@ -125,7 +120,7 @@ static void reap(void *unused)
 
 static void finish(struct thread *thread)
 {
-    sampler_stop(thread);
+    sampler_stop(&thread->sampler);
 #ifndef __GLIBC__
     /* musl takes the signal at the first pthread_cancel, which is how this thread may be ending. */
     sampler_claim_signal();
@@ -133,10 +128,10 @@ static void finish(struct thread *thread)
     SYS(prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
-    /* Pairs with the loads of ENDED in results.c.  */
+    /* Pairs with the loads of ENDED in thread_record.c.  */
     atomic_store_explicit(&thread->ended, true, memory_order_release);
     if (thread->counted)
-        observer.count(-1);
+        observer.count_changed(-1);
 }
 
 /* The key's destructor.  It asks to be called again, so as to finish after the program's own.  */
@@ -169,12 +164,10 @@ static void publish(struct thread *thread, uint64_t cpu_ns)
     thread->elapsed.since_ns = sys_clock_ns(CLOCK_MONOTONIC);
     if (thread->routine)
         thread->start = objects_place(arch_code_address(thread->routine));
-    hook_view.entered = thread->entered;
-    hook_view.thread = thread;
-    if (!hook_view.mask && !thread->shares_tls && thread->arcs.newest)
-        hook_show(thread->arcs.newest);
-    signal_stack_provide(thread);
-    sampler_start(thread, cpu_ns);
+    counter_attach(&thread->counter);
+    signal_stack_provide(&thread->signal_stack);
+    sampler_start(&thread->sampler, thread->tid, &thread->data.stacks, &thread->signal_stack,
+                  cpu_ns);
     push(&new_threads, thread, &thread->next);
 }
 
@@ -187,21 +180,21 @@ struct thread *thread_prepare(uintptr_t routine, void *argument)
     thread->argument = argument;
     thread->counted = has_key;
     if (thread->counted)
-        observer.count(1);
+        observer.count_changed(1);
     return thread;
 }
 
 void thread_cancel(struct thread *thread)
 {
     if (thread->counted)
-        observer.count(-1);
+        observer.count_changed(-1);
     thread_record_free(thread);
 }
 
 static void attach(struct thread *thread, uint64_t cpu_ns)
 {
     uint64_t mask = sys_block_signals();
-    struct thread *earlier = hook_view.thread;
+    struct thread *earlier = thread_current();
     if (earlier) {
         /* A signal handler's hook came first.  */
         earlier->counted = thread->counted;
@@ -210,7 +203,7 @@ static void attach(struct thread *thread, uint64_t cpu_ns)
         publish(thread, cpu_ns);
     }
     sys_set_signal_mask(mask & ~sys_signal_bit(SAMPLER_SIGNAL));
-    register_destructor(hook_view.thread);
+    register_destructor(thread_current());
 }
 
 void thread_attach(struct thread *thread)
@@ -225,41 +218,41 @@ static void attach_on_work_stack(void *thread)
         register_destructor(thread);
 }
 
-struct thread *thread_attach_from_hook(void)
+/* Attach a thread whose creation was not seen, if there is memory for it.  Context: a hook.  */
+static void attach_from_hook(void)
 {
     if ((refusals && refusals++ % RETRY_INTERVAL) || !state_in_charge())
-        return NULL;
+        return;
     uint64_t mask = sys_block_signals();
-    if (!hook_view.thread) {
+    if (!thread_current()) {
         struct thread *thread = thread_record_new();
         if (thread)
-            arch_call_preserving(thread, attach_on_work_stack, thread_work_stack(thread));
+            arch_call_preserving(thread, attach_on_work_stack,
+                                 signal_stack_work_top(&thread->signal_stack));
         else if (!refusals++)
             state_lose(LOSS_THREADS, 1);
     }
     sys_set_signal_mask(mask);
-    return hook_view.thread;
 }
 
 void thread_share_tls(void)
 {
-    struct thread *thread = hook_view.thread ? hook_view.thread : thread_attach_from_hook();
-    if (!thread || thread->shares_tls)
-        return;
-    /* The fast path is shown a table that stays empty, and is as large as the one it had.  */
-    uint64_t mask = sys_block_signals();
-    struct arc_slot *empty = pages_new(hook_view.mask + SLOT_SIZE);
-    if (empty)
-        hook_view.slots = empty;
-    else
-        state_lose(LOSS_THREADS, 1);
-    thread->shares_tls = true;
-    sys_set_signal_mask(mask);
+    if (!thread_current())
+        attach_from_hook();
+    if (thread_current())
+        counter_share_tls();
+}
+
+struct sampler *thread_current_sampler(void)
+{
+    struct thread *thread = thread_current();
+    return thread ? &thread->sampler : NULL;
 }
 
 void thread_list_init(struct thread_list_observer chosen)
 {
     observer = chosen;
+    counter_on_new_thread(attach_from_hook);
     set_specific = pthread_setspecific;
     has_key = pthread_key_create(&key, key_destructor) == 0;
     struct thread *thread = thread_prepare(0, NULL);
@@ -273,28 +266,20 @@ void thread_list_after_fork(void)
     new_threads = ending_threads = first = NULL;
     end_link = &first;
     listed = 0;
-    threads_stray_arcs = (struct arcs){.newest = NULL};
+    counter_after_fork();
     stack_tree_after_fork();
 
-    struct thread *thread = hook_view.thread;
-    if (!thread) {
-        thread = thread_record_new();
-        if (!thread)
-            return;
-    } else {
-        arcs_restart(&thread->arcs);
-        if (!thread->shares_tls && hook_view.mask)
-            hook_view.slots = thread->arcs.newest->slots;
-    }
-    thread->calls = (struct hash_table){0};
-    thread->tree = (struct stack_tree){0};
+    struct thread *thread = thread_current() ? thread_current() : thread_record_new();
+    if (!thread)
+        return;
+    thread_data_after_fork(&thread->data);
     thread->cpu = thread->elapsed = (struct stopwatch){0};
-    thread->waits = (struct thread_waits){0};
+    thread->waits = (struct waits){0};
     thread->ended = false;
     thread->counted = has_key && !thread->destructor_rounds;
     publish(thread, 0);
     if (thread->counted) {
         register_destructor(thread);
-        observer.count(1);
+        observer.count_changed(1);
     }
 }

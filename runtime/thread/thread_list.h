@@ -1,23 +1,24 @@
-/* The life of a thread's record.  A thread attaches itself without a lock.  As it ends it stops its
-   timer but goes on counting, since libc may yet call instrumented code.  Once the kernel no longer
-   knows it, another thread moves its results to the archive and frees the record.  */
+/* The list of threads, and how a thread joins and leaves it.  A thread attaches itself without a
+   lock.  As it ends it stops its sampler but goes on counting, since libc may yet call instrumented
+   code.  Once the kernel no longer knows it, another thread keeps its results and frees the record.
+ */
 #ifndef RUNTIME_THREAD_THREAD_LIST_H
 #define RUNTIME_THREAD_THREAD_LIST_H
 
 #include "runtime/thread/thread_record.h"
 
-/* Calls made before start-up, or by a thread for which no record could be had.  */
-extern struct arcs threads_stray_arcs __attribute__((visibility("hidden")));
-
 struct thread_list_observer {
     /* A counted thread is about to begin (+1) or is ending (-1).  */
-    void (*count)(int change);
+    void (*count_changed)(int change);
     /* THREAD is gone, and its record about to be freed.  Context: the control lock's holder.  */
     void (*retired)(struct thread *thread);
 };
 
 /* Attach the calling thread, as the first.  Context: start-up.  */
 void thread_list_init(struct thread_list_observer chosen);
+
+/* The calling thread's sampler, or NULL: for sampler_init.  */
+struct sampler *thread_current_sampler(void);
 
 /* Keep only the calling thread, and start it from zero.  Context: a forked child, signals blocked.
  */
@@ -28,9 +29,6 @@ void thread_list_after_fork(void);
 struct thread *thread_prepare(uintptr_t routine, void *argument);
 void thread_attach(struct thread *thread);
 void thread_cancel(struct thread *thread);
-
-/* Attach a thread whose creation was not seen.  NULL if memory ran out.  Context: a hook.  */
-struct thread *thread_attach_from_hook(void);
 
 /* The calling thread is about to clone one that runs on the same TLS.  */
 void thread_share_tls(void);

@@ -8,15 +8,11 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <time.h>
 
 enum {
-    /* A multiple of any page size.  */
-    GUARD_SIZE = 64 << 10,
-    /* The program's own SA_ONSTACK handlers run here too.  */
-    SIGNAL_STACK_SIZE = 256 << 10,
-    /* The odd half page lets the stack's top share a page with the record.  */
-    WORK_STACK_SIZE = 62 << 10,
-    RECORD_OFFSET = GUARD_SIZE + SIGNAL_STACK_SIZE + WORK_STACK_SIZE,
+    RECORD_OFFSET = SIGNAL_MEMORY_SIZE,
     TABLE_OFFSET = RECORD_OFFSET + (sizeof(struct thread) + 63) / 64 * 64,
     BLOCK_SIZE = TABLE_OFFSET + ARCS_TABLE_SIZE(ARCS_FIRST_HOMES),
     SPARES = 16
@@ -35,7 +31,7 @@ static struct thread *map_record(void)
     char *block = sys_map(BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_STACK, -1);
     if (!block)
         return NULL;
-    SYS(mprotect, block, GUARD_SIZE, PROT_NONE);
+    SYS(mprotect, block, SIGNAL_GUARD_SIZE, PROT_NONE);
     return (struct thread *)(block + RECORD_OFFSET);
 }
 
@@ -47,41 +43,84 @@ struct thread *thread_record_new(void)
             thread = atomic_exchange(&spares[i], NULL);
     if (!thread)
         thread = map_record();
-    if (thread)
-        arcs_init(&thread->arcs, block_of(thread) + TABLE_OFFSET);
+    if (!thread)
+        return NULL;
+    thread->signal_stack.memory = block_of(thread);
+    counter_init(&thread->counter, block_of(thread) + TABLE_OFFSET);
     return thread;
 }
 
 void thread_record_free(struct thread *thread)
 {
-    arcs_fini(&thread->arcs);
-    hash_table_clear(&thread->calls);
-    stack_tree_clear(&thread->tree);
-    memset(thread, 0, offsetof(struct thread, calls));
-    thread->entered[0] = 0;
+    counter_fini(&thread->counter);
+    thread_data_clear(&thread->data);
+    memset(thread, 0, offsetof(struct thread, data));
     for (size_t i = 0; i < SPARES; i++) {
         struct thread *none = NULL;
         if (atomic_compare_exchange_strong(&spares[i], &none, thread))
             return;
     }
-    hash_table_fini(&thread->calls);
-    stack_tree_fini(&thread->tree);
+    thread_data_fini(&thread->data);
     pages_free(block_of(thread), BLOCK_SIZE);
 }
 
-stack_t thread_signal_stack(const struct thread *thread)
+void thread_collect_calls(struct thread *thread)
 {
-    return (stack_t){.ss_sp = block_of(thread) + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
+    arcs_take(&thread->counter.arcs, thread_data_add_arc, &thread->data);
 }
 
-bool thread_is_on_signal_stack(const struct thread *thread)
+static uint64_t cpu_now(const struct thread *thread)
 {
-    uintptr_t room =
-        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)block_of(thread) - GUARD_SIZE;
-    return room >= WORK_STACK_SIZE && room < SIGNAL_STACK_SIZE;
+    uint64_t now = thread->ended ? 0 : sys_clock_ns(sys_thread_clock(thread->tid));
+    if (thread->ended)
+        return thread->end_cpu_ns;
+    if (now)
+        return now;
+    /* It ended without running key destructors, so its last sample is all we know.  */
+    return thread->sampler.seen_ns;
 }
 
-void *thread_work_stack(struct thread *thread)
+static uint64_t elapsed_now(const struct thread *thread, uint64_t now)
 {
-    return thread;
+    return thread->ended ? thread->end_at_ns : now;
+}
+
+static void read_name(const struct thread *thread, char name[COMPANION_NAME_SIZE])
+{
+    char line[COMPANION_NAME_SIZE + 1];
+    if (thread->ended)
+        memcpy(name, thread->end_name, COMPANION_NAME_SIZE);
+    else if (thread->tid == SYS(gettid))
+        SYS(prctl, PR_GET_NAME, name);
+    else if (sys_read_task_file(thread->tid, "comm", line, sizeof line))
+        for (size_t i = 0; line[i] && line[i + 1]; i++) /* all but the newline */
+            name[i] = line[i];
+}
+
+struct companion_thread thread_describe(const struct thread *thread)
+{
+    uint64_t now = thread->ended ? 0 : sys_clock_ns(CLOCK_MONOTONIC);
+    struct companion_thread record = {
+        .tid = (uint32_t)thread->tid,
+        .threads = 1,
+        .start = thread->start,
+        .cpu_ns = stopwatch_read(&thread->cpu, cpu_now(thread)),
+        .elapsed_ns = stopwatch_read(&thread->elapsed, elapsed_now(thread, now)),
+    };
+    read_name(thread, record.name);
+    return record;
+}
+
+void thread_update_clocks(struct thread *thread, enum stopwatch_action action, uint64_t now)
+{
+    stopwatch_update(&thread->cpu, action, cpu_now(thread));
+    stopwatch_update(&thread->elapsed, action, elapsed_now(thread, now));
+}
+
+void thread_sample_wait(struct thread *thread)
+{
+    struct watched_thread watched = {thread->tid, &thread->ended, &thread->cpu, &thread->elapsed,
+                                     &thread->data.stacks};
+    if (!thread->ended)
+        waits_sample(&thread->waits, &watched);
 }

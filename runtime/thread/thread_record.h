@@ -2,32 +2,10 @@
 #ifndef RUNTIME_THREAD_THREAD_RECORD_H
 #define RUNTIME_THREAD_THREAD_RECORD_H
 
-#include "runtime/base/stopwatch.h"
-#include "runtime/count/arcs.h"
-#include "runtime/sample/stack_tree.h"
-
-#include <signal.h>
-
-/* The thread's own, and its sample handler's.  */
-struct thread_sampler {
-    bool has_timer;
-    int timer;
-    void *event; /* the mapping that keeps a perf event alive */
-    unsigned epoch;
-    uint64_t seen_ns;   /* the CPU clock at the end of the last sample */
-    uint64_t cost_ns;   /* of the last sample */
-    uint64_t debt_ns;   /* time in the kernel, which a perf event does not see */
-    uint64_t kernel_ns; /* sys_kernel_ticks_ns at the timer's last sample */
-};
-
-/* The control lock's: what the wall clock last saw of the thread.  */
-struct thread_waits {
-    unsigned epoch;
-    uint64_t seen_at_ns;
-    uint64_t cpu_ns;
-    uint64_t off_cpu_ns; /* not yet charged */
-    uint32_t node;       /* where it was blocked, or 0 */
-};
+#include "runtime/count/counter.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/waits.h"
+#include "runtime/thread/thread_data.h"
 
 struct thread {
     /* Set before the thread is published.  */
@@ -35,13 +13,12 @@ struct thread {
     uintptr_t routine;
     void *argument;
     place_t start;
-    bool counted; /* keeps the helper thread alive */
+    bool counted; /* as a live thread, of which the helper thread needs one to go on */
 
-    /* The thread's own.  */
-    bool shares_tls; /* with threads made by clone, so all of them count by atomic adds */
-    unsigned destructor_rounds;
-    stack_t tiny_signal_stack; /* the program's, where ours stands in for it */
-    struct thread_sampler sampler;
+    /* Used only by the thread itself.  */
+    unsigned destructor_rounds; /* how often our key's destructor has run */
+    struct signal_stack signal_stack;
+    struct sampler sampler;
 
     /* Written by the thread before it sets ENDED.  */
     atomic_bool ended;
@@ -49,34 +26,42 @@ struct thread {
     uint64_t end_at_ns;
     char end_name[COMPANION_NAME_SIZE];
 
-    /* The control lock's, once published.  */
+    /* Guarded by the control lock, once the thread is published.  */
     struct thread *next;
     struct thread **link;
     struct thread *next_ending;
     struct stopwatch cpu;
     struct stopwatch elapsed;
-    struct thread_waits waits;
+    struct waits waits;
 
-    struct arcs arcs;
-
-    /* These two keep their memory when the record is used again.  */
-    struct hash_table calls; /* struct companion_arc; the control lock's */
-    struct stack_tree tree;
-
-    uintptr_t entered[ENTERED_SIZE];
+    /* These keep their memory when the record is used again.  */
+    struct thread_data data;
+    struct counter counter;
 };
 
 /* A blank record, or NULL.  Both functions are lock-free and async-signal-safe.  */
 struct thread *thread_record_new(void);
 void thread_record_free(struct thread *thread);
 
-/* Where the kernel puts this thread's signal frames, unless the program has a stack for them.  */
-stack_t thread_signal_stack(const struct thread *thread);
+/* The calling thread's record, or NULL.  Async-signal-safe.  */
+static inline struct thread *thread_current(void)
+{
+    struct counter *counter = counter_current();
+    return counter ? (struct thread *)((char *)counter - offsetof(struct thread, counter)) : NULL;
+}
 
-/* Whether the caller runs on that stack, with as much room left as the work stack has.  */
-bool thread_is_on_signal_stack(const struct thread *thread);
+/* The rest is for the control lock's holder.  */
 
-/* The top of a stack for the thread to use while it has all signals blocked.  */
-void *thread_work_stack(struct thread *thread);
+/* Move the counts in THREAD's arc tables to its data.  */
+void thread_collect_calls(struct thread *thread);
+
+/* Apply ACTION to THREAD's stopwatches.  NOW is the monotonic clock's reading.  */
+void thread_update_clocks(struct thread *thread, enum stopwatch_action action, uint64_t now);
+
+/* THREAD's identity and times, for thread_data_write.  */
+struct companion_thread thread_describe(const struct thread *thread);
+
+/* Take one sample of the wall clock.  */
+void thread_sample_wait(struct thread *thread);
 
 #endif

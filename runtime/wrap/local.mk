@@ -1,4 +1,5 @@
 runtime_files += \
 	runtime/wrap/api.c \
 	runtime/wrap/wrap_process.c \
+	runtime/wrap/wrap_signals.c \
 	runtime/wrap/wrap_threads.c

@@ -139,7 +139,7 @@ LIST_WRAPPER(execl, LIST_PLAIN)
 LIST_WRAPPER(execlp, LIST_SEARCH)
 LIST_WRAPPER(execle, LIST_ENVIRONMENT)
 
-/* Another object may come to lie at the same addresses, so what was recorded is settled now.  */
+/* Another object may come to lie at the same addresses, so what was recorded is collected now.  */
 PUBLIC int dlclose(void *handle)
 {
     const struct real_libc *libc = real_libc();

@@ -16,8 +16,7 @@ class Races(Case):
             self.skipTest("needs x86-64")
         # Small caps bring folded threads and shortened stacks within reach.
         self.cc(TESTSUITE / "unit/races.c", "-O1", "-g", "-fsanitize=thread", "-pthread",
-                "-DRESULTS_ARCHIVE_SIZE=20000", "-DSTACK_TREE_MOST_NODES=12",
-                *(f"-D{name}=wrapped_{name}" for name in ("sigaction", "signal", "sigaltstack")),
+                "-DENDED_THREADS_SIZE=20000", "-DSTACK_TREE_MOST_NODES=12",
                 f"-I{SOURCE}", f"-I{TESTSUITE}/unit/tsan_port", f"-I{port_directory()}",
                 *sources("runtime/", "gmonfmt/", without=LEFT_OUT))
         # The sanitizer cannot place its shadow memory under some kernels' wide randomisation.

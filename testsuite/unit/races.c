@@ -98,7 +98,7 @@ static void race_with_a_dump(void)
     if (atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed) >= LANES)
         return;
     int until = atomic_load_explicit(&dumps, memory_order_relaxed) + 2;
-    hook_view.thread->tree.handler_ns++;
+    thread_current()->data.stacks.handler_ns++;
     while (atomic_load_explicit(&dumps, memory_order_relaxed) < until)
         usleep(1000);
 }
@@ -141,7 +141,9 @@ static void *lane(void *unused)
 static void look(void *unused)
 {
     (void)unused;
-    waits_sample();
+    for (struct thread *thread = thread_list_first(); thread && state_recording();
+         thread = thread->next)
+        thread_sample_wait(thread);
 }
 
 int main(int argc, char **argv)
@@ -157,9 +159,9 @@ int main(int argc, char **argv)
         atomic_fetch_add_explicit(&dumps, 1, memory_order_relaxed);
         lock_run(LOCK_WAIT, look, NULL);
         if (strcmp(mode, "control") == 0) {
-            control_press(STOPWATCH_STOP);
-            control_press(STOPWATCH_RESET);
-            control_press(STOPWATCH_START);
+            control_record(false);
+            control_reset();
+            control_record(true);
         }
         usleep(1000);
     }

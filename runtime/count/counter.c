@@ -1,0 +1,151 @@
+/* The hooks' state, and their slow paths: a new thread, a new arc, a crowded table.  */
+#include "runtime/count/counter.h"
+
+#include "gmonfmt/base/pages.h"
+#include "runtime/base/state.h"
+
+_Static_assert(offsetof(struct hook_view, entered) == (size_t)VIEW_ENTERED,
+               "hook.h describes struct hook_view");
+
+static struct arc_slot no_slots[1];
+
+_Thread_local struct hook_view hook_view = {.slots = no_slots, .patience = 1 << 15};
+_Atomic intptr_t hook_gate;
+_Atomic bool hook_idle;
+void (*hook_forward[HOOK_KINDS])(void);
+
+static struct arcs stray_arcs;
+static void (*attach_new_thread)(void);
+
+static void count(struct arcs *arcs, const struct raw_arc *arc)
+{
+    if (!arcs_add(arcs, arc))
+        state_lose(LOSS_CALLS, arc->count);
+}
+
+/* Point this thread's fast path at a TABLE at least as large as its last.  Context: signals
+   blocked, or a handler could do the same between the two stores and leave its larger mask with our
+   table.  */
+static void use_table(struct arc_table *table)
+{
+    hook_view.slots = table->slots;
+    hook_view.mask = (table->homes - 1) * SLOT_SIZE;
+}
+
+static void use_newest_table(struct counter *counter)
+{
+    const struct arc_table *newest = counter->arcs.newest;
+    if (counter->shares_tls || !newest || hook_view.slots == newest->slots)
+        return;
+    uint64_t mask = sys_block_signals();
+    use_table(counter->arcs.newest);
+    sys_set_signal_mask(mask);
+}
+
+void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function)
+{
+    count(&stray_arcs, &(struct raw_arc){from, site, function, 0, 1});
+}
+
+void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
+{
+    struct hook_view *view = &hook_view;
+    if (!view->counter)
+        attach_new_thread();
+    struct counter *counter = view->counter;
+    if (!counter) {
+        hook_count_early(from, site, function);
+        return;
+    }
+    if (view->patience < 0)
+        view->patience = arcs_relieve(&counter->arcs);
+
+    struct raw_arc arc = {from, site, function, 0, 1};
+    if (function && !counter->shares_tls) {
+        arc.context = counter->entered[view->depth % ENTERED_SIZE];
+        uintptr_t depth = ++view->depth;
+        /* A handler that runs now must find the new depth, or it overwrites the entry.  */
+        atomic_signal_fence(memory_order_seq_cst);
+        counter->entered[depth % ENTERED_SIZE] = site;
+    }
+    count(&counter->arcs, &arc);
+    use_newest_table(counter);
+}
+
+void counter_init(struct counter *counter, void *memory)
+{
+    arcs_init(&counter->arcs, memory);
+}
+
+void counter_fini(struct counter *counter)
+{
+    arcs_fini(&counter->arcs);
+    counter->shares_tls = false;
+    counter->entered[0] = 0;
+}
+
+void counter_on_new_thread(void (*attach_thread)(void))
+{
+    attach_new_thread = attach_thread;
+}
+
+void counter_attach(struct counter *counter)
+{
+    hook_view.entered = counter->entered;
+    hook_view.counter = counter;
+    if (!hook_view.mask && !counter->shares_tls && counter->arcs.newest)
+        use_table(counter->arcs.newest);
+}
+
+void counter_share_tls(void)
+{
+    if (hook_view.counter->shares_tls)
+        return;
+    /* The fast path gets a table that stays empty, and is as large as the one it had.  */
+    uint64_t mask = sys_block_signals();
+    struct arc_slot *empty = pages_new(hook_view.mask + SLOT_SIZE);
+    if (empty)
+        hook_view.slots = empty;
+    else
+        state_lose(LOSS_THREADS, 1);
+    hook_view.counter->shares_tls = true;
+    sys_set_signal_mask(mask);
+}
+
+void counter_switch(bool on)
+{
+    /* A hook that finds the gate closed and hook_idle clear counts a stray call.  So hook_idle is
+       set after the gate first opens, before it first closes, and for good.  */
+    if (on)
+        hook_gate = (intptr_t)((uintptr_t)&hook_view - arch_thread_pointer());
+    hook_idle = true;
+    if (!on)
+        hook_gate = 0;
+}
+
+void counter_forward(void (*const *hooks)(void))
+{
+    for (size_t i = 0; i < HOOK_KINDS; i++)
+        hook_forward[i] = hooks[i];
+}
+
+void counter_add_stray(const struct raw_arc *arc)
+{
+    count(&stray_arcs, arc);
+}
+
+void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data)
+{
+    arcs_take(&stray_arcs, receive, data);
+}
+
+void counter_after_fork(void)
+{
+    stray_arcs = (struct arcs){.newest = NULL};
+    struct counter *counter = hook_view.counter;
+    if (!counter)
+        return;
+    arcs_restart(&counter->arcs);
+    if (!counter->shares_tls && hook_view.mask)
+        hook_view.slots = counter->arcs.newest->slots;
+}

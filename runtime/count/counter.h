@@ -1,0 +1,50 @@
+/* Counting calls.  The hooks' state (hook.h) changes only through these functions, all of which
+   are async-signal-safe.  */
+#ifndef RUNTIME_COUNT_COUNTER_H
+#define RUNTIME_COUNT_COUNTER_H
+
+#include "runtime/count/arcs.h"
+
+/* What one thread's hooks count in.  */
+struct counter {
+    struct arcs arcs;
+    bool shares_tls; /* with threads made by clone, so all of them count by atomic adds */
+    uintptr_t entered[ENTERED_SIZE]; /* see struct hook_view */
+};
+
+/* Start with a table in MEMORY, as for arcs_init.  COUNTER is zeroed, or has been through
+   counter_fini.  */
+void counter_init(struct counter *counter, void *memory);
+void counter_fini(struct counter *counter);
+
+/* A hook on a thread that has no counter calls ATTACH_THREAD, which is to call counter_attach.
+   Context: start-up, before counting is switched on.  */
+void counter_on_new_thread(void (*attach_thread)(void));
+
+/* Have the calling thread's hooks count in COUNTER.  Context: signals blocked.  */
+void counter_attach(struct counter *counter);
+
+/* The calling thread's counter, or NULL.  */
+static inline struct counter *counter_current(void)
+{
+    return hook_view.counter;
+}
+
+/* The calling thread, which has a counter, is about to clone one that runs on the same TLS.  */
+void counter_share_tls(void);
+
+/* Switch counting on or off in all threads.  Context: the control lock's holder.  */
+void counter_switch(bool on);
+
+/* Send this copy's hooks on to HOOKS, the hook_entries of the copy of the runtime in charge.  */
+void counter_forward(void (*const *hooks)(void));
+
+/* Stray calls are those made before start-up, or by a thread that could get no counter.  The second
+   function works like arcs_take.  */
+void counter_add_stray(const struct raw_arc *arc);
+void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data);
+
+/* Forget the stray calls and the calling thread's.  Context: a forked child, signals blocked.  */
+void counter_after_fork(void);
+
+#endif
