@@ -23,53 +23,49 @@ AC_SEARCH_LIBS([pthread_join], [pthread])
 AC_SUBST([runtime_libs], [$LIBS])
 LIBS=$reporter_libs
 
-# IF_TARGET(CONDITION, THEN, ELSE): by the preprocessor, which knows of -m32, -mx32 and -march
-# where the host's triple does not.
-AC_DEFUN([IF_TARGET], [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
-#if !($1)
+# target_is CONDITION: ask the preprocessor, which knows of -m32, -mx32 and -march where the
+# host's triple does not.  A port's flags.sh may call this function and the next two.
+target_is() {
+    target_condition=$1
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if !($target_condition)
 #error
 #endif
-int target;]])], [$2], [$3])])
+int target;]])], [target_matches=true], [target_matches=false])
+    $target_matches
+}
 
-# PORT_FLAG(FLAG): build the runtime with FLAG if the compiler takes it.
-AC_DEFUN([PORT_FLAG], [users_cflags=$CFLAGS
-CFLAGS="$CFLAGS $1"
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [port_flags="$port_flags $1"])
-CFLAGS=$users_cflags])
+# add_flags FLAG...: build the runtime with each FLAG.
+add_flags() {
+    port_flags="$port_flags $*"
+}
+
+# add_flag_if_accepted FLAG: the same, if the compiler takes FLAG.
+add_flag_if_accepted() {
+    tried_flag=$1
+    users_cflags=$CFLAGS
+    CFLAGS="$CFLAGS $tried_flag"
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [add_flags "$tried_flag"])
+    CFLAGS=$users_cflags
+}
 
 AC_MSG_CHECKING([for a port of the runtime])
 port=none
-IF_TARGET([__linux__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__], [
-    IF_TARGET([__x86_64__ && __LP64__], [port=x86_64])
-    IF_TARGET([__aarch64__ && __LP64__], [port=aarch64])
-    IF_TARGET([__riscv_xlen == 64 && __riscv_atomic && __riscv_mul], [port=riscv64])
-    IF_TARGET([__ARM_EABI__ && __ARM_ARCH >= 6 && __ARM_ARCH_ISA_ARM], [port=arm])
-    IF_TARGET([__i386__ && __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8], [port=i386])])
+port_flags=
+if target_is '__linux__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__'; then
+    while read -r folder _ _ _ _ _ condition; do
+        AS_CASE([$folder], ['' | '#'*], [continue])
+        if target_is "$condition" </dev/null; then
+            port=$folder
+            break
+        fi
+    done <"$srcdir/runtime/arch/ports"
+fi
 AC_MSG_RESULT([$port])
 
-AS_CASE([$port],
-    [x86_64], [
-        # The hooks leave the vector registers to the C code that they call.
-        port_flags=-mgeneral-regs-only],
-    [i386], [
-        # The same, but without the x87 gcc would call libatomic.
-        port_flags="-mno-sse -mno-mmx"],
-    [aarch64], [
-        # A program has branch protection only if all of its objects do.  libgcc's atomics have
-        # none, and need a constructor.
-        PORT_FLAG([-mbranch-protection=standard])
-        PORT_FLAG([-mno-outline-atomics])],
-    [riscv64], [
-        # Relaxed code would use gp, which is not yet set in the earliest hooks.
-        port_flags=-mno-relax],
-    [arm], [
-        # Raspberry Pi OS asks for plain ARMv6, but every Pi has ARMv6K's 64-bit atomics.
-        port_flags=-marm
-        IF_TARGET([__ARM_ARCH == 6], [
-            IF_TARGET([__ARM_FP], [port_flags="-marm -march=armv6k -mfpu=vfp"],
-                      [port_flags="-marm -march=armv6k"])])
-        # Otherwise clang calls libc's __aeabi_memcpy, and not the runtime's memcpy.
-        IF_TARGET([__clang__], [port_flags="$port_flags -meabi gnu"])])
+if test -f "$srcdir/runtime/arch/$port/flags.sh"; then
+    . "$srcdir/runtime/arch/$port/flags.sh"
+fi
 AC_SUBST([port])
 AC_SUBST([port_flags])
 AM_CONDITIONAL([HAVE_PORT], [test "$port" != none])
@@ -78,8 +74,8 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AS_IF([test "$port" = none], [AC_MSG_WARN([the runtime has no port to $host, so only mtgprof will be built.
-It reads profiles from any machine.  The ports are for little-endian Linux on x86-64, AArch64,
-ARMv6 and later, RV64 with the M and A extensions, and i586 and later; where the compiler's
-default is an older processor, put -march in CFLAGS.  A new port is one directory of
-runtime/arch, with the hooks in assembly, system calls and register numbers for unwinding:
+It reads profiles from any machine.  The ports are for little-endian Linux, and runtime/arch/ports
+says what each needs of the processor; where the compiler's default is an older processor, put
+-march in CFLAGS.  A new port is a row of that table and one directory of runtime/arch, with the
+hooks in assembly, system calls and register numbers for unwinding:
 see runtime/arch/README.])])

@@ -27,6 +27,9 @@ CLEANFILES += $(runtime_DATA) $(pkgconfig_DATA) runtime/whole.o runtime/libdir
 port_directory = $(srcdir)/runtime/arch/$(port)
 port_sources = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(port_directory)/*.[cS])))
 
+# configure reads these, so a change to one runs it again.
+CONFIG_STATUS_DEPENDENCIES = $(srcdir)/runtime/arch/ports $(wildcard $(port_directory)/flags.sh)
+
 # These come after the user's CFLAGS because the runtime is wrong without them: it runs before TLS
 # and relocation, inside other functions' prologues, and must never call its own hooks.
 runtime_flags = -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto -fno-stack-protector \

@@ -3,10 +3,12 @@
 import functools
 import hashlib
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolchain import SOURCE, Target, cached
+
+TABLE = SOURCE / "runtime/arch/ports"
 
 
 @functools.cache
@@ -16,6 +18,7 @@ def sources_digest(*parts):
         for path in sorted((SOURCE / part).rglob("*.*")):
             digest.update(path.read_bytes())
     digest.update((SOURCE / "configure").read_bytes())
+    digest.update(TABLE.read_bytes())
     return digest.hexdigest()
 
 
@@ -71,17 +74,30 @@ class Port:
                       report_flags=(f"--sysroot={self.sysroot}",) if self.emulator else ())
 
 
-# The processors are those of the Raspberry Pi 4, 2 and 1.
-AARCH64 = Port("aarch64-linux-gnu", "qemu-aarch64 -cpu cortex-a72")
-ARMHF = Port("arm-linux-gnueabihf", "qemu-arm -cpu cortex-a7")
-# Debian's hard-float libraries are ARMv7 code, and its soft-float ones ARMv5.
+def read_table():
+    """The cross-built ports, by the name that their tests have."""
+    ports = {}
+    for line in TABLE.read_text().splitlines():
+        if line.strip() and not line.startswith("#"):
+            _, name, triple, emulator, cpu, *_ = ("" if word == "-" else word for word in line.split())
+            if name:
+                ports[name] = Port(triple, f"{emulator} -cpu {cpu}" if cpu else emulator)
+    return ports
+
+
+PORTS = read_table()
+# With no emulator to redirect it, an i386 program must name the cross libc's directory itself.
+PORTS["i386"] = replace(PORTS["i386"], link_flags="-Wl,--disable-new-dtags,"
+                        "--dynamic-linker=/usr/i686-linux-gnu/lib/ld-linux.so.2,"
+                        "-rpath=/usr/i686-linux-gnu/lib")
+# For the tests of one port's peculiarities.  A new port needs no name here.
+AARCH64, ARMHF, RISCV64, I386 = (PORTS[name] for name in ("aarch64", "armhf", "riscv64", "i386"))
+
+# Other processors and C libraries.  Debian's hard-float libraries are ARMv7 code, so the Raspberry
+# Pi 1's processor gets the soft-float ones, which are ARMv5.
 ARMV6 = Port("arm-linux-gnueabi", "qemu-arm -cpu arm1176",
              flags="-march=armv6 -mfpu=vfp -mfloat-abi=softfp")
 ARMV5 = Port("arm-linux-gnueabi", "qemu-arm -cpu arm926", goals="install")
-RISCV64 = Port("riscv64-linux-gnu", "qemu-riscv64")
-# An x86-64 kernel runs these itself.
-I386 = Port("i686-linux-gnu", link_flags="-Wl,--dynamic-linker=/usr/i686-linux-gnu/lib/ld-linux.so.2"
-            ",--disable-new-dtags,-rpath=/usr/i686-linux-gnu/lib")
 MUSL = Port("x86_64-linux-musl", cc="musl-gcc")
 # Debian's libgomp is built for glibc.  Its archive lacks two names in musl, of which it calls one.
 MUSL_STATIC = Port("x86_64-linux-musl", cc="musl-gcc", link_flags="-static -Wl,-u,sysconf,-u,abort,"

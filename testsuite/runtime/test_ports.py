@@ -5,7 +5,7 @@ import os
 import re
 
 from harness import PROFILED, SOURCE, WORKLOADS, Report
-from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, RISCV64
+from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, PORTS, RISCV64
 from runtime import test_attribution, test_counts, test_processes, test_unwind
 from scenario import PLAIN, Scenario, variants
 from toolchain import DUKTAPE, compiled, port_directory
@@ -166,10 +166,8 @@ def add_port(name, port, without=()):
             globals()[title] = type(title, bases, {"port": port})
 
 
-add_port("aarch64", AARCH64)
-add_port("armhf", ARMHF)
-add_port("riscv64", RISCV64)
-add_port("i386", I386)
+for row in PORTS.items():
+    add_port(*row)
 add_port("musl", MUSL, without=["Libraries", "OpenMP"])
 add_port("musl_static", MUSL_STATIC, without=["Libraries"])
 
