@@ -25,7 +25,8 @@
     .endr
 .endm
 
-/* Never run: gmon.out gives these what belongs to no function of the executable.  */
+/* Placeholder functions, never run.  In gmon.out they take what belongs to no function of the
+   executable.  */
 .macro buckets
     .irp name, __mcountmt_outside, __mcountmt_unnamed, __mcountmt_overhead
     .p2align 4
@@ -37,7 +38,7 @@
     .endr
 .endm
 
-/* Define hook_entries, from labels that no other object can take the place of.  */
+/* Define hook_entries.  LABELS must be local, so that no other object can interpose them.  */
 .macro entries labels:vararg
     .section .data.rel.ro, "aw"
     .balign __SIZEOF_POINTER__

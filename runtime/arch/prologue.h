@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 enum {
-    /* Added to the site of an arc that was found in the other place.  No return address is odd, so
-       whatever the fast path takes for the caller there, it cannot match such an arc.  */
+    /* Added to the site of an arc whose caller was not in the usual place.  No return address is
+       odd, so the fast path, which would read the wrong caller, never matches such an arc.  */
     PROLOGUE_UNUSUAL = 1,
     PROLOGUE_LONGEST_BYTES = 1024
 };

@@ -1,5 +1,5 @@
-/* For arch.h: the kernel's struct sigaction where it has room for a restorer, but brings one of its
-   own that unwinders know.  */
+/* For arch.h: the kernel's struct sigaction on ports where it has a restorer field that can stay
+   empty, as the kernel supplies a restorer that unwinders recognise.  */
 #ifndef RUNTIME_ARCH_VDSO_ACTION_H
 #define RUNTIME_ARCH_VDSO_ACTION_H
 

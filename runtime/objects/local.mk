@@ -6,3 +6,5 @@ runtime_files += \
 	runtime/objects/objects.c runtime/objects/objects.h \
 	runtime/objects/objects_write.c \
 	runtime/objects/safe_read.c runtime/objects/safe_read.h
+
+EXTRA_DIST += runtime/objects/README

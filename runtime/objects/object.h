@@ -1,4 +1,5 @@
-/* What the files of this directory share about loaded objects.  Async-signal-safe, all of it.  */
+/* The records of loaded objects, for this folder and the unwinder.  All of it is
+   async-signal-safe.  */
 #ifndef RUNTIME_OBJECTS_OBJECT_H
 #define RUNTIME_OBJECTS_OBJECT_H
 
@@ -96,15 +97,15 @@ struct object *object_table_newest(void);
 /* The object that owns ADDRESS, or NULL.  */
 struct object *object_table_find(uintptr_t address);
 
-/* Give its addresses to the record that matches MODEL and PATH, made now if there is none.  NULL
-   if the table is full.  */
+/* Mark as loaded the record that matches MODEL and PATH, making one if there is none.  NULL if the
+   table is full.  */
 struct object *object_table_load(const struct object *model, const char *path);
 
 /* objects.c */
 
-/* The object whose code is at PC now, looking for new ones if need be; or NULL.  A GUESSED pc may
-   well be no code at all.  *CHECKED is the caller's note, at first NULL, of an object just found to
-   be still there.  */
+/* The object whose code is at PC now, or NULL; may search the loader's list for new objects.
+   GUESSED says that PC may not be code at all.  *CHECKED, at first NULL, remembers across calls the
+   last object that was found to be still loaded.  */
 const struct object *objects_find_code(uintptr_t pc, bool guessed, const struct object **checked);
 
 #endif

@@ -21,7 +21,8 @@ static struct arena first_arena;
 static struct arena *_Atomic current_arena = &first_arena;
 static struct object *_Atomic newest;
 
-/* Who last owned an address with this hash.  Only a guess, so it is never invalidated.  */
+/* The record that last held an address with this hash.  It is checked at each use, so it is never
+   invalidated.  */
 static struct object *_Atomic hints[HINTS];
 
 static void *allocate(size_t size)
@@ -63,7 +64,8 @@ struct object *object_table_find(uintptr_t address)
         return object;
     for (object = object_table_newest(); object; object = object->older)
         if (owns(object, address)) {
-            /* Hands on what object_table_newest acquired to the load above.  */
+            /* Pairs with the acquire load of the hint above, so that its reader sees a whole
+               record.  */
             atomic_store_explicit(hint, object, memory_order_release);
             break;
         }

@@ -33,13 +33,14 @@ extern struct r_debug static_debug __asm__("_r_debug") __attribute__((weak, visi
 static const struct object *executable;
 static uintptr_t first_namespace;
 
-/* The loader's own link, once all before it are in the table.  Objects that dlopen adds come after
-   it, so those up to it are permanent and need no second look.  */
+/* The dynamic loader's own entry in its list, set once all entries before it are in the table.
+   dlopen adds objects after it, so those up to it are permanent and need not be read again.  */
 static atomic_uintptr_t loader_link;
 
 static _Atomic uint32_t census;
 
-/* Searches for each reason rest apart, so that idle ones do not delay those that matter.  */
+/* A rest is a pause after a search that found nothing.  Each reason for searching has its own, so
+   that frequent useless searches do not delay the others.  */
 static struct rest {
     _Atomic uint32_t start_us, length_us;
 } rest_unknown, rest_guessed, rest_stale;
@@ -52,8 +53,9 @@ static bool read_name(char name[PATH_MAX], uintptr_t address)
            memchr(name, '\0', safe_read_some(name, address, PATH_MAX));
 }
 
-/* The objects that still own addresses of NEWCOMER have left unseen, so what was counted in them
-   and not yet turned into places will pass for its.  */
+/* Mark as unloaded the objects that overlap NEWCOMER.  If we missed their dlclose, the addresses
+   recorded in them and not yet turned into places will be credited to NEWCOMER: count that as a
+   loss.  */
 static void make_room(const struct object *newcomer)
 {
     struct range span = newcomer->image.span;
@@ -167,7 +169,7 @@ static uint32_t now_us(void)
     return (uint32_t)(time[0] * 1000000 + time[1] / 1000);
 }
 
-/* The owner of PC, if that is still there.  */
+/* The object that holds PC, if it is still loaded.  */
 static struct object *present_owner(uintptr_t pc, const struct object *checked, bool *stale)
 {
     struct object *object = object_table_find(pc);

@@ -16,7 +16,8 @@ enum {
 
 static atomic_bool kernel_refuses;
 
-/* The kernel fetches the mask before it finds fault with the first argument.  */
+/* Probe with an invalid rt_sigprocmask call.  The kernel reads the mask before it checks the first
+   argument, so the error tells whether ADDRESS is readable.  */
 static bool granule_readable(uintptr_t address)
 {
     uintptr_t granule = address & -(uintptr_t)READ_GRANULE;
@@ -56,7 +57,7 @@ static size_t copy_through_pipe(uint8_t *to, const struct iovec parts[2])
 
 static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
 {
-    /* A partial transfer is only promised to end between two parts.  */
+    /* process_vm_readv may copy each part whole or not at all, so split at the granule's end.  */
     size_t first = READ_GRANULE - from % READ_GRANULE;
     if (first > size)
         first = size;

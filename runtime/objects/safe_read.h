@@ -24,7 +24,7 @@ struct window {
     size_t capacity;
     uintptr_t start;
     size_t size;
-    bool lasting; /* no other thread unmaps what it is moved over */
+    bool lasting; /* no other thread can unmap the memory being read */
 };
 
 #define WINDOW_OVER(array) ((struct window){.bytes = (array), .capacity = sizeof(array)})

@@ -4,7 +4,8 @@
 
 #include "runtime/unwind/frame.h"
 
-/* What an entry is about.  After each of the first two comes its form for an interrupted pc.  */
+/* What an entry is about.  CACHE_TABLE and CACHE_TRACED are for a return address; add 1 for an
+   interrupted pc.  */
 enum cache_subject {
     CACHE_TABLE = 0,
     CACHE_TRACED = 2,
@@ -17,8 +18,8 @@ struct cache_key {
     uint32_t tag;
 };
 
-/* An object's SERIAL is not zero, and tells apart all that is ever at PC: so unloading needs no
-   flush.  */
+/* SERIAL is the object's, and never zero.  Another object loaded at PC has another serial, so
+   unloading needs no flush.  */
 static inline struct cache_key cache_key(uint32_t serial, unsigned subject, uintptr_t pc)
 {
     return (struct cache_key){pc, serial * CACHE_SUBJECTS + subject};
@@ -26,7 +27,7 @@ static inline struct cache_key cache_key(uint32_t serial, unsigned subject, uint
 
 bool cache_get(struct cache_key key, struct unwind_rule *rule);
 
-/* May do nothing.  */
+/* Does nothing if RULE is too large for a slot, or the slot is being written.  */
 void cache_put(struct cache_key key, const struct unwind_rule *rule);
 
 #endif

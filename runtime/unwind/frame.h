@@ -1,4 +1,6 @@
-/* A frame's registers, and rules that turn them into its caller's.  */
+/* A frame's registers, and the unwind rules that turn them into its caller's.  An unwind rule says
+   how to find the CFA, and holds a register rule for each register that the function has
+   changed.  */
 #ifndef RUNTIME_UNWIND_FRAME_H
 #define RUNTIME_UNWIND_FRAME_H
 
@@ -55,7 +57,7 @@ enum register_rule_kind {
     REGISTER_RULE_AT_OFFSET, /* from the CFA */
     REGISTER_RULE_IS_OFFSET,
     REGISTER_RULE_REGISTER,
-    REGISTER_RULE_AT_EXPRESSION, /* which lies at this offset from the rule's `expressions` */
+    REGISTER_RULE_AT_EXPRESSION, /* the operand is its offset from `expressions` */
     REGISTER_RULE_IS_EXPRESSION
 };
 
@@ -72,12 +74,12 @@ struct register_rule {
 enum unwind_rule_kind {
     RULE_CALL,
     RULE_SIGNAL,  /* the same, but the caller was interrupted */
-    RULE_TRACED,  /* a call, of whose registers only the frame pointers are known */
+    RULE_TRACED,  /* a call, inferred from code: only frame pointers are restored */
     RULE_CONTEXT, /* the CFA is the address of a ucontext_t, which holds the caller */
-    /* The rest lead nowhere.  */
+    /* The remaining kinds give no caller.  */
     RULE_NONE,
     RULE_OUTERMOST, /* there is no caller */
-    RULE_PLANTED,   /* the same, at a return address that no call has left */
+    RULE_PLANTED,   /* no caller: makecontext wrote this return address */
     RULE_NO_CALL    /* this is not a return address */
 };
 
@@ -92,14 +94,15 @@ struct unwind_rule {
     uint8_t return_register;
     uint8_t kind;
     uint8_t register_count;
-    struct register_rule registers[PORT_REGISTERS]; /* registers without one keep their value */
+    struct register_rule registers[PORT_REGISTERS]; /* a register not listed keeps its value */
 };
 
-/* A rule with no rules, whose CFA is register NUMBER plus OFFSET.  */
+/* Start RULE, with no register rules yet.  Its CFA is register NUMBER plus OFFSET.  */
 void rule_begin(struct unwind_rule *rule, enum unwind_rule_kind kind, unsigned number,
                 intptr_t offset);
 
-/* Add the one rule for register NUMBER.  An operand out of range makes the rule RULE_NONE.  */
+/* Say how to get the caller's register NUMBER; call this at most once for each register.  If
+   OPERAND is out of range, RULE becomes RULE_NONE.  */
 void rule_add(struct unwind_rule *rule, unsigned number, enum register_rule_kind kind,
               intptr_t operand);
 
@@ -107,7 +110,7 @@ void rule_add(struct unwind_rule *rule, unsigned number, enum register_rule_kind
 void rule_at_entry(struct unwind_rule *rule);
 void rule_by_frame_pointer(struct unwind_rule *rule);
 
-/* Where a traced RULE finds the return address, from its CFA's register; or -1.  */
+/* The offset from the CFA's register at which a traced RULE finds the return address, or -1.  */
 intptr_t rule_return_slot(const struct unwind_rule *rule);
 
 /* Turn FRAME into its caller.  On failure it stays as it was.  */

@@ -11,7 +11,7 @@
    PORT_LONGEST_CALL     in bytes
    PORT_MODE_BITS        the low bits of a pc that choose an instruction set
    PORT_FRAME_RECORD     where the caller's frame pointer is saved, from the frame pointer
-   PORT_CACHED_RULES     how many registers a function saves at most, as a rule
+   PORT_CACHED_RULES     how many registers a function saves at most, in most code
    PORT_TABLE_SEGMENT    the type of the segment for port_table_rule, or PT_NULL
    port_strip_signature  which removes pointer authentication from a return address  */
 #ifndef RUNTIME_UNWIND_PORT_H
@@ -24,7 +24,7 @@
 /* Where a ucontext_t keeps register NUMBER.  */
 size_t port_context_offset(unsigned number);
 
-/* Where the ucontext_t at CONTEXT goes on, mode bits included.  */
+/* The pc at which the ucontext_t at CONTEXT resumes, mode bits included.  */
 bool port_context_pc(struct window *window, uintptr_t context, uintptr_t *pc);
 
 /* Whether system call NUMBER returns from a signal.  If so, the ucontext_t lies OFFSET bytes from

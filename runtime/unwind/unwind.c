@@ -3,7 +3,7 @@
 #include "runtime/unwind/infer/code.h"
 #include "runtime/unwind/infer/recover.h"
 
-/* musl has none, and a static program only if it uses it.  */
+/* makecontext is weak: musl has none, and a static program has it only if it calls it.  */
 extern void make_context(ucontext_t *, void (*)(void), int, ...) __asm__("makecontext")
     __attribute__((weak, visibility("default")));
 
@@ -70,7 +70,8 @@ void unwind_blocked(struct stack *stack, uintptr_t sp, uintptr_t pc)
 {
     struct position at = {.frame = {.pc = pc, .interrupted = true}};
     frame_set(&at.frame, PORT_SP, sp);
-    /* The kernel does not tell the instruction set either, but the system call's form does.  */
+    /* The kernel does not say which instruction set the thread was in, but the length of the system
+       call instruction shows it.  */
     if (PORT_MODE_BITS && follows_short_system_call(pc | PORT_MODE_BITS))
         at.frame.pc |= PORT_MODE_BITS;
     walk(stack, &at, false);

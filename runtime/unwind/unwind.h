@@ -20,7 +20,7 @@ struct stack {
     uintptr_t pcs[UNWIND_MAX_DEPTH];
 };
 
-/* Context: objects_init.  */
+/* Context: start-up, once, after objects_init; calls libc.  */
 void unwind_init(void);
 
 /* Context: a signal handler, with the context that it was given.  */

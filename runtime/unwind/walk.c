@@ -9,8 +9,8 @@
 #include <sys/syscall.h>
 
 enum {
-    /* A trace may fail because of one odd stack, so it is tried again.  A failure can take
-       milliseconds, so that happens ever less often.  */
+    /* Inferring a rule may fail because of one odd stack, so it is tried again.  A failure can take
+       milliseconds, so the interval between retries doubles, up to this many visits.  */
     LONGEST_RETRY_PERIOD = 1024
 };
 
@@ -41,8 +41,8 @@ static bool port_rule(struct window *text, const struct position *at, struct unw
            port_table_rule(text, at->object->image.port_table, frame_site(&at->frame), rule);
 }
 
-/* Where the tables are silent, the start of a process shows by the entry point, and that of a
-   thread by the exit that follows the call of its routine.  */
+/* Recognise an outermost frame that has no tables.  A process's is just after the entry point; a
+   thread's makes the exit system call when the thread's routine returns.  */
 static bool is_outermost(struct window *text, const struct position *at, long system_call)
 {
     return (system_call == SYS_exit && !at->frame.interrupted) ||
@@ -142,7 +142,7 @@ static bool follow(struct walker *walker, const struct position *at, const struc
 struct attempt {
     struct walker *walker;
     const struct position *at;
-    bool refused; /* the stack did not bear out some rule */
+    bool refused; /* some rule was tried and gave no plausible caller */
 };
 
 static bool lacks_return_register(const struct frame *frame)
@@ -154,7 +154,8 @@ static bool fits(const struct trace *trace, const struct unwind_rule *rule)
 {
     struct attempt *attempt = trace->data;
     struct position caller;
-    /* Of a blocked leaf the right rule leads nowhere, and a further search finds wrong ones.  */
+    /* A blocked leaf's return address is in a register that we cannot read, so this rule cannot be
+       checked.  Accept it: later candidates would fit only by chance.  */
     if (lacks_return_register(trace->frame) && rule_return_slot(rule) < 0)
         return true;
     bool followed = follow(attempt->walker, attempt->at, rule, &caller);
@@ -171,8 +172,8 @@ uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
     return fde.code.low | (at->frame.pc & PORT_MODE_BITS);
 }
 
-/* The port's own table is exact only at calls, so elsewhere it comes after the code's evidence.
-   True if the rule is the first that the code suggested.  */
+/* Infer RULE from the code, or else take it from the port's own table, which is exact only at
+   calls.  True if a rule fitted and none was refused before it.  */
 static bool guess(struct walker *walker, const struct position *at, struct unwind_rule *rule)
 {
     struct attempt attempt = {walker, at, false};
@@ -192,7 +193,8 @@ static bool guess(struct walker *walker, const struct position *at, struct unwin
     return false;
 }
 
-/* In the cache, a RULE_NONE has in its offset a counter that spaces the retries at its pc.  */
+/* Cache the failure as a RULE_NONE, whose cfa_offset counts the visits to this pc.  follow_code
+   retries when that count is a power of two.  */
 static void remember_failure(const struct position *at, int32_t earlier)
 {
     struct unwind_rule none;
@@ -211,8 +213,9 @@ static bool follow_code(struct walker *walker, const struct position *at, struct
     int32_t failures = cached && !has_worked ? rule.cfa_offset : 0;
     bool is_due = (failures & (failures - 1)) == 0; /* 0, 1, 2, 4... */
     bool first_choice = is_due && guess(walker, at, &rule);
-    /* After a false frame, a second choice may fit by chance: it must not displace one that has
-       worked.  A failure is not the code's fault if one has, or if a register is missing.  */
+    /* After a false frame, a second choice may fit by chance, so it must not replace a cached rule
+       that has worked.  Record a failure only if no rule has worked here and the return register
+       was available.  */
     if (at->object && rule.kind != RULE_NONE && (first_choice || !has_worked))
         cache_put(key_of(at, CACHE_TRACED), &rule);
     else if (at->object && !has_worked && !lacks_return_register(&at->frame))
@@ -249,7 +252,7 @@ enum step walk_step(struct walker *walker, struct position *at)
 
 uintptr_t position_address(const struct position *at)
 {
-    /* No call comes before these return addresses, and what does may be another function.  */
+    /* These return addresses follow no call, so the byte before may be in another function.  */
     if (at->rule.kind == RULE_CONTEXT || at->rule.kind == RULE_PLANTED)
         return at->frame.pc & ~(uintptr_t)PORT_MODE_BITS;
     return frame_site(&at->frame);

@@ -32,11 +32,11 @@ void walk_set_coroutine_start(uintptr_t pc);
 /* OWN_STACK says that the stack is the calling thread's, and so cannot vanish.  */
 void walker_init(struct walker *walker, bool own_stack);
 
-/* Complete AT, whose frame is set.  False if its pc is a return address that no call can have left,
-   or one in generated code and GUESSED.  */
+/* Fill in AT's object and rule from its frame.  False if its pc should be a return address but
+   follows no call, or is a GUESSED one in generated code.  */
 bool walk_arrive(struct walker *walker, struct position *at, bool guessed);
 
-/* Move AT to its caller.  Otherwise it stays as it was.  */
+/* Move AT to its caller.  Unless the result is STEP_MADE, AT is unchanged.  */
 enum step walk_step(struct walker *walker, struct position *at);
 
 /* The same, by the rule from the tables alone.  */

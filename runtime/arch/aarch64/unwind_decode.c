@@ -7,7 +7,7 @@ enum {
     STUB_REGISTER_1 = 17
 };
 
-/* Where 31 does not stand for the stack pointer.  */
+/* For operands in which register 31 is the zero register, not the stack pointer.  */
 static unsigned or_zero(unsigned number)
 {
     return number == PORT_SP ? REGISTER_ZERO : number;

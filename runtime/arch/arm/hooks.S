@@ -55,8 +55,8 @@
     bne 1b
 .endm
 
-/* With the slot's site in r1.  Every table ends in a free slot, so probing needs no bound.  If the
-   gate has closed since, the view is lost, and the slow path will do.  */
+/* Expects the slot's site in r1.  Every table ends in a free slot, so probing needs no bound.  If
+   the gate has closed meanwhile, the view cannot be found again, so take the slow path.  */
 .macro next_slot probe
     relative ldr, r3, hook_gate
     cmp r1, #0

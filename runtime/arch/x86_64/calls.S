@@ -1,4 +1,4 @@
-/* Calls that C cannot express; arch.h has their contracts.  */
+/* Calls that C cannot express; common.h has their contracts.  */
 #include "runtime/arch/asm.h"
 
 #include <cet.h>
@@ -10,8 +10,9 @@
 #define XSAVE_HEADER 512
 #define CPUID_OSXSAVE (1 << 27)
 
-/* Valgrind takes a short move of the stack pointer for a push or pop, and spoils the memory in
-   between.  So go by way of a distant address; the load makes it look.  Signals are blocked.  */
+/* Valgrind takes a short move of the stack pointer for a push or pop, and marks the memory in
+   between as undefined.  So go by way of a distant address; the load makes Valgrind notice that
+   move.  Signals are blocked.  */
 .macro move_stack_to register
     movabs $1 << 46, %rsp
     mov (%rbp), %rax

@@ -116,8 +116,8 @@ void path_note_call(struct path *path)
         path->call_sp = sp;
 }
 
-/* A path that has fallen past a call that never returns may come to a place first, with the wrong
-   frame.  So the frame is part of what counts as seen.  */
+/* The bit that marks this pc as visited depends on the frame too.  A path that ran past a call that
+   never returns may get here first with the wrong frame, and must not block the right one.  */
 static uint32_t seen_bit(const struct path *path, uintptr_t pc)
 {
     uint32_t frame = (uint32_t)path->registers[PORT_SP].offset * 2 +
@@ -176,7 +176,7 @@ static size_t keep_frame(struct paths *paths)
     return paths->frame_count++;
 }
 
-/* Keep the current path, at PC, for later.  The oldest one gives way.  */
+/* Save the current path, at PC, to be followed later.  If there is no room, drop the oldest.  */
 static void put_off(struct paths *paths, uintptr_t pc)
 {
     if (is_seen(paths, seen_bit(&paths->current, pc)))

@@ -53,7 +53,8 @@ struct paths {
     uintptr_t callee; /* with PATH_CALL; 0 if computed */
     uint8_t via;      /* with PATH_RETURN and PATH_INDIRECT */
     struct path current;
-    /* A function has many branches but few states of its frame, so those put off share these.  */
+    /* The postponed paths share these frames, as a function has many branches but few frame
+       states.  */
     size_t frame_count;
     struct path frames[PATHS_MAX_FRAMES];
     size_t first_pending, pending_count;

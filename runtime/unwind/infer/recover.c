@@ -1,5 +1,5 @@
-/* Stacks are littered with the return addresses of finished calls.  So a find counts only if the
-   call before it agrees with the frame, and the rest of the stack unwinds from it.  */
+/* A stack holds many stale return addresses of finished calls.  So a candidate is accepted only if
+   the call before it agrees with the frame, and the rest of the stack unwinds from it.  */
 #include "runtime/unwind/infer/recover.h"
 
 #include "runtime/unwind/infer/code.h"
@@ -24,7 +24,7 @@ static bool ends_within(struct walker *walker, struct position at, size_t frames
     return step == STEP_OUTERMOST;
 }
 
-/* Whether PC, which is probably not a return address, is even worth a look at the code.  */
+/* A cheap first test of a candidate return address, before any code is decoded.  */
 static bool is_in_object(uintptr_t pc)
 {
     const struct object *object = object_table_find(pc);
@@ -56,7 +56,8 @@ static bool find_frame_pointer(struct walker *walker, struct position *at)
         caller.frame = frame;
         if (!walk_step_by_table(walker, &caller))
             continue;
-        /* A computed call proves nothing, and is believed only of libc's start routines.  */
+        /* An indirect call does not name its callee, so accept one only in libc's start
+           routines.  */
         uintptr_t callee = callee_of(walker, &caller);
         if ((callee == entry || !callee) &&
             ends_within(walker, caller, callee ? UNWIND_MAX_DEPTH : START_FRAMES)) {

@@ -1,5 +1,5 @@
-/* Of a blocked thread the kernel tells only sp and pc.  A walk that needs another register, which
-   no inner frame has saved, searches the stack for a way to go on.  */
+/* For a blocked thread the kernel gives only sp and pc.  When a walk needs another register, and no
+   inner frame has saved it, this module searches the stack for a frame to continue from.  */
 #ifndef RUNTIME_UNWIND_INFER_RECOVER_H
 #define RUNTIME_UNWIND_INFER_RECOVER_H
 

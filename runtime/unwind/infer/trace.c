@@ -1,6 +1,7 @@
-/* There are two ways to a rule.  A path from the frame's pc to a return undoes the frame, from
-   anywhere in a prologue, epilogue or stub.  Where none is found, as in a function that never
-   returns or loops through a switch, a path from an earlier prologue to the pc builds the frame. */
+/* A rule is inferred in one of two ways.  The first follows a path from the frame's pc to a return,
+   and sees how the frame is taken down; that works anywhere in a prologue, epilogue or stub.  A
+   function that never returns or loops through a switch may have no such path.  The second way then
+   follows a path from an earlier prologue to the pc, and sees how the frame is built.  */
 #include "runtime/unwind/infer/trace.h"
 
 #include "runtime/unwind/cache.h"
@@ -32,7 +33,7 @@ static bool has_room_for_calls(const struct path *path, struct value cfa)
            (int64_t)cfa.offset - path->call_sp.offset > (int64_t)sizeof(uintptr_t);
 }
 
-/* Say that the caller's register NUMBER is VALUE, if a rule can.  */
+/* Record in RULE that the caller's register NUMBER is VALUE, if a register rule can express it.  */
 static bool add_value(struct unwind_rule *rule, unsigned number, struct value value,
                       struct value cfa)
 {
@@ -68,8 +69,9 @@ static bool offer_leaving(const struct trace *trace, const struct path *path, un
     return rule_by_leaving(path, via, rule) && trace->fits(trace, rule);
 }
 
-/* An indirect jump surely leaves the function if it goes to the return address, or that has just
-   been fetched from the stack.  If it only may, the rule is kept as a LAST_RESORT.  */
+/* An indirect jump certainly leaves the function if it goes to the return address, or if the return
+   address has just been reloaded from the stack.  Where the jump may instead be a switch, its rule
+   is only kept in LAST_RESORT.  */
 static bool offer_jump(const struct trace *trace, const struct paths *paths,
                        struct unwind_rule *rule, struct unwind_rule *last_resort)
 {
@@ -102,7 +104,8 @@ static bool trace_to_return(const struct trace *trace, struct paths *paths,
     return false;
 }
 
-/* Say where PATH, which began at a function's entry, has left the caller's register NUMBER.  */
+/* Record in RULE where PATH, which began at a function's entry, has put the caller's register
+   NUMBER.  */
 static bool add_origin(struct unwind_rule *rule, const struct path *path, unsigned number)
 {
     for (const struct save *save = path->saves; save < path->saves + path->save_count; save++)
