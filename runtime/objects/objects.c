@@ -4,7 +4,6 @@
 #include "runtime/base/sys.h"
 #include "runtime/objects/object.h"
 #include "runtime/objects/safe_read.h"
-#include "runtime/unwind/unwind.h"
 
 #include <errno.h>
 #include <link.h>
@@ -319,7 +318,6 @@ void objects_init(void)
     struct object vdso = {.permanent = true, .fileless = true};
     if (image_read(&vdso.image, getauxval(AT_SYSINFO_EHDR)))
         object_table_load(&vdso, "[vdso]");
-    unwind_init();
 }
 
 void objects_after_fork(void)

@@ -104,6 +104,7 @@ static void *wake(void *unused)
 int main(void)
 {
     objects_init();
+    unwind_init();
     CHECK(pipe(never) == 0 && sem_init(&empty, 0, 0) == 0);
     sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
               NULL);

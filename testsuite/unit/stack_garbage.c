@@ -76,6 +76,7 @@ static size_t checked_depth(const struct stack *stack)
 int main(int argc, char **argv)
 {
     objects_init();
+    unwind_init();
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER};
     sigaction(SIGUSR1, &action, NULL);
     raise(SIGUSR1);

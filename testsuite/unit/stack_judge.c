@@ -142,6 +142,7 @@ __attribute__((constructor)) static void begin(void)
     without_tables = getenv("WITHOUT_TABLES");
     show_stacks = getenv("SHOW_STACKS");
     objects_init();
+    unwind_init();
     void *first;
     ask(&first, 1); /* loads libgcc */
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault}, NULL);
