@@ -2,10 +2,10 @@
 
 #include "gmonfmt/base/sort.h"
 #include "gmonfmt/companion/calls.h"
+#include "gmonfmt/companion/fragments_learn.h"
 #include "gmonfmt/companion/weigh.h"
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/gnu_map.h"
-#include "gmonfmt/symbols/fragment.h"
 
 enum {
     NS_PER_SECOND = 1000000000,

@@ -4,11 +4,6 @@
 #include "gmonfmt/symbols/fragment_name.h"
 #include "gmonfmt/symbols/machine.h"
 
-enum {
-    /* How far out from a region to look for its holder.  The OpenMP library adds a few frames.  */
-    MAX_FRAMES_BETWEEN = 32
-};
-
 /* A function whose code refers to a nameless region.  There are several where the function that
    holds the region in the source was inlined.  */
 struct holder {
@@ -20,7 +15,7 @@ struct scan {
     const struct symbol *function;
 };
 
-static bool is_orphan(const struct symbol *symbol)
+bool fragment_is_orphan(const struct symbol *symbol)
 {
     return symbol && symbol->fragment == FRAGMENT_REGION && symbol->name[0] == '.' &&
            !symbol->parent;
@@ -42,19 +37,20 @@ static const struct symbol *function_of(const struct symtab *table, struct holde
     return &table->symbols[holder.pair >> 32];
 }
 
-static void adopt(struct symtab *table, const struct symbol *region, const struct symbol *function)
+void fragments_adopt_orphan(struct symtab *table, const struct symbol *region,
+                            const struct symbol *function)
 {
-    if (!is_orphan(region))
+    if (!fragment_is_orphan(region))
         return;
     fragment_adopt(&table->symbols[region - table->symbols], function);
-    table->orphans -= !is_orphan(region);
+    table->orphans -= !fragment_is_orphan(region);
 }
 
 static void note_reference(void *context, uint64_t address)
 {
     const struct scan *scan = context;
     const struct symbol *region = symtab_find(scan->table, address);
-    if (is_orphan(region) && region->address == address &&
+    if (fragment_is_orphan(region) && region->address == address &&
         fragment_root(scan->function) != region) {
         struct holder holder = {pair_of(scan->table, scan->function, region)};
         buffer_append(&scan->table->holders, &holder, sizeof holder);
@@ -66,7 +62,7 @@ static bool find_holders(struct symtab *table, const struct elf_file *elf)
     struct scan scan = {table, NULL};
     struct machine_search search = {UINT64_MAX, 0, note_reference, &scan};
     for (size_t i = 0; i < table->count; i++) {
-        if (is_orphan(&table->symbols[i])) {
+        if (fragment_is_orphan(&table->symbols[i])) {
             table->orphans++;
             search.high = table->symbols[i].address;
             search.low = search.low < search.high ? search.low : search.high;
@@ -101,7 +97,8 @@ static bool adopt_by_sole_holders(struct symtab *table)
             functions[region_of(table, holders[i]) - table->symbols]++;
     for (size_t i = 0; i < count; i++)
         if (functions[region_of(table, holders[i]) - table->symbols] == 1)
-            adopt(table, region_of(table, holders[i]), function_of(table, holders[i]));
+            fragments_adopt_orphan(table, region_of(table, holders[i]),
+                                   function_of(table, holders[i]));
     buffer_fini(&tally);
     return true;
 }
@@ -116,53 +113,13 @@ bool fragments_link(struct symtab *table, const struct elf_file *elf)
     return false;
 }
 
-static const struct symbol *symbol_at(const struct symtab *table, uint32_t object, place_t place)
-{
-    return place_object(place) == object ? symtab_find(table, place_address(place)) : NULL;
-}
-
-/* Names that begin with two underscores are the runtime's or the OpenMP library's.  */
-static bool may_hold(const struct symbol *symbol)
-{
-    return symbol && symbol->function && !symbol->plt &&
-           !(symbol->name[0] == '_' && symbol->name[1] == '_');
-}
-
-static void learn_from_stack(struct symtab *table, uint32_t object,
-                             const struct companion_node *nodes, const struct companion_node *node)
-{
-    const struct symbol *region = symbol_at(table, object, node->place);
-    if (!is_orphan(region))
-        return;
-    for (int i = 0; node->parent && i < MAX_FRAMES_BETWEEN; i++) {
-        node = &nodes[node->parent - 1];
-        const struct symbol *outer = symbol_at(table, object, node->place);
-        if (may_hold(outer)) {
-            adopt(table, region, outer);
-            return;
-        }
-    }
-}
-
-static void adopt_regions_of(struct symtab *table, const struct symbol *function)
+void fragments_adopt_held_by(struct symtab *table, const struct symbol *function)
 {
     const struct holder *holders = (const struct holder *)table->holders.data;
     uint64_t last_pair = pair_of(table, function, table->symbols) | UINT32_MAX;
     size_t i = sort_rank(&table->holders, sizeof *holders, last_pair);
     for (; i > 0 && function_of(table, holders[i - 1]) == function; i--)
-        adopt(table, region_of(table, holders[i - 1]), function);
-}
-
-void fragments_learn(struct symtab *table, uint32_t object, const struct companion_thread *thread)
-{
-    for (size_t i = 0; table->orphans && i < thread->node_count; i++)
-        learn_from_stack(table, object, thread->nodes, &thread->nodes[i]);
-    /* A region too short for a sample goes to a holder that is known to have run.  */
-    for (size_t i = 0; table->orphans && i < thread->arc_count; i++) {
-        const struct symbol *function = symbol_at(table, object, thread->arcs[i].self);
-        if (function)
-            adopt_regions_of(table, function);
-    }
+        fragments_adopt_orphan(table, region_of(table, holders[i - 1]), function);
 }
 
 const struct symbol *fragment_root(const struct symbol *symbol)

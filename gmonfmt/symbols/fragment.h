@@ -2,7 +2,6 @@
 #ifndef GMONFMT_SYMBOLS_FRAGMENT_H
 #define GMONFMT_SYMBOLS_FRAGMENT_H
 
-#include "gmonfmt/companion/companion.h"
 #include "gmonfmt/symbols/symtab.h"
 
 /* The kind of the raw symbol NAME.  *STEM_LENGTH is how much of it names the source function: all
@@ -14,10 +13,15 @@ enum fragment_kind fragment_classify(const char *name, size_t *stem_length);
  */
 bool fragments_link(struct symtab *table, const struct elf_file *elf);
 
-/* Give each nameless region that is still without a parent to the nearest function outside it on
-   one of THREAD's stacks, or else to one that takes its address and that THREAD called.  TABLE is
-   that of object number OBJECT.  */
-void fragments_learn(struct symtab *table, uint32_t object, const struct companion_thread *thread);
+/* Whether SYMBOL, which may be NULL, is an orphan: a nameless region that has no parent yet.  */
+bool fragment_is_orphan(const struct symbol *symbol);
+
+/* Make FUNCTION the parent of REGION, if that is an orphan.  Both are symbols of TABLE.  */
+void fragments_adopt_orphan(struct symtab *table, const struct symbol *region,
+                            const struct symbol *function);
+
+/* Make FUNCTION the parent of every orphan in TABLE whose address its code takes.  */
+void fragments_adopt_held_by(struct symtab *table, const struct symbol *function);
 
 /* The last of SYMBOL's line of parents, or SYMBOL itself; NULL for NULL.  If that is still a
    fragment, the function has no symbol of its own.  */

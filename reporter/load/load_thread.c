@@ -1,6 +1,6 @@
 #include "reporter/load/load_thread.h"
 
-#include "gmonfmt/symbols/fragment.h"
+#include "gmonfmt/companion/fragments_learn.h"
 #include "reporter/load/jumps.h"
 #include "reporter/load/splice.h"
 
