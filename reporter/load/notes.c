@@ -70,12 +70,39 @@ static void note_gaps(struct profile *profile)
                      profile->period_seconds > 1.0 / 2000 ? ", or set MCOUNTMT_RATE=2000" : "");
 }
 
+/* Whether THREAD's running time misses its CPU clock by over a tenth plus half a period.  */
+static bool is_far_from_clock(const struct profile *profile, const struct part *thread)
+{
+    double error = thread->cost.running - thread->cpu_seconds;
+    double notable = thread->cpu_seconds / 10 + profile->period_seconds / 2;
+    return error > notable || error < -notable;
+}
+
+/* Sharing time among short threads (see weigh.h) keeps the functions' times right, so it matters
+   only to a report that shows threads one by one.  */
+static void note_short_threads(struct profile *profile)
+{
+    /* --imbalance compares processes, not threads, if its one file turns out to hold several.  */
+    if (profile->options->imbalance && !profile->options->per_thread && profile->process_count > 1)
+        return;
+    for (size_t i = 0; i < profile->thread_count; i++) {
+        if (is_far_from_clock(profile, &profile->threads[i])) {
+            profile_note(
+                profile,
+                "short threads share their running time by samples, so some are far from "
+                "their own CPU clocks; give each thread more work, or raise MCOUNTMT_RATE");
+            return;
+        }
+    }
+}
+
 void loader_add_notes(const struct loader *loader)
 {
     struct profile *profile = loader->profile;
     note_losses(loader);
     note_job(loader);
     note_gaps(profile);
+    note_short_threads(profile);
     if (profile->cut_samples > 1 + profile->whole.cost.samples / NOTABLE_CUT_SHARE)
         profile_note(profile,
                      "%" PRIu64 " of %" PRIu64 " stacks are not whole, so the total times of outer "

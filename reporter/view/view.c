@@ -82,21 +82,6 @@ void view_explain(const struct report *report, const char *prose)
                 view_style(report, STYLE_PLAIN));
 }
 
-void view_qualify_threads(const struct report *report, const struct part *parts)
-{
-    const struct profile *profile = report->profile;
-    bool far_off = false;
-    for (size_t i = 0; parts == profile->threads && i < profile->thread_count; i++) {
-        double error = parts[i].cost.running - parts[i].cpu_seconds;
-        double notable = parts[i].cpu_seconds / 10 + profile->period_seconds / 2;
-        far_off |= error > notable || error < -notable;
-    }
-    if (far_off)
-        fputs("\nShort threads share their running time by samples, so some are far from their own "
-              "CPU clocks.\nMore work in each thread, or a higher MCOUNTMT_RATE, mends that.\n",
-              report->out);
-}
-
 double view_percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : 0;

@@ -76,9 +76,6 @@ void view_heading(const struct report *report, const char *title);
 /* PROSE after a blank line, unless -b.  */
 void view_explain(const struct report *report, const char *prose);
 
-/* If PARTS are threads, and the running time of some is far from their CPU clocks', say why.  */
-void view_qualify_threads(const struct report *report, const struct part *parts);
-
 /* PART as a percentage of WHOLE, or 0 if that is 0.  */
 double view_percent(double part, double whole);
 

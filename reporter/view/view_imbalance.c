@@ -171,8 +171,6 @@ static void put_text(const struct view *view)
             fprintf(report->out, "(%zu more between these)\n", view->balance.peer_count - count);
         put_peer(view, &peers[i]);
     }
-    if (count)
-        view_qualify_threads(report, view->balance.peers[0].part);
     putc('\n', report->out);
     put_spreads(view);
     bool begun = false;

@@ -56,7 +56,6 @@ void view_thread_groups(const struct report *report, const struct thread_groups 
             report->profile->whole.cost.waiting > 0 ? "   waiting" : "");
     for (size_t i = 0; i < groups->count; i++)
         put_group(report, &groups->items[i], threads);
-    view_qualify_threads(report, report->parts);
     if (groups->merged && threads)
         view_explain(report, "Like threads are summed.  --thread=ID or --thread='*' shows them "
                              "one by one.");

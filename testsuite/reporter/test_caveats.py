@@ -1,9 +1,11 @@
 """Where a report could mislead, mtgprof says so."""
 
+import json
 import os
 import shutil
 
 from harness import PROFILED
+from made_up_run import RunCase
 from scenario import Scenario
 
 
@@ -101,3 +103,39 @@ class Caveats(Scenario):
                            "x.cc:ns::A::f": "ns::A::f()"}.items():
             rows = self.report(f"-p{spec}", "app").data["functions"]
             self.assertEqual([row["name"] for row in rows], [name])
+
+
+class ShortThreads(RunCase):
+    NOTE = "short threads share their running time by samples"
+
+    def threads(self, ms):
+        """Three threads that each run for MS, and get unequal numbers of samples."""
+        self.program("main", "serve")
+        self.write(*(self.thread({}, {"main serve": 1}, start="serve", tid=tid)
+                     .sample(self.place("serve"), ms=ms, samples=samples)
+                     for tid, samples in ((2, 4), (3, 8), (4, 12))))
+
+    def notes(self, *arguments):
+        """The notes in a report of any format, joined, once stderr is seen to agree."""
+        result = self.mtgprof(*arguments)
+        if "--format=json" in arguments:
+            notes = json.loads(result.stdout)["notes"]
+        elif "--format=html" in arguments:
+            data = result.stdout.partition('<script id="profile" type="application/json">')[2]
+            notes = json.loads(data.partition("</script>")[0])["notes"]
+        else:
+            notes = [line for line in result.stdout.splitlines() if line.startswith("Note:")]
+        self.assertEqual(result.stderr.count(self.NOTE), "".join(notes).count(self.NOTE))
+        return "".join(notes)
+
+    def test_note_reaches_each_format_that_shows_threads(self):
+        for ms, count in (8, 1), (80, 0):
+            self.threads(ms)
+            for options in ("--per-thread", "--per-thread --format=json",
+                            "--imbalance --format=json", "--format=html"):
+                self.assertEqual(self.notes(*options.split()).count(self.NOTE), count, options)
+
+    def test_no_note_where_threads_are_summed(self):
+        self.threads(8)
+        for option in "--format=text", "--format=json", "--per-process":
+            self.assertEqual(self.notes(option), "", option)

@@ -365,7 +365,7 @@ class Threads(RunCase):
                          .sample(self.place("serve"), ms=ms, samples=samples)
                          for tid, samples in ((2, 4), (3, 8), (4, 12))))
             for view in "--per-thread", "--imbalance":
-                self.assertEqual("far from their own CPU clocks" in self.text("-b", view), rough, view)
+                self.assertEqual("far from their own CPU clocks" in self.mtgprof(view).stderr, rough, view)
 
     def test_a_thousand_alike_stay_readable(self):
         self.crew(1000)
