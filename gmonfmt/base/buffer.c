@@ -32,7 +32,8 @@ void *buffer_extend(struct buffer *buffer, size_t size)
         buffer->failed = true;
         return NULL;
     }
-    /* Bytes past the end are always zero: fresh pages are, and buffer_truncate sees to the rest. */
+    /* Bytes past the end are always zero: new pages come zeroed, and buffer_truncate clears what it
+       drops.  */
     uint8_t *added = buffer->data + buffer->size;
     buffer->size += size;
     return added;

@@ -5,7 +5,7 @@
 enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
-    /* Up to here, counting digits costs more than comparing every pair.  */
+    /* Up to this many records, comparing them is cheaper than the radix sort.  */
     FEW_RECORDS = 24
 };
 

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* A place where -finstrument-functions announced a function.  */
+/* A call of the -finstrument-functions hook at SITE, which "announces" that FUNCTION was
+   entered.  */
 struct entry {
     place_t site;
     place_t function;
@@ -13,8 +14,8 @@ struct entry {
     bool inlined;
 };
 
-/* That a -pg hook saw a call at FROM enter SYMBOL, or, with FROM_ANNOUNCED, that
-   -finstrument-functions counts SYMBOL.  */
+/* Evidence that a hook counted SYMBOL.  FROM is the call's return address if the -pg hook did, and
+   FROM_ANNOUNCED if the -finstrument-functions hook did.  */
 struct sighting {
     uint64_t key;
     place_t from;
@@ -32,7 +33,8 @@ struct resolver {
     bool has_sightings;
 };
 
-/* A call can be its function's last instruction, and then returns to the next function.  */
+/* A place inside the call instruction.  The return address itself will not do: if the call is its
+   function's last instruction, that lies in the next function.  */
 static place_t call_before(place_t return_address)
 {
     return place_address(return_address) ? return_address - 1 : return_address;
@@ -77,8 +79,8 @@ static bool list_entries(const struct resolver *resolver)
     if (!sort_by_key(store, sizeof(struct entry)))
         return false;
 
-    /* A function announces itself first thing.  Its later announcements are of copies of itself
-       that were inlined into it.  */
+    /* The first hook call in a function's code is for the function itself.  Later ones that name
+       the same function belong to recursive copies inlined into it.  */
     struct entry *entries = (struct entry *)store->data;
     const struct entry *own = NULL;
     for (size_t i = 0; i < store->size / sizeof *entries; i++) {
@@ -133,7 +135,8 @@ static const struct sighting *sighted(struct resolver *resolver, place_t from,
     return symbol && found && found->from == from && found->symbol == symbol ? found : NULL;
 }
 
-/* A function often ends by jumping to its fragment, which then seems called from the same place. */
+/* The ancestor of FRAGMENT that was also called from FROM, or NULL.  A function often ends by
+   jumping to its fragment, and both then have the same return address.  */
 static const struct sighting *jumper_to(struct resolver *resolver, place_t from,
                                         const struct symbol *fragment)
 {
@@ -156,7 +159,8 @@ static struct call resolve_pg(struct resolver *resolver, const struct companion_
         call.caller = call.site = jumper->self;
     call.internal = jumper || callee->fragment == FRAGMENT_REGION;
     if (callee->fragment == FRAGMENT_PART) {
-        /* A part that calls itself is the function recursing, with its opening test inlined.  */
+        /* A .part fragment that calls itself is a real recursive call, in which the compiler
+           inlined the function's opening test.  */
         const struct symbol *caller = frame_at(resolver, call.caller);
         const struct symbol *root = fragment_root(callee);
         call.internal |=
@@ -178,7 +182,8 @@ static struct call resolve_announced(struct resolver *resolver, const struct com
     const struct symbol *callee = symbol_at(resolver, call.callee);
     call.internal = callee && callee->fragment == FRAGMENT_REGION;
 
-    /* A context in any other frame is stale, or uninstrumented code lies between.  */
+    /* Trust the context only if it was inlined into the calling frame.  Otherwise it is stale, or
+       uninstrumented code lies between it and this call.  */
     const struct entry *context = entry_at(resolver, arc->context);
     if (context && context->inlined && context->host == frame_at(resolver, call.site))
         call.caller = context->function;

@@ -1,4 +1,5 @@
-/* From what the hooks saw to who called whom.  Nothing here uses malloc or stdio.  */
+/* Turns the addresses that the hooks recorded into calls from one function to another.  Nothing
+   here uses malloc or stdio.  */
 #ifndef GMONFMT_COMPANION_CALLS_H
 #define GMONFMT_COMPANION_CALLS_H
 
@@ -18,7 +19,7 @@ struct call {
     bool internal; /* a function entered its own fragment: no call once fragments are folded */
 };
 
-/* All zeros to begin with.  It keeps its memory from one thread to the next.  */
+/* Start with all zeros.  The list reuses its memory from one thread to the next.  */
 struct call_list {
     const struct call *calls;
     size_t count;

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* The fewest bytes that a node or an arc takes, which bounds what a count may claim.  */
+/* The fewest bytes that a node or an arc takes.  A count that would need more bytes than the record
+   has is damaged.  */
 enum {
     LEAST_ITEM_SIZE = 6
 };

@@ -47,7 +47,7 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
 bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
                            struct parse_error *error);
 
-/* Let the next thread be the first again.  */
+/* Make companion_next_thread start again from the first thread.  */
 void companion_rewind_threads(struct companion_reader *reader);
 
 #endif

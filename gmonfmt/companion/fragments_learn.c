@@ -3,7 +3,8 @@
 #include "gmonfmt/symbols/fragment.h"
 
 enum {
-    /* How far out from a region to look for its holder.  The OpenMP library adds a few frames.  */
+    /* How many frames outside a region to search for its parent.  The OpenMP library adds a
+       few.  */
     MAX_FRAMES_BETWEEN = 32
 };
 
@@ -39,7 +40,7 @@ void fragments_learn(struct symtab *table, uint32_t object, const struct compani
 {
     for (size_t i = 0; table->orphans && i < thread->node_count; i++)
         learn_from_stack(table, object, thread->nodes, &thread->nodes[i]);
-    /* A region too short for a sample goes to a holder that is known to have run.  */
+    /* A region that no sample hit goes to a function that takes its address and was called.  */
     for (size_t i = 0; table->orphans && i < thread->arc_count; i++) {
         const struct symbol *function = symbol_at(table, object, thread->arcs[i].self);
         if (function)

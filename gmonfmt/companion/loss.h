@@ -24,8 +24,8 @@ enum companion_loss {
 
 struct loss_kind {
     const char *key; /* in mtgprof's JSON */
-    const char
-        *message; /* what was counted, for mtgprof's note; NULL if it has a note of its own */
+    /* What was counted, for mtgprof's note; NULL if the kind has a note of its own.  */
+    const char *message;
     const char *at_exit; /* the same for the runtime's line on stderr; NULL if it says nothing */
     bool reset_clears;   /* it concerns past data, and not a condition that lasts */
 };

@@ -4,8 +4,9 @@
 #include "gmonfmt/base/sort.h"
 
 enum {
-    /* Samples are stretched over the time that follows the last of them, but not over a long gap
-       such as a lost timer leaves: by this many periods, and by an eighth.  */
+    /* A thread runs on after its last sample, so its samples are scaled up to its CPU clock.  They
+       grow by at most an eighth plus this many periods, so that a long gap, such as a lost timer
+       leaves, stays unsampled time.  */
     STRETCH_PERIODS = 3
 };
 
@@ -36,8 +37,8 @@ static bool is_short(const struct weigher *weigher, const struct companion_threa
            SHORT_THREAD_PERIODS * weigher->period_ns;
 }
 
-/* A short thread's first sample is a tick that happened to land in it, so only its number counts.
- */
+/* NODE's claim on its thread's time.  A short thread goes BY_SAMPLES: its first sample is a tick
+   that happened to land in it, so the time recorded with that sample means nothing.  */
 static uint64_t measure_of(const struct companion_node *node, bool by_samples)
 {
     if (node->kind == NODE_WAITING)
@@ -128,7 +129,7 @@ bool weigh_thread(struct weigher *weigher, const struct companion_thread *thread
     weigher->node_ns = weights;
     if (!weights)
         return false;
-    /* Differences of running totals, so that rounding loses nothing.  */
+    /* Each weight is the difference of two running totals, so that rounding loses nothing.  */
     uint64_t part = 0;
     uint64_t given_ns = 0;
     for (size_t i = 0; i < thread->node_count; i++) {

@@ -1,6 +1,7 @@
-/* From samples to time.  Over all threads, the nodes' weights, the threads' handler_ns and
-   unsampled_ns, and the process's runtime_ns and unseen_ns add up to the process's CPU time, plus
-   the time of NODE_WAITING nodes.  Nothing here uses malloc, stdio or floating point.  */
+/* Turns samples into time: a node's "weight" is the nanoseconds that its samples stand for.  No
+   time is lost.  Over all threads, the nodes' weights, the threads' handler_ns and unsampled_ns,
+   and the process's runtime_ns and unseen_ns add up to the process's CPU time, plus the time of
+   NODE_WAITING nodes.  Nothing here uses malloc, stdio or floating point.  */
 #ifndef GMONFMT_COMPANION_WEIGH_H
 #define GMONFMT_COMPANION_WEIGH_H
 
@@ -13,8 +14,8 @@ enum {
 
 struct weigher {
     uint64_t unseen_ns; /* the process's CPU time beyond all its threads: unsampled too */
-    /* Of the thread last weighed.  Short threads with one start routine share their time, so one
-       of them may weigh more or less than its cpu_ns, or nothing.  */
+    /* These two describe the thread last weighed.  Short threads with the same start routine share
+       their time by samples, so one of them may weigh more or less than its cpu_ns, or nothing.  */
     const uint64_t *node_ns; /* the weight of each node */
     uint64_t unsampled_ns;   /* CPU time that no sample stands for */
     /* The rest is private.  */
@@ -22,7 +23,8 @@ struct weigher {
     struct buffer pools, weights;
 };
 
-/* Survey the threads of IMAGE.  The weigher needs weigher_fini whatever the result.  */
+/* Read all threads of IMAGE once, to total the short ones.  The weigher needs weigher_fini whatever
+   the result.  */
 bool weigher_init(struct weigher *weigher, struct companion_image image, struct parse_error *error);
 void weigher_fini(struct weigher *weigher);
 

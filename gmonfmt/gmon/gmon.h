@@ -8,7 +8,8 @@
 
 enum {
     GMON_DIMENSION_SIZE = 15,
-    /* The most that is spent on repeating a histogram whole.  */
+    /* A bin above 65,535 is written by repeating the histogram.  This is the most bytes to spend on
+       whole repeats; see gmon_put_histogram.  */
     GMON_WHOLE_REPEAT_BYTES = 1 << 25,
     /* A count whose repeated records would take a file past this size makes the writing fail.  It
        is room for 10^16 calls or 10^10 samples.  */
@@ -40,7 +41,7 @@ struct gmon_arc {
     uint64_t from, self, count;
 };
 
-/* Records come as they stand in the file: repeated ones are the caller's to sum.  */
+/* Records are returned in the order of the file.  The caller must sum repeated ones.  */
 struct gmon_record {
     enum gmon_kind kind;
     size_t offset;

@@ -44,7 +44,7 @@ static uint8_t *put_empty_histogram(const struct gmon_writer *writer,
     put(writer, histogram->rate, sizeof(uint32_t));
     buffer_append(writer->out, histogram->dimension, GMON_DIMENSION_SIZE);
     buffer_append(writer->out, &histogram->abbreviation, 1);
-    /* In two halves, as twice the count need not fit a size_t.  */
+    /* Extend the buffer in two steps, since twice the bin count may overflow a size_t.  */
     size_t start = writer->out->size;
     buffer_extend(writer->out, histogram->bin_count);
     return buffer_extend(writer->out, histogram->bin_count) ? writer->out->data + start : NULL;
@@ -63,7 +63,8 @@ static uint64_t histogram_records(const struct gmon_bin *bins, size_t count)
     return records_for(largest, UINT16_MAX);
 }
 
-/* Whether RECORDS of SIZE bytes are within reason.  If not, the file has failed.  */
+/* Whether a record of SIZE bytes can be written RECORDS times within GMON_MOST_BYTES.  If not, mark
+   the output as failed.  */
 static bool may_repeat(const struct gmon_writer *writer, uint64_t records, uint64_t size)
 {
     struct buffer *out = writer->out;
@@ -78,7 +79,7 @@ static uint64_t histogram_size(const struct gmon_histogram *histogram)
     return LARGEST_HEAD + UINT64_C(2) * histogram->bin_count;
 }
 
-/* The first bin of HISTOGRAM is the one that BINS call FIRST.  */
+/* Write HISTOGRAM as often as its largest bin needs.  Its bin 0 has the index FIRST in BINS.  */
 static void put_repeatedly(const struct gmon_writer *writer, const struct gmon_histogram *histogram,
                            uint64_t first, const struct gmon_bin *bins, size_t count)
 {

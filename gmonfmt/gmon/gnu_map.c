@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-/* Of the buckets' names.  */
+/* The names of the runtime's bucket symbols begin with this.  */
 static const char prefix[] = "__mcountmt_";
 
-/* The symbol of GNU gprof's that starts where SYMBOL does, or none.  */
+/* The symbol that GNU gprof sees at SYMBOL's address; all zeros if none starts there.  */
 static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *symbol)
 {
     const struct symbol *seen = symtab_find(&map->gnu_symbols, symbol->address);

@@ -14,16 +14,18 @@ struct gnu_spot {
 };
 
 struct gnu_map {
-    struct symtab symbols; /* the true ones */
-    bool moves;            /* else addresses stay true */
-    /* None where the runtime is not part of the executable.  */
+    struct symtab symbols; /* every function, with its true size */
+    bool moves;            /* false if addresses are written as recorded */
+    /* The runtime's three bucket symbols, which take time and calls that no function can.  Each is
+       empty where the runtime is not linked into the executable.  */
     struct gnu_spot overhead;
-    struct gnu_spot outside, unnamed; /* nor where addresses stay true */
+    struct gnu_spot outside, unnamed; /* also empty unless MOVES */
     struct symtab gnu_symbols;
 };
 
-/* EXECUTABLE may be NULL.  The map is right for the addresses of WANTED, or for all if that is
-   NULL. It needs gnu_map_fini even if memory ran out and this is false.  */
+/* EXECUTABLE may be NULL.  The map is right for the addresses in WANTED, or for all if that is
+   NULL.  RAW keeps addresses as recorded.  False if memory ran out; the map needs gnu_map_fini
+   whatever the result.  */
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
                   struct symtab_subset *wanted, bool raw);
 void gnu_map_fini(struct gnu_map *map);
@@ -31,7 +33,7 @@ void gnu_map_fini(struct gnu_map *map);
 /* A symbol_finder for the executable alone.  */
 const struct symbol *gnu_map_symbol(void *map, place_t place);
 
-/* Set SPOT for PLACE.  False if that is foreign to the executable: a library, or a stub for one. */
+/* Set SPOT to where PLACE must be written.  False if PLACE is in a library or a PLT stub.  */
 bool gnu_map_place(const struct gnu_map *map, place_t place, struct gnu_spot *spot);
 
 #endif

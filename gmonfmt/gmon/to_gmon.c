@@ -10,9 +10,10 @@
 enum {
     NS_PER_SECOND = 1000000000,
     DEFAULT_RATE = 100,
-    /* Bins have two bytes, the least that GNU gprof can take, or four in this much code or more. */
+    /* A bin covers two bytes, the least that GNU gprof can take.  With this many bytes of code or
+       more, it covers four.  */
     LARGE_TEXT = 1 << 20,
-    /* Sums are merged whenever they have grown by this many, and doubled.  */
+    /* Merge a list of sums when it reaches twice its last merged size plus this many bytes.  */
     MERGE_BYTES = 1 << 20
 };
 
@@ -44,7 +45,7 @@ static void swap_keys(struct buffer *items)
         sums[i] = (struct sum){sums[i].minor, sums[i].major, sums[i].amount};
 }
 
-/* Sort SUMS and leave one to a key.  */
+/* Sort SUMS, and add up those with equal keys.  */
 static void merge(struct sums *sums)
 {
     for (int pass = 0; pass < 2; pass++) {
@@ -73,8 +74,8 @@ static void add(struct sums *sums, struct sum sum)
         merge(sums);
 }
 
-/* GNU gprof sums files only if their histograms have one shape, so that depends on the executable
-   alone.  */
+/* GNU gprof sums files only if their histograms have the same range and bins, so choose those from
+   the executable alone.  */
 static void shape_histogram(struct converter *converter, struct companion_reader *reader)
 {
     struct companion_object object;
@@ -198,7 +199,8 @@ static bool convert_threads(struct converter *converter, struct companion_reader
 {
     struct companion_thread thread;
     struct parse_error error = {0};
-    /* Workers may come before the thread whose stacks show what holds their region.  */
+    /* Find the parents of OpenMP regions in a pass of its own: a worker may come before the thread
+       whose stacks show the parent.  */
     struct symtab *symbols = &converter->map.symbols;
     while (symbols->orphans && companion_next_thread(reader, &thread, &error))
         fragments_learn(symbols, PLACE_EXECUTABLE, &thread);
@@ -230,7 +232,8 @@ static void fit_rate(struct converter *converter)
         converter->histogram.rate = most ? (uint32_t)most : 1;
 }
 
-/* Each bin passes on what rounding left, so neither a function nor the whole is a sample out.  */
+/* Carry each bin's rounding error into the next, so that no function, nor the total, is off by a
+   whole sample.  */
 static void put_histogram(const struct gmon_writer *writer, const struct converter *converter)
 {
     const struct sum *sums = (const struct sum *)converter->time.items.data;

@@ -1,5 +1,5 @@
-/* From the whole truth to what GNU gprof can take.  No malloc or stdio, and under 32 KiB of stack.
- */
+/* Makes a gmon.out from a companion image, moving addresses so that GNU gprof credits the right
+   functions (see ../README).  No malloc or stdio, and under 32 KiB of stack.  */
 #ifndef GMONFMT_GMON_TO_GMON_H
 #define GMONFMT_GMON_TO_GMON_H
 
@@ -9,12 +9,12 @@ struct to_gmon_input {
     /* A companion image, finished or lacking only companion_finish.  */
     const uint8_t *image;
     size_t image_size;
-    /* The executable's file.  Without it, or without symbols in it, addresses stay true.  */
+    /* The executable's file.  If it is missing or stripped, addresses are written as recorded.  */
     const uint8_t *executable;
     size_t executable_size;
     unsigned pointer_size;
     bool big_endian;
-    bool raw;       /* keep true addresses */
+    bool raw;       /* write addresses as recorded */
     uint64_t nonce; /* tells this gmon.out from any other with the same contents */
 };
 

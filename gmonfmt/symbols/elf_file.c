@@ -244,7 +244,7 @@ bool elf_symbols_open(struct elf_symbols *symbols, const struct elf_file *elf,
     };
     if (elf->subset && section->type == SHT_SYMTAB) {
         symbols->subset = elf->subset;
-        symbols->count = elf->symtab_subset_count;
+        symbols->count = elf->subset_count;
     }
     return true;
 }

@@ -27,7 +27,7 @@ struct elf_file {
     uint32_t section_count, segment_count;
     /* Unless NULL, .symtab seems to hold only the entries with these indexes.  */
     const uint32_t *subset;
-    uint32_t symtab_subset_count;
+    uint32_t subset_count;
     /* The rest is private.  */
     size_t sections_offset, segments_offset;
     struct elf_section section_names;

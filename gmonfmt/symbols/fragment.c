@@ -83,7 +83,8 @@ static bool find_holders(struct symtab *table, const struct elf_file *elf)
     return sort_by_key(&table->holders, sizeof(struct holder));
 }
 
-/* A region with one holder is settled.  Among several, only the run can tell.  */
+/* A region with a single holder becomes its child.  One with several stays an orphan until a
+   profile shows which of them ran.  */
 static bool adopt_by_sole_holders(struct symtab *table)
 {
     const struct holder *holders = (const struct holder *)table->holders.data;

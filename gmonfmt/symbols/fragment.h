@@ -1,4 +1,6 @@
-/* Which function a compiler's fragment belongs to.  Nothing here uses malloc or stdio.  */
+/* A fragment is a symbol that the compiler derived from a function, such as f.cold, f.part.0 or an
+   OpenMP region.  This finds its parent, the function that it came from.  Nothing here uses malloc
+   or stdio.  */
 #ifndef GMONFMT_SYMBOLS_FRAGMENT_H
 #define GMONFMT_SYMBOLS_FRAGMENT_H
 
@@ -8,9 +10,9 @@
    of it for FRAGMENT_NONE, and nothing for the regions that clang leaves nameless.  */
 enum fragment_kind fragment_classify(const char *name, size_t *stem_length);
 
-/* Set FRAGMENT and PARENT throughout a TABLE from symtab_init.  A nameless region goes to the
-   function whose code, in ELF, takes its address, if there is just one.  False if memory ran out.
- */
+/* Set each symbol's FRAGMENT and PARENT in a TABLE from symtab_init.  A nameless region goes to the
+   function whose code takes its address, if there is just one; companion/fragments_learn.h settles
+   the others.  False if memory ran out.  */
 bool fragments_link(struct symtab *table, const struct elf_file *elf);
 
 /* Whether SYMBOL, which may be NULL, is an orphan: a nameless region that has no parent yet.  */
@@ -23,8 +25,8 @@ void fragments_adopt_orphan(struct symtab *table, const struct symbol *region,
 /* Make FUNCTION the parent of every orphan in TABLE whose address its code takes.  */
 void fragments_adopt_held_by(struct symtab *table, const struct symbol *function);
 
-/* The last of SYMBOL's line of parents, or SYMBOL itself; NULL for NULL.  If that is still a
-   fragment, the function has no symbol of its own.  */
+/* SYMBOL's furthest ancestor, or SYMBOL itself if it has no parent; NULL for NULL.  If the result
+   is still a fragment, the function has no symbol of its own.  */
 const struct symbol *fragment_root(const struct symbol *symbol);
 
 #endif

@@ -100,7 +100,8 @@ void fragment_adopt(struct symbol *fragment, const struct symbol *parent)
         fragment->parent = parent;
 }
 
-/* The first LENGTH bytes of NAME, as the code of FILE sees them, mean SYMBOL.  */
+/* An entry of the name index: within source file FILE, the first LENGTH bytes of NAME refer to
+   SYMBOL.  */
 struct entry {
     uint64_t hash;
     const char *name;

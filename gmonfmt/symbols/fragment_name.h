@@ -1,10 +1,10 @@
-/* The parts of fragment.h that read names, as the rest of it needs them.  */
+/* The part of fragment.h that works from symbol names.  Only fragment.c uses this header.  */
 #ifndef GMONFMT_SYMBOLS_FRAGMENT_NAME_H
 #define GMONFMT_SYMBOLS_FRAGMENT_NAME_H
 
 #include "gmonfmt/symbols/fragment.h"
 
-/* Make PARENT, which may be NULL, that of FRAGMENT, unless that would close a loop.  */
+/* Set FRAGMENT's parent to PARENT, which may be NULL, unless that would close a loop.  */
 void fragment_adopt(struct symbol *fragment, const struct symbol *parent);
 
 /* Set FRAGMENT throughout TABLE, and PARENT where a name tells it.  False if memory ran out.  */

@@ -98,7 +98,8 @@ static size_t aarch64_stub(const struct machine_code *code, size_t offset, uint6
 
 static void aarch64_references(const struct machine_code *code, const struct machine_search *search)
 {
-    /* Each is kept plus one, since a position-independent program has code in page 0.  */
+    /* The page that adrp last put in each register, plus one: zero means none, and a
+       position-independent program has code in page 0.  */
     uint64_t pages[REGISTERS] = {0};
     for (size_t at = 0; at < code->size; at += 4) {
         uint32_t word = word_at(code, at);

@@ -1,5 +1,5 @@
-/* The little machine code that naming needs, for x86-64, i386, AArch64, ARM and RISC-V.  On other
-   machines nothing is found.  Nothing here allocates.  */
+/* Decodes just enough machine code to name PLT stubs and OpenMP regions, on x86-64, i386, AArch64,
+   ARM and RISC-V.  On other machines nothing is found.  Nothing here allocates.  */
 #ifndef GMONFMT_SYMBOLS_MACHINE_H
 #define GMONFMT_SYMBOLS_MACHINE_H
 

@@ -8,14 +8,15 @@
 
 enum {
     STUB_ALIGNMENT = 4,
-    /* A linker makes a few of each.  A damaged file could name the same bytes without end.  */
+    /* The most PLT sections to read.  A linker makes only a few, but a damaged file could list the
+       same bytes any number of times.  */
     MAX_SECTIONS = 8
 };
 
 /* Code that stands before a section's first stub serves lazy binding.  */
 static const char lazy_binder[] = "_dl_runtime_resolve";
 
-/* What may be a stub.  It is one if a relocation fills its slot.  */
+/* An indirect jump through a slot.  It is a stub if a relocation fills that slot.  */
 struct jump {
     uint64_t slot;
     size_t stub; /* an index */

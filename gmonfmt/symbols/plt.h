@@ -9,7 +9,7 @@
 struct plt_stub {
     uint64_t address, end;
     const char *callee; /* "" if the relocation has no symbol */
-    uint64_t resolver;  /* then, the address of the indirect function that fills the slot */
+    uint64_t resolver;  /* if CALLEE is "", the indirect function that fills the slot */
 };
 
 bool plt_is_section(const struct elf_section *section);

@@ -6,7 +6,8 @@
 #include "gmonfmt/base/buffer.h"
 #include "gmonfmt/symbols/elf_file.h"
 
-/* What a compiler made of a function, by the symbol's suffixes.  The later kind prevails.  */
+/* What kind of fragment a symbol is, going by its suffixes.  A name with several suffixes has the
+   kind that comes last in this list.  */
 enum fragment_kind {
     FRAGMENT_NONE,
     FRAGMENT_CLONE, /* a whole copy: .isra, .constprop, .lto_priv, .llvm... */
@@ -28,10 +29,10 @@ struct symbol {
     bool global : 1;   /* or weak */
     bool function : 1; /* typed as one, unlike a mere label */
     bool plt : 1;      /* a stub, named "callee@plt" */
-    /* Under GNU gprof's rule: the name passes, but releases up to 2.46 at least lose the symbol,
-       as they run on into the next name of the string table.  */
+    /* Set by symtab_init_gnu: GNU gprof should take this name, but releases up to at least 2.46
+       drop it, because they read past its end into the next name of the string table.  */
     bool unreliable : 1;
-    uint16_t merit; /* private: of the names at one address, that with the most stands for all */
+    uint16_t merit; /* private: among aliases, the one with the most merit is kept */
 };
 
 enum symtab_source {

@@ -9,7 +9,7 @@ enum {
     SYMTAB_PLAINNESS_BITS = 2
 };
 
-/* More for fewer leading underscores.  */
+/* A score for choosing among aliases: the fewer leading underscores, the higher.  */
 static inline unsigned symtab_plainness(const char *name)
 {
     return name[0] != '_' ? 2 : name[1] != '_';

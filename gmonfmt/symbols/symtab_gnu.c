@@ -14,8 +14,8 @@ enum verdict {
     NAME_NUMBERED /* it ends in suffixes that pass */
 };
 
-/* The names that were last read on into, and whether all of them passed.  Remembering them keeps a
-   long row of numbered names from costing quadratic time.  */
+/* The stretch of the string table that survives_overrun last read, and whether all its names
+   passed.  Without this cache, a long row of numbered names would cost quadratic time.  */
 struct overrun {
     const char *first, *last;
     bool passes;

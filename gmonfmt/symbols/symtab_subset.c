@@ -6,10 +6,11 @@
 #include <string.h>
 
 enum {
+    /* Code is marked as wanted in granules of this many bytes.  */
     GRANULE = 512,
     /* A histogram's bin reaches no further from an address than this.  */
     REACH = 4,
-    /* A symbol of more granules than this is kept without a look at them.  */
+    /* A symbol that spans more granules than this is always kept, to save checking each.  */
     MOST_GRANULES = 1 << 10,
     FAMILY_BITS = 1 << 17,
     LONGEST_FAMILY_NAME = 256
@@ -79,7 +80,8 @@ void symtab_subset_want(struct symtab_subset *subset, uint64_t address)
     want_span(subset, span_of(subset, address, REACH));
 }
 
-/* A symbol with no size may begin any distance before the address that it holds.  */
+/* Extend each wanted stretch back to a granule in which a function starts, since a symbol with no
+   size may begin any distance before an address that it holds.  */
 static bool reach_back(struct symtab_subset *subset, const struct elf_symbols *symbols)
 {
     struct buffer starts = {0};
@@ -109,7 +111,9 @@ static uint64_t family_of(const char *name)
     return hash % FAMILY_BITS;
 }
 
-/* FAMILIES stays empty if no fragment is wanted.  False if any function could be a parent.  */
+/* Set a bit in FAMILIES for the family of each wanted fragment; it stays empty if there is none.
+   False if memory ran out, or if a fragment is nameless, so that any function could be its
+   parent.  */
 static bool find_families(struct buffer *families, const struct symtab_subset *subset,
                           const struct elf_symbols *symbols)
 {
@@ -155,6 +159,6 @@ void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, con
             buffer_append(&subset->indexes, &i, sizeof i);
     if (!subset->indexes.failed) {
         elf->subset = (const uint32_t *)subset->indexes.data;
-        elf->symtab_subset_count = (uint32_t)(subset->indexes.size / sizeof(uint32_t));
+        elf->subset_count = (uint32_t)(subset->indexes.size / sizeof(uint32_t));
     }
 }

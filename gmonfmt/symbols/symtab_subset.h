@@ -13,15 +13,16 @@ struct symtab_subset {
     struct buffer indexes;
 };
 
-/* For code at the SIZE bytes from LOW, of which there are fewer than 2^33.  */
+/* Start an empty subset for the SIZE bytes of code at LOW.  SIZE must be below 2^33.  */
 void symtab_subset_init(struct symtab_subset *subset, uint64_t low, uint64_t size);
 void symtab_subset_fini(struct symtab_subset *subset);
 
-/* ADDRESS, or the byte before it, will be looked up.  */
+/* Declare that ADDRESS, or the byte before it, will be looked up.  */
 void symtab_subset_want(struct symtab_subset *subset, uint64_t address);
 
-/* Narrow ELF's .symtab to the symbols around the wanted addresses, their fragments' kin, and those
-   whose names start with PREFIX.  ELF is left whole where that cannot be done.  */
+/* Narrow ELF's .symtab to the symbols around the wanted addresses, the parents and siblings of the
+   fragments among them, and those whose names start with PREFIX.  ELF is left whole where that
+   cannot be done.  */
 void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, const char *prefix);
 
 #endif

@@ -6,7 +6,7 @@
 #include <elf.h>
 #include <string.h>
 
-/* Each outweighs all before it.  */
+/* The bits of a symbol's merit.  Each outweighs all those before it together.  */
 enum {
     MERIT_CURRENT = 1 << SYMTAB_PLAINNESS_BITS, /* not an old version kept for old binaries */
     MERIT_GLOBAL = MERIT_CURRENT << 1,
@@ -18,8 +18,8 @@ enum {
 
 enum {
     VERSION_HIDDEN = 0x8000,
-    /* Made names may take this many times the size of the files.  Sound files stay far below; in
-       a damaged one, every symbol could share one endless name.  */
+    /* The names that make_names builds may take this many times the size of the files.  Sound files
+       stay far below; in a damaged one, every symbol could share one huge name.  */
     MADE_NAMES_FACTOR = 2
 };
 
@@ -205,7 +205,7 @@ static bool make_names(struct symtab *table, bool versioned, size_t limit)
     }
     if (names->failed)
         return false;
-    /* Only now have the names stopped moving.  */
+    /* Point at the names only now, since the buffer may have moved as it grew.  */
     const char *name = (const char *)names->data;
     for (size_t i = 0; name && i < table->count; i++) {
         if (!table->symbols[i].name) {

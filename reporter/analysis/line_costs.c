@@ -42,7 +42,8 @@ static struct line_cost *line_at(struct builder *builder, struct location place)
     return &file->lines[*known - 1];
 }
 
-/* A function that ran but has no calls was not instrumented, and so has no count to show.  */
+/* Add ROW's calls to the line at PLACE.  A function that ran but has no calls was not instrumented,
+   so it has no count to show.  */
 static void add_entries(struct builder *builder, struct location place, const struct row *row)
 {
     bool uncounted = !row->calls && (row->total.samples || builder->made_calls[row->function]);
@@ -57,7 +58,8 @@ static void add_entries(struct builder *builder, struct location place, const st
     }
 }
 
-/* Going on from a function into the body that gcc split off it is no second entry.  */
+/* When a function calls the .part fragment that gcc split off it, both are counted on the same
+   line.  Take that call off again, so that the line shows one entry.  */
 static void discount_continuation(struct builder *builder, const struct arc *arc)
 {
     const struct function *caller = &builder->profile->functions[arc->caller];

@@ -99,20 +99,22 @@ static enum trait find_trait(const struct profile *profile, uint32_t index)
     if (strncmp(name, "__GI_", strlen("__GI_")) == 0)
         name += strlen("__GI_");
     name += strspn(name, "_");
-    /* The patterns for taking a lock fit those for giving it up too.  */
+    /* A pattern such as pthread_mutex_*lock also matches the unlock, which is no wait.  */
     enum trait trait = look_up(symbol_rules, COUNT_OF(symbol_rules), name);
     if (trait != TRAIT_USER && !strstr(name, "unlock"))
         return trait;
     return look_up(object_rules, COUNT_OF(object_rules), profile->objects[function->object].name);
 }
 
-/* The trait that governs a frame with trait OWN, when OUTER governs its caller.  */
+/* The trait that a frame ends up with, given its function's OWN trait and the trait OUTER that its
+   caller ended up with.  AFTER_LAUNCHER says that only start-up code is outside it.  */
 static enum trait govern(enum trait outer, enum trait own, bool after_launcher)
 {
     /* Locks and MPI never call the user back, whatever libraries they use.  */
     if (outer == TRAIT_LOCK || outer == TRAIT_MPI || outer == TRAIT_TRANSPORT)
         return outer;
-    /* A program that calls such a library itself uses it like any other.  */
+    /* A transport library is MPI's only at the root of a thread.  If the program calls it directly,
+       it is ordinary work.  */
     if (own == TRAIT_TRANSPORT && !after_launcher)
         own = TRAIT_USER;
     bool in_openmp = outer == TRAIT_OPENMP || outer == TRAIT_OPENMP_WORK;
@@ -128,8 +130,8 @@ static enum wait_kind wait_of(enum trait trait)
     return kinds[trait];
 }
 
-/* Whether FUNCTION is the body of a parallel region, and *IS_NAMELESS if, as with clang, its name
-   does not tell whose.  */
+/* Whether FUNCTION is the body of a parallel region.  Sets *IS_NAMELESS if its name does not tell
+   which function holds the region, as with clang.  */
 static bool is_region(const struct function *function, bool *is_nameless)
 {
     size_t length;

@@ -15,11 +15,11 @@ enum wait_kind {
 };
 
 struct activity {
-    /* What all of the frame's self time is.  Never WAIT_BLOCKED: that is the time that a frame of
-       WAIT_NONE spent blocked.  */
+    /* What the frame's self time was spent waiting for.  Never WAIT_BLOCKED, which stands for the
+       blocked time of a WAIT_NONE frame.  */
     enum wait_kind wait;
-    /* The innermost function that is the user's (or FUNCTION_ROOT), and the one that it called on
-       the way here (or itself).  */
+    /* USER is the innermost function on the stack that is the user's own, or FUNCTION_ROOT.  CALL
+       is the function that USER called on the way here, or USER itself.  */
     uint32_t user, call;
     uint32_t region;  /* the node at which the innermost OpenMP parallel region began, or 0 */
     bool is_launcher; /* only the start-up code of a process or thread is on the stack so far */

@@ -62,7 +62,7 @@ static void walk_from(struct walk *walk, uint32_t root)
         uint32_t arc = graph_list(&graph->callees, node)[visit->arcs_left - 1];
         const struct visit *callee = &walk->visits[graph->arcs[arc].callee];
         if (!callee->place) {
-            /* The arc stays, to be looked at again when the callee is done.  */
+            /* Do not step past the arc: it is looked at again when the callee is done.  */
             enter(walk, graph->arcs[arc].callee);
             continue;
         }

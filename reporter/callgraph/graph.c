@@ -66,8 +66,9 @@ void graph_add_arc(struct graph *graph, struct graph_arc arc)
     sum->children += arc.children;
 }
 
-/* Recurses log2(COUNT) deep.  It splits and merges as the qsort of glibc does, which matters where
-   GNU gprof's comparison is no true order, and unlike qsort it is safe with such a one.  */
+/* Recurses log2(COUNT) deep.  Some of GNU gprof's comparisons are not transitive, so matching its
+   output means splitting and merging as glibc's qsort does.  Unlike qsort, this is safe with such a
+   comparison.  */
 static void merge_sort(const struct graph *graph, uint32_t *items, uint32_t count,
                        graph_comparison *compare, uint32_t *spare)
 {
@@ -76,7 +77,7 @@ static void merge_sort(const struct graph *graph, uint32_t *items, uint32_t coun
     uint32_t half = count / 2;
     merge_sort(graph, items, half, compare, spare);
     merge_sort(graph, items + half, count - half, compare, spare);
-    /* The reporter's own graphs come almost in order, and need no such imitation.  */
+    /* Outside --gnu there is no need to imitate qsort, so skip halves that are in order.  */
     if (!graph->specs->strict && compare(graph, items[half - 1], items[half]) <= 0)
         return;
     memcpy(spare, items, half * sizeof *items);
@@ -122,7 +123,7 @@ static struct graph_lists list_arcs(const struct graph *graph, bool by_caller)
 
 static void count_calls(struct graph *graph)
 {
-    /* So far, calls are those of unknown callers.  */
+    /* At this point a node's CALLS counts only those from unknown callers.  */
     for (uint32_t i = 0; i < graph->node_count; i++) {
         if (graph->nodes[i].cycle && graph->nodes[i].spontaneous) {
             graph_unit(graph, i)->calls += graph->nodes[i].calls;

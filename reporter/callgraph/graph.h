@@ -44,7 +44,7 @@ struct graph_node {
     double shown_self, shown_children;
 };
 
-/* Lists of numbers, end to end: list N is items[starts[N]] up to items[starts[N + 1]].  */
+/* Many lists of numbers in one array: list N is items[starts[N]] up to items[starts[N + 1]].  */
 struct graph_lists {
     uint32_t *starts;
     uint32_t *items;

@@ -27,7 +27,7 @@ void table_put_granularity(const struct layout *layout, double total)
             (unsigned long long)layout->bytes_per_bin);
     if (total <= 0)
         return;
-    /* Time is also measured by the clock, so there may be less of it than one sample's worth.  */
+    /* Times also come from CPU clocks, so the total may be less than one sample's worth.  */
     double percent = 100 * layout->units_per_sample / total;
     fprintf(layout->out, " for %.2f%% of %.2f", percent > 100 && !layout->gnu ? 100 : percent,
             total / layout->units_per_second);

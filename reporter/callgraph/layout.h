@@ -27,7 +27,7 @@ struct layout {
     bool started; /* a table has been printed, so the next begins with a form feed */
 };
 
-/* What OPTIONS settle; the units are left to the caller.  */
+/* A layout set up from OPTIONS.  The caller fills in the units.  */
 struct layout layout_make(const struct options *options, FILE *out);
 
 /* Print the flat profile, or the call graph with its index, or both, in gprof's order.  */

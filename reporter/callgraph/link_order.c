@@ -103,7 +103,7 @@ void layout_function_order(struct layout *layout, const struct graph *graph)
 static void order_files(struct string_set *files, const struct graph *graph,
                         struct symbol_listing *listing)
 {
-    /* By the number of a name among the listing's strings.  */
+    /* Indexed by a name's number among the listing's strings.  */
     size_t known = listing->strings.count;
     const char **file_of = xcalloc(known, sizeof *file_of);
     for (size_t i = listing->count; i--;)

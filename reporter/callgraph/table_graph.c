@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* This goes above the headings, where no program looks.  */
+/* Printed above the column headings, so that programs that parse the table skip it.  */
 static const char explanation[] =
     "In each entry the line with an index number is about one function.  Its callers\n"
     "stand above it and its callees below, each with the callee's time on that arc.\n"

@@ -11,7 +11,8 @@ void table_index(struct layout *layout, const struct graph *graph);
 /* Separate a table from the one before it, if any.  */
 void table_begin(struct layout *layout);
 
-/* The "granularity" line, as far as its unit; or only as far as the bin width if TOTAL is 0.  */
+/* Print the start of the "granularity" line: up to its unit, or only up to the bin width if TOTAL
+   is 0.  */
 void table_put_granularity(const struct layout *layout, double total);
 
 /* NODE's label with its cycle and index number, and a newline.  */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Reading all of a real file, compressed, takes under a quarter of this.  */
+/* Reading all of a real file, even a compressed one, uses under a quarter of the allowance.  */
 enum {
     BASE_ALLOWANCE = 16 << 20,
     ALLOWANCE_PER_BYTE = 256

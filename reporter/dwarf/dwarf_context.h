@@ -1,5 +1,5 @@
-/* What all the files behind one object's debug info share: memory that lasts as long as they do,
-   an allowance of work, and the first warning.  */
+/* State shared by all the files that hold one object's debug info: memory that is freed with them,
+   a limit on the work that they may cause, and the first warning.  */
 #ifndef REPORTER_DWARF_DWARF_CONTEXT_H
 #define REPORTER_DWARF_DWARF_CONTEXT_H
 
@@ -20,7 +20,7 @@ struct dwarf_context {
 void dwarf_context_init(struct dwarf_context *context, const char *path);
 void dwarf_context_fini(struct dwarf_context *context);
 
-/* Free MEMORY along with the context, and return it.  */
+/* Return MEMORY, which dwarf_context_fini will free.  */
 void *dwarf_context_keep(struct dwarf_context *context, void *memory);
 
 /* Raise the allowance for a file of SIZE bytes on disk.  */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_ALONE = 16,
+    MOST_UNGROUPED = 16,
     MOST_GROUPS = 24
 };
 
@@ -26,8 +26,8 @@ static bool has_threads(const struct report *report)
     return report->parts == report->profile->threads;
 }
 
-/* What PART has in common with its like, in words; to be freed.  */
-static char *likeness(const struct report *report, const struct part *part)
+/* The key by which PART is grouped, which is also the group's description; to be freed.  */
+static char *group_key(const struct report *report, const struct part *part)
 {
     if (!has_threads(report))
         return xformat("processes%s%s", *part->host ? " on " : "", part->host);
@@ -65,7 +65,7 @@ static int by_first_part(const void *left, const void *right)
     return COMPARE(a->parts[0], b->parts[0]);
 }
 
-/* Where even the kinds are too many, the cheapest become one group, at the end.  */
+/* Cut GROUPS down to MOST_GROUPS by merging the cheapest into one, which goes last.  */
 static void merge_the_cheapest(struct thread_groups *groups, const struct report *report)
 {
     array_sort(groups->items, groups->count, sizeof *groups->items, by_cost);
@@ -86,7 +86,7 @@ static void gather(struct thread_groups *groups, const struct report *report)
 {
     struct string_set kinds = {0};
     for (size_t i = 0; i < report->part_count; i++) {
-        char *kind = likeness(report, &report->parts[i]);
+        char *kind = group_key(report, &report->parts[i]);
         uint32_t number = string_set_add(&kinds, kind);
         if (number == groups->count)
             APPEND(groups->items, groups->count)->label = kind;
@@ -113,7 +113,7 @@ static void name_group(struct thread_group *group, const struct report *report)
 void thread_groups_init(struct thread_groups *groups, const struct report *report)
 {
     *groups = (struct thread_groups){0};
-    if (report->part_count > MOST_ALONE && !report->options->threads.count)
+    if (report->part_count > MOST_UNGROUPED && !report->options->threads.count)
         gather(groups, report);
     else
         for (size_t i = 0; i < report->part_count; i++)

@@ -4,7 +4,7 @@
 
 #include "reporter/view/view.h"
 
-/* One part, or many alike.  */
+/* One thread or process, or several similar ones.  */
 struct thread_group {
     const struct part **parts; /* the costliest first */
     size_t count;
@@ -18,8 +18,9 @@ struct thread_groups {
     bool merged; /* some group has several parts */
 };
 
-/* Up to 16 parts stand alone, and so do any that --thread chose.  Of more, those are alike that
-   have the same start routine and, but for digits, the same name; processes, those on one host.  */
+/* Group REPORT's parts.  Each is its own group if there are at most 16, or if --thread chose them.
+   Otherwise threads are grouped by start routine and by name, ignoring digits, and processes by
+   host.  */
 void thread_groups_init(struct thread_groups *groups, const struct report *report);
 void thread_groups_fini(struct thread_groups *groups);
 
@@ -29,7 +30,7 @@ void view_thread_groups(const struct report *report, const struct thread_groups 
 /* A table of the functions' self times, with a column for each of the profile's processes.  */
 void view_side_by_side(const struct report *report);
 
-/* A comparison of pointers to parts: the costliest first.  */
+/* For array_sort on pointers to parts: the costliest first.  */
 int thread_groups_compare_parts(const void *left, const void *right);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum {
     MOST_COLUMNS = 8,
-    CHEAPEST_COLUMNS = 2, /* of those, when there are more processes */
+    CHEAPEST_COLUMNS = 2, /* of MOST_COLUMNS, when not all processes fit */
     DEFAULT_ROWS = 20,
     COLUMN_WIDTH = 9
 };

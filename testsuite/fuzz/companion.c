@@ -1,6 +1,6 @@
 /* The input is a companion file and then, from the last "\177ELF" on, its executable.  The checksum
    would stop nearly every input, so the image is also taken on trust, as the runtime takes its own,
-   and goes through weighing, the resolving of calls and projection.  */
+   and goes through weighing, the resolving of calls and the conversion to gmon.out.  */
 #include "gmonfmt/companion/companion_read.h"
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/to_gmon.h"
@@ -36,7 +36,7 @@ static bool is_modest(struct companion_image image)
     return modest;
 }
 
-static void project(const struct to_gmon_input *input)
+static void convert(const struct to_gmon_input *input)
 {
     struct buffer gmon = {0};
     if (companion_to_gmon(&gmon, input)) {
@@ -65,6 +65,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct parse_error error;
     companion_select(&image, data, size, size % 2 ? data : NULL, size, &error);
     if (is_modest((struct companion_image){data, input.image_size}))
-        project(&input);
+        convert(&input);
     return 0;
 }
