@@ -7,3 +7,5 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/fragments_learn.c gmonfmt/companion/fragments_learn.h \
 	gmonfmt/companion/loss.c gmonfmt/companion/loss.h \
 	gmonfmt/companion/weigh.c gmonfmt/companion/weigh.h
+
+EXTRA_DIST += gmonfmt/companion/README

@@ -9,3 +9,5 @@ gmonfmt_freestanding += \
 	gmonfmt/symbols/symtab_gnu.c \
 	gmonfmt/symbols/symtab_subset.c gmonfmt/symbols/symtab_subset.h \
 	gmonfmt/symbols/symtab_true.c
+
+EXTRA_DIST += gmonfmt/symbols/README

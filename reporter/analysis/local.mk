@@ -8,3 +8,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/tree.c reporter/analysis/tree.h \
 	reporter/analysis/visit.c reporter/analysis/visit.h \
 	reporter/analysis/wait_kinds.c reporter/analysis/wait_kinds.h
+
+EXTRA_DIST += reporter/analysis/README

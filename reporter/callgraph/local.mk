@@ -9,3 +9,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/callgraph/table_graph.c \
 	reporter/callgraph/table_index.c \
 	reporter/callgraph/tables.h
+
+EXTRA_DIST += reporter/callgraph/README

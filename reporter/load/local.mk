@@ -9,3 +9,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/module.c reporter/load/module.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/splice.c reporter/load/splice.h
+
+EXTRA_DIST += reporter/load/README

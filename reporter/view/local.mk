@@ -14,3 +14,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_thread_groups.c \
 	reporter/view/view_tree.c \
 	reporter/view/view_waiting.c
+
+EXTRA_DIST += reporter/view/README
