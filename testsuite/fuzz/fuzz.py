@@ -25,7 +25,8 @@ COMPILE = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}",
 LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-timeout=20"]
 
 # Not pages.c, whose mappings would hide overruns, leaks and large requests.
-ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/base/pages.c"]), TESTSUITE / "unit/heap_pages.c"]
+ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/base/pages.c"]),
+               TESTSUITE / "unit/heap_pages.c"]
 UTILITIES = sources("reporter/util/", without=["reporter/util/demangle.c"])
 
 
@@ -38,8 +39,8 @@ class Target:
 
 def unwinder(port, compiler):
     """Every port's unwind_port.h has the same guard, so the one included first prevails."""
-    shared = sources("runtime/unwind/", "runtime/objects/object_image.c", "runtime/objects/safe_read.c",
-                     "gmonfmt/base/",
+    shared = sources("runtime/unwind/", "runtime/objects/object_image.c",
+                     "runtime/objects/safe_read.c", "gmonfmt/base/",
                      without=[f"runtime/unwind/{name}.c"
                               for name in ("eh_index", "infer/recover", "unwind", "walk")])
     # make lists only the port that it was configured for.
@@ -75,8 +76,8 @@ def instrumented(source, flags):
 def build(name):
     objects = [instrumented(path, TARGETS[name].flags)
                for path in (TESTSUITE / "fuzz" / f"{name}.c", *TARGETS[name].sources)]
-    return cached(name, objects,
-                  lambda path: subprocess.run(["clang", *SANITIZE, *objects, "-o", path], check=True))
+    link = ["clang", *SANITIZE, *objects]
+    return cached(name, objects, lambda path: subprocess.run([*link, "-o", path], check=True))
 
 
 @dataclass
@@ -123,8 +124,10 @@ def main():
     def run(name):
         directory = options.into.resolve() / name
         outcome = fuzz(name, directory, *flags)
-        print(f"PASS {name}: {outcome.runs:,} inputs, {outcome.edges:,} edges" if outcome.clean else
-              f"FAIL {name}: see {directory}\n{outcome.log[-1900:]}", flush=True)
+        if outcome.clean:
+            print(f"PASS {name}: {outcome.runs:,} inputs, {outcome.edges:,} edges", flush=True)
+        else:
+            print(f"FAIL {name}: see {directory}\n{outcome.log[-1900:]}", flush=True)
         return outcome.clean
 
     with ThreadPoolExecutor(options.jobs) as pool:
