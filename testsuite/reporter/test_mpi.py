@@ -2,9 +2,7 @@
 of a thousand."""
 
 import os
-import pty
 import subprocess
-import time
 
 from harness import MTGPROF, PROFILED
 from toolchain import measure
@@ -56,6 +54,7 @@ class Mpi(ViewCase):
 
     def test_wall_clock_shows_who_waits_and_where(self):
         times = self.job(MCOUNTMT_CLOCK="wall")
+        self.report("app", *FILES)  # for its period
         waits = self.json("--imbalance", "app", *FILES)["waits"]
         for rank, (_, spinning, elapsed) in enumerate(times):
             seconds = sum(wait["seconds"] for wait in waits
@@ -84,24 +83,3 @@ class ManyRanks(ViewCase):
                              stderr=subprocess.DEVNULL) for count in (10, 1000))
         self.assertEqual((few["status"], many["status"]), (0, 0))
         self.assertLess(many["peak_kib"] - few["peak_kib"], 2000)  # half a page for each
-
-    def slow_merge(self, stderr):
-        """Merge three profiles, of which the first is a pipe that takes over a second."""
-        with subprocess.Popen([MTGPROF, "--output=report", "app", "pipe", "gmon.out", "gmon.out"],
-                              cwd=self.dir, stderr=stderr) as merge:
-            with open(self.dir / "pipe", "wb") as pipe:
-                time.sleep(1.2)
-                pipe.write((self.dir / "gmon.out").read_bytes())
-        self.assertEqual(merge.returncode, 0)
-
-    def test_slow_merge_shows_progress_on_a_terminal_only(self):
-        self.made_up({"a": 5, "b": 5}, {("a", "b"): 1})
-        os.mkfifo(self.dir / "pipe")
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        self.slow_merge(terminal)
-        os.close(terminal)
-        self.assertRegex(os.read(screen, 4096), rb"merged [12] of 3\r")
-        with open(self.dir / "log", "wb") as log:
-            self.slow_merge(log)
-        self.assertNotIn("merged", (self.dir / "log").read_text())

@@ -319,7 +319,7 @@ class Threads(RunCase):
         super().setUp()
         self.program("main", "serve", "log", "leaf")
 
-    def crew(self, count, name="w{}"):
+    def write_workers(self, count, name="w{}"):
         """Worker N takes N tenths of a second, and makes N calls."""
         self.write(self.thread({"main": 100}, tid=100, name="app"),
                    *(self.thread({"serve leaf": 100 * n}, {"serve leaf": n}, start="serve",
@@ -327,7 +327,7 @@ class Threads(RunCase):
                    pid=100)
 
     def test_summary_and_a_report_for_each(self):
-        self.crew(2)
+        self.write_workers(2)
         self.assertEqual(words(self.table("--per-thread", title="Threads:")), [
             "100 0.10 25.0% 100 app", "101 0.10 25.0% 100 w1 in serve",
             "102 0.20 50.0% 200 w2 in serve"])
@@ -337,7 +337,7 @@ class Threads(RunCase):
         self.assertEqual(call_graph(first)["leaf"].callers, {"serve": 1})
 
     def test_json(self):
-        self.crew(2)
+        self.write_workers(2)
         report = self.report("--per-thread")
         self.assertEqual([(t.data["pid"], t.data["tid"], t.data["name"], t.seconds,
                            t.arc("serve", "leaf")) for t in report.threads],
@@ -346,7 +346,7 @@ class Threads(RunCase):
         self.assertEqual(report.calls("leaf"), 3)
 
     def test_picked_by_id_name_or_pattern(self):
-        self.crew(12)
+        self.write_workers(12)
         for picks, ids in ((["103"], [103]), (["w1"], [101]), (["w1?", "app"], [100, 110, 111, 112])):
             report = self.report(*(f"--thread={pick}" for pick in picks))
             self.assertEqual([thread.data["tid"] for thread in report.threads], ids)
@@ -355,7 +355,7 @@ class Threads(RunCase):
                       self.mtgprof("--thread=w13", status=1).stderr)
 
     def test_pick_that_misses_is_named(self):
-        self.crew(2)
+        self.write_workers(2)
         self.assertIn("no thread has the ID or name 'w3'",
                       self.mtgprof("--thread=w1", "--thread=w3", status=1).stderr)
 
@@ -368,7 +368,7 @@ class Threads(RunCase):
                 self.assertEqual("far from their own CPU clocks" in self.mtgprof(view).stderr, rough, view)
 
     def test_a_thousand_alike_stay_readable(self):
-        self.crew(1000)
+        self.write_workers(1000)
         text = self.text("--per-thread")
         self.assertLess(text.count("\n"), 120)
         self.assertEqual(words(self.table("--per-thread", title="Threads:")[1:]), [
@@ -413,17 +413,25 @@ class Merging(RunCase):
         self.assertLess(text.count("\n"), 250)
         self.assertEqual(self.report("a.out", ".").calls("leaf"), 499_500)
 
-    def test_slow_merge_shows_progress_on_a_terminal(self):
+    def slow_merge(self, stderr):
+        """Merge two profiles, of which the first is a pipe that takes over a second."""
+        with subprocess.Popen([MTGPROF, "--output=report", "a.out", "slow", "gmon.out"],
+                              cwd=self.dir, stderr=stderr) as merge:
+            with open(self.dir / "slow", "wb") as pipe:
+                time.sleep(1.2)
+                pipe.write((self.dir / "gmon.out").read_bytes())
+        self.assertEqual(merge.returncode, 0)
+
+    def test_slow_merge_shows_progress_on_a_terminal_only(self):
         made_up.profile(self.dir / "gmon.out", self.at, {"leaf": 1}, {("main", "leaf"): 1})
         os.mkfifo(self.dir / "slow")
         ours, theirs = pty.openpty()
-        with subprocess.Popen([MTGPROF, "--output=report", "a.out", "slow", "gmon.out"],
-                              cwd=self.dir, stderr=theirs):
-            os.close(theirs)
-            with open(self.dir / "slow", "wb") as pipe:
-                time.sleep(1.1)
-                pipe.write((self.dir / "gmon.out").read_bytes())
-            self.assertRegex(drain(ours), r"mtgprof: merged 1 of 2\r {22,}\r\Z")
+        self.slow_merge(theirs)
+        os.close(theirs)
+        self.assertRegex(drain(ours), r"mtgprof: merged 1 of 2\r {22,}\r\Z")
+        with open(self.dir / "log", "wb") as log:
+            self.slow_merge(log)
+        self.assertNotIn("merged", (self.dir / "log").read_text())
 
 
 class Names(RunCase):
