@@ -48,6 +48,7 @@ class Case(unittest.TestCase):
     another target builds and runs the same workloads for it."""
 
     target = Target()
+    last_report = None
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="mcountmt-test-"))
@@ -110,16 +111,22 @@ class Case(unittest.TestCase):
         return self.sh(MTGPROF, *arguments, **options)
 
     def report(self, *arguments):
-        return Report(json.loads(
+        self.last_report = Report(json.loads(
             self.mtgprof("--format=json", *self.target.report_flags, *arguments).stdout))
+        return self.last_report
+
+    def run_fact(self, key):
+        """A field of the last report that the test read, or else of a report on `app`."""
+        return (self.last_report or self.report("app")).data[key]
 
     def gprof(self, *arguments, program="gprof"):
         """GNU gprof's flat profile: name -> (self seconds, calls)."""
         self.need(program)
         return flat_profile(self.sh(program, "-b", "-p", *arguments).stdout)
 
-    def assertSampled(self, seconds, expected, total=None, period=0.004):
+    def assertSampled(self, seconds, expected, total=None):
         """SECONDS is EXPECTED, out of TOTAL, within five standard errors and three samples."""
+        period = self.run_fact("period_seconds")
         share = min(expected / total, 1) if total else 0
         error = period * math.sqrt(expected / period * (1 - share))
         self.assertAlmostEqual(seconds, expected, delta=5 * error + 3 * period)

@@ -1,5 +1,6 @@
 """What the runtime's black-box tests share."""
 
+import math
 import os
 
 from harness import PROFILED, Case
@@ -9,6 +10,7 @@ PLAIN = ["-O2", "-pthread"]
 INSTRUMENTED = ["-O2", "-finstrument-functions", "-pthread", "-lmcountmt"]
 STATIC = [*PROFILED, "-static"]
 PAIR = ["gmon.out", "mtgmon.out"]
+ROUNDING = 0.005  # GNU gprof prints hundredths of a second
 
 
 class Scenario(Case):
@@ -53,8 +55,36 @@ class Scenario(Case):
         self.assertEqual({name: flat.get(name, (0, 0))[1] for name in expected}, expected, "gprof")
         return report
 
-    def assertWithin(self, share, seconds, expected):
-        self.assertAlmostEqual(seconds, expected, delta=share * expected)
+    def assertBurned(self, seconds, expected, stretches=1, slack=0, handler=0.05, most=math.inf):
+        """SECONDS is EXPECTED, which was used in so many unbroken STRETCHES of a thread's time.
+
+        Inside a stretch every sample is right, so the error does not grow with its length.  It is a
+        period for each end, six for the ticks that a thread misses on a loaded machine, and the
+        longer gaps that the report owns up to.  SLACK is for errors that are not the sampler's.
+        A workload's own clock includes the sample handler, so SECONDS may also lack the overhead,
+        up to the share HANDLER of EXPECTED.  All of these together may not pass MOST."""
+        if not expected:
+            self.assertEqual(seconds, 0)
+        slack += (2 * stretches + 6) * self.run_fact("period_seconds")
+        slack += self.run_fact("losses")["gap_ms"] / 1000
+        overhead = min(self.run_fact("overhead_seconds"), handler * expected)
+        self.assertGreaterEqual(seconds, expected - min(slack + overhead, most))
+        self.assertLessEqual(seconds, expected + min(slack, most))
+
+    def assertClocked(self, seconds, expected, between=0.02):
+        """Two readings of a CPU clock, with no sampling.  BETWEEN is the most that the work between
+        them may take, such as starting or ending the process."""
+        self.assertAlmostEqual(seconds, expected, delta=between)
+
+    def assertCrunched(self, report, used):
+        """A report by thread agrees with what the long threads of thread_times.c USED."""
+        self.assertClocked(report.seconds, used["process"])
+        threads = {thread.data["name"]: thread for thread in report.threads}
+        for name in used.keys() - {"process"}:
+            thread = threads[name]
+            self.assertClocked(thread.seconds, used[name], between=0.005)
+            own = used[name] - thread.data["overhead_seconds"]
+            self.assertSampled(thread.total_seconds("crunch"), own, total=own)
 
     def assertOneLine(self, text, pattern):
         self.assertEqual(len(text.splitlines()), 1, text)

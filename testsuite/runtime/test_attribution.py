@@ -3,17 +3,13 @@
 import platform
 
 from harness import PROFILED
-from scenario import STATIC, Scenario, variants
+from scenario import ROUNDING, STATIC, Scenario, variants
 
 OPENMP = [*PROFILED, "-fopenmp"]
 PASSIVE = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
 
 
 class Attribution(Scenario):
-    def assertBurned(self, seconds, expected):
-        """For time used in one stretch, where only its two ends are uncertain."""
-        self.assertAlmostEqual(seconds, expected, delta=0.1 * expected + 0.02)
-
     def assertOnlyRows(self, flat, *names):
         """GNU gprof gives calls and time to nothing but these, main and the runtime's buckets.
         Start-up code and stubs do run, so a few samples may find them."""
@@ -21,15 +17,16 @@ class Attribution(Scenario):
         strays = {name: row for name, row in flat.items() if name not in (*names, *always)}
         self.assertEqual([name for name, (_, calls) in strays.items()
                           if calls or "never_runs" in name], [])
-        self.assertLess(sum(seconds for seconds, _ in strays.values()), 0.035, strays)
+        self.assertLess(sum(seconds for seconds, _ in strays.values()),
+                        7 * self.run_fact("period_seconds") + ROUNDING, strays)
 
     def check_regions(self, suffix=""):
         relax, sweep, cell = (name + suffix for name in ("relax", "sweep", "cell"))
         self.quietly(env=PASSIVE)
         report = self.assertCalls({relax: 1, sweep: 1, cell: 30_000})
-        self.assertBurned(report.total_seconds(relax), 0.6)
+        self.assertBurned(report.total_seconds(relax), 0.6, stretches=3)
         flat = self.gprof("app")
-        self.assertBurned(flat[relax][0], 0.6)
+        self.assertBurned(flat[relax][0], 0.6, stretches=3, slack=ROUNDING)
         return flat
 
 
@@ -60,7 +57,7 @@ class Stacks(Attribution):
         report = self.run_blame("deep")
         self.assertEqual(report.calls("pong"), 20_000)
         self.assertBurned(report.total_seconds("shared"), 0.3)
-        self.assertGreater(report.total_seconds("<cut>"), 0.25)
+        self.assertBurned(report.total_seconds("<cut>"), 0.3)
 
 
 class NativeOpenMP(Attribution):
@@ -76,23 +73,23 @@ class NativeOpenMP(Attribution):
         self.quietly(env=PASSIVE)
         for options in ([], ["--fold-clones"]):
             report = self.report(*options, "app")
-            self.assertBurned(report.total_seconds("first"), 0.3)
-            self.assertBurned(report.total_seconds("second"), 0.6)
+            self.assertBurned(report.total_seconds("first"), 0.3, stretches=3)
+            self.assertBurned(report.total_seconds("second"), 0.6, stretches=3)
 
     def test_fortran(self):
         self.cc("regions.f90", *OPENMP, "-fno-inline")
         self.quietly(env=PASSIVE)
         relax = "__solver_MOD_relax"
-        self.assertBurned(self.assertCalls({relax: 1}).total_seconds(relax), 0.6)
+        self.assertBurned(self.assertCalls({relax: 1}).total_seconds(relax), 0.6, stretches=3)
         flat = self.gprof("app")
-        self.assertBurned(flat[relax][0], 0.6)
+        self.assertBurned(flat[relax][0], 0.6, stretches=3, slack=ROUNDING)
         self.assertOnlyRows(flat, relax, "MAIN__")
 
     def test_raw_addresses_on_request(self):
         self.cc("regions.c", *OPENMP)
         self.quietly(env={**PASSIVE, "MCOUNTMT_GMON": "raw"})
         self.assertLess(self.gprof("app")["relax"][0], 0.1)
-        self.assertBurned(self.report("app").total_seconds("relax"), 0.6)
+        self.assertBurned(self.report("app").total_seconds("relax"), 0.6, stretches=3)
 
     def test_eigen(self):
         self.eigen()
@@ -115,8 +112,8 @@ class NativeStacks(Attribution):
         self.assertEqual(report.calls("by_pointer.isra.0"), 3)
         self.assertBurned(report.total_seconds("unlikely_branch.cold"), 0.2)
         flat = self.gprof("app")
-        self.assertBurned(flat["unlikely_branch"][0], 0.2)
-        self.assertBurned(flat["__mcountmt_unnamed"][0], 0.3)
+        self.assertBurned(flat["unlikely_branch"][0], 0.2, slack=ROUNDING)
+        self.assertBurned(flat["__mcountmt_unnamed"][0], 0.3, slack=ROUNDING)
         self.assertOnlyRows(flat, "unlikely_branch", "complain", "__mcountmt_unnamed")
 
     def test_large_program(self):
@@ -139,8 +136,8 @@ class NativeStacks(Attribution):
         report, flat = self.report("app"), self.gprof("app")
         for name in ("sorts", "measures", "asks_the_time"):
             self.assertBurned(report.total_seconds(name), 0.3)
-        self.assertBurned(flat["by_text"][0] + flat["sorts"][0], 0.3)
-        self.assertBurned(flat["measures"][0], 0.3)
+        self.assertBurned(flat["by_text"][0] + flat["sorts"][0], 0.3, slack=2 * ROUNDING)
+        self.assertBurned(flat["measures"][0], 0.3, slack=ROUNDING)
         self.assertOnlyRows(flat, "sorts", "by_text", "measures", "asks_the_time")
 
         def seconds_in(word):

@@ -18,9 +18,9 @@ class Phases(Scenario):
         """The profile holds the calls and time of these phases, and of no others."""
         calls = {name: 2 * phases.count(name) for name in "abc"}
         report = self.assertCalls({**calls, "step": 2000 * len(phases)}, profile)
-        self.assertWithin(0.15, report.seconds, 0.2 * len(phases))
+        self.assertClocked(report.seconds, 0.2 * len(phases), between=0.03 * len(phases))
         for name in "abc":
-            self.assertWithin(0.25, report.total_seconds(name), 0.2 * phases.count(name))
+            self.assertBurned(report.total_seconds(name), 0.1 * calls[name], stretches=calls[name])
 
     @variants({
         "stop_and_start": ["a stop b start c", "ac"],

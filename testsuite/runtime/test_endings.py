@@ -40,7 +40,7 @@ class Endings(Scenario):
             self.forget_profiles()
             self.quietly(*arguments, status=status, env=env, preexec_fn=start_afresh, timeout=60)
             self.assertEqual(self.profiles(), PAIR)
-            self.assertWithin(0.3, self.assertCalls({"job": 1}).total_seconds("job"), 0.1)
+            self.assertBurned(self.assertCalls({"job": 1}).total_seconds("job"), 0.1, most=0.03)
 
     @variants(LINKS)
     def test_ending(self, *flags):
@@ -97,7 +97,7 @@ class Endings(Scenario):
         self.assertRegex(self.app("exec_self").stderr, r"gmon.out.exec1\n.*gmon.out.exec2\n$")
         for name, calls in (("gmon.out.exec1", 1), ("gmon.out.exec2", 2), ("gmon.out", 1)):
             report = self.assertCalls({"job": calls}, name)
-            self.assertWithin(0.3, report.seconds, 0.1 * calls)
+            self.assertClocked(report.seconds, 0.1 * calls, between=0.03)
         self.quietly("exec", status=7)
         self.quietly("return")
         self.assertEqual(len(self.profiles()), 6)

@@ -11,7 +11,7 @@ EVERYTHING_ON = {"MCOUNTMT_CLOCK": "wall", "MCOUNTMT_FLUSH": "0.05", "MCOUNTMT_R
 class HardHosts(Scenario):
     def check_job(self):
         report = self.assertCalls({"job": 1, "step": 1000})
-        self.assertGreater(report.total_seconds("job"), 0.15)
+        self.assertGreater(report.total_seconds("job"), 0.15)  # a floor: the wall clock adds waits
 
     def test_the_workload_passes_unprofiled(self):
         self.cc("hard_hosts.c", *PLAIN)
@@ -34,7 +34,7 @@ class HardHosts(Scenario):
         self.cc_with_grid("tiny_coroutine.c", *PROFILED, "-Wl,-z,now", hook=hook)
         self.quietly()
         report = self.assertCalls({"coroutine": 2, "callee_999": 2})
-        self.assertWithin(0.15, report.total_seconds("coroutine"), 0.4)
+        self.assertBurned(report.total_seconds("coroutine"), 0.4, stretches=2)
 
     def test_under_gdb(self):
         self.need("gdb")

@@ -3,7 +3,7 @@
 import re
 
 from harness import PRELOAD, PROFILED
-from scenario import PAIR, PLAIN, Scenario, each, variants
+from scenario import PAIR, PLAIN, ROUNDING, Scenario, each, variants
 
 PRELOADED = {"LD_PRELOAD": str(PRELOAD)}
 
@@ -21,7 +21,8 @@ class Plugins(Scenario):
         for colour in colours:
             self.assertEqual(report.arc("plugin_main", f"{colour}_step"), 1000 * runs)
             self.assertEqual(objects[f"{colour}_step"], f"lib{colour}.so")
-            self.assertWithin(0.15, report.self_seconds(busy or f"{colour}_busy"), 0.2 * runs)
+            self.assertBurned(report.self_seconds(busy or f"{colour}_busy"), 0.2 * runs,
+                              stretches=runs)
         return report
 
     @variants({"kept": ["keep", "-pg"], "closed": ["close", "-pg"],
@@ -31,7 +32,7 @@ class Plugins(Scenario):
         self.cc("plugin_host.c")
         self.quietly(mode, self.plugin("red", *flags))
         self.check("red")
-        self.assertWithin(0.15, self.gprof("app")["run_plugin"][0], 0.4)
+        self.assertBurned(self.gprof("app")["run_plugin"][0], 0.4, stretches=2, slack=ROUNDING)
 
     def test_plugins_at_the_same_address(self):
         self.cc("plugin_host.c")
@@ -65,7 +66,7 @@ class Plugins(Scenario):
     def test_stripped_library_blames_no_neighbour(self):
         self.cc("plugin_host.c")
         self.quietly("keep", self.plugin("red", "-pg", "-s"))
-        self.assertLess(self.check("red", busy="<libred.so>").self_seconds("red_step"), 0.02)
+        self.assertSampled(self.check("red", busy="<libred.so>").self_seconds("red_step"), 0)
 
     def test_separate_debug_file(self):
         self.cc("plugin_host.c")
@@ -99,11 +100,7 @@ class Preload(Scenario):
     def test_uninstrumented_binary_is_sampled_in_threads(self, mode):
         self.cc("thread_times.c", *PLAIN)
         used = self.figures(mode, env=PRELOADED)
-        report = self.report("--per-thread", "app")
-        self.assertWithin(0.03, report.seconds, used.pop("process"))
-        threads = {thread.data["name"]: thread for thread in report.threads}
-        for name, seconds in used.items():
-            self.assertWithin(0.05, threads[name].total_seconds("crunch"), seconds)
+        self.assertCrunched(self.report("--per-thread", "app"), used)
 
     def test_run_reports_on_a_pg_binary(self):
         self.cc("call_loop.c", *PLAIN, "-pg")
@@ -112,8 +109,8 @@ class Preload(Scenario):
 
     def test_run_reports_on_an_uninstrumented_binary(self):
         self.cc("blame.c", *PLAIN)
-        self.assertWithin(0.1, self.report("--run", "--", "./app", "shares").total_seconds("lavish"),
-                          0.4)
+        report = self.report("--run", "--", "./app", "shares")
+        self.assertBurned(report.total_seconds("lavish"), 0.4)
 
     def test_run_leaves_nothing_where_descendants_work(self):
         self.mtgprof("--run", "--", "sh", "-c", "mkdir q; cd q; ls; cd ..; rmdir q")

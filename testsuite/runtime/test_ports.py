@@ -32,17 +32,11 @@ class OnPort(Scenario):
     def build_directory(self):
         return self.target.prefix.parent
 
-    def report(self, *arguments):
-        report = super().report(*arguments)
-        self.overhead = report.data["overhead_seconds"]
-        return report
-
-    def assertBurned(self, seconds, expected):
-        """A workload's own clock includes the sample handler, which an emulator slows down."""
-        slack = 0.1 * expected + 0.02
-        self.assertLess(self.overhead, expected / 2)
-        self.assertGreater(seconds, expected - slack - self.overhead)
-        self.assertLess(seconds, expected + slack)
+    def assertBurned(self, seconds, expected, slack=0, **options):
+        """An emulator slows the sample handler down, and the last pass of a workload's loop."""
+        if "most" not in options:
+            self.assertLess(self.run_fact("overhead_seconds"), expected / 2)
+        super().assertBurned(seconds, expected, slack=slack + 0.018, handler=0.5, **options)
 
     def check_callers(self, *flags):
         self.cc("callers.c", *(flags or PROFILED))
@@ -210,7 +204,7 @@ class MuslStart(OnPort):
         self.quietly("cycle")
         report = self.report("app")
         self.assertBurned(report.total_seconds("main"), 0.3)
-        self.assertLess(report.total_seconds("<cut>"), 0.03)
+        self.assertSampled(report.total_seconds("<cut>"), 0)
 
 
 class Conventions(OnPort):

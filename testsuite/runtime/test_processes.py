@@ -20,10 +20,7 @@ class Processes(Scenario):
             calls, seconds = phases.get(name, (0, 0))
             self.assertEqual(report.calls(name), calls, name)
             self.assertEqual(name in flat, calls > 0, name)
-            # A phase's own clock includes the sample handler, which an emulator slows down.
-            self.assertGreaterEqual(report.total_seconds(name),
-                                    0.75 * seconds - min(report.data["overhead_seconds"], seconds / 4))
-            self.assertLessEqual(report.total_seconds(name), 1.25 * seconds)
+            self.assertBurned(report.total_seconds(name), seconds, most=seconds / 4)
         return report
 
     def check_parent(self, profile="gmon.out"):
@@ -31,7 +28,7 @@ class Processes(Scenario):
 
     def check_child(self, profile):
         report = self.check(profile, in_child=(20, 0.3))
-        self.assertWithin(0.2, report.seconds, 0.3)
+        self.assertClocked(report.seconds, 0.3, between=0.06)
         self.assertEqual(report.calls("spin"), 0)
 
     def check_fork(self, mode):

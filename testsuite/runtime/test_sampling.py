@@ -3,7 +3,7 @@
 import errno
 
 from harness import PROFILED
-from scenario import STATIC, Scenario, each, variants
+from scenario import ROUNDING, STATIC, Scenario, each, variants
 from toolchain import measure
 
 WAITS = ["in_read", "in_poll", "in_sleep", "in_mutex", "in_condition"]
@@ -16,37 +16,37 @@ class Seconds(Scenario):
     def test_long_threads(self, mode, *flags):
         self.cc("thread_times.c", *flags)
         used = self.figures(mode)
-        report = self.report("--per-thread", "app")
-        self.assertWithin(0.03, report.seconds, used.pop("process"))
-        threads = {thread.data["name"]: thread for thread in report.threads}
-        for name, seconds in used.items():
-            self.assertWithin(0.03, threads[name].seconds, seconds)
-            self.assertWithin(0.05, threads[name].total_seconds("crunch"), seconds)
-        self.assertWithin(0.05, self.gprof("app")["crunch"][0], sum(used.values()))
+        self.assertCrunched(self.report("--per-thread", "app"), used)
+        del used["process"]
+        self.assertBurned(self.gprof("app")["crunch"][0], sum(used.values()), stretches=3,
+                          slack=ROUNDING, handler=0.015)
 
     def test_threads_shorter_than_a_millisecond(self):
         self.cc("thread_times.c")
         used = self.figures("short")
         report = self.assertCalls({"brief_task": 3000, "longer_task": 3000})
-        self.assertWithin(0.03, report.seconds, used.pop("process"))
+        self.assertClocked(report.seconds, used.pop("process"))
         flat = self.gprof("app")
         for name, seconds in used.items():
-            self.assertWithin(0.15, report.total_seconds(name), seconds)
-            self.assertWithin(0.15, flat[name][0], seconds)
+            # A bias, not sampling error: a thread's clock includes its start; the task does not.
+            for reported in report.total_seconds(name), flat[name][0]:
+                self.assertAlmostEqual(reported, seconds, delta=0.15 * seconds)
 
     def test_time_in_the_hook_is_overhead(self):
         self.cc("call_loop.c")
         cost = measure("./app", 1, 300_000_000, cwd=self.dir)
         report = self.report("app")
-        self.assertWithin(0.03, report.seconds, cost["seconds"])
+        self.assertClocked(report.seconds, cost["seconds"], between=0.015)
         overhead = report.data["overhead_seconds"]
         self.assertGreater(overhead, 0.15 * report.seconds)
         own = report.self_seconds("leaf") + report.self_seconds("worker")
-        self.assertWithin(0.03, own + overhead, report.seconds)
+        self.assertSampled(own + overhead, report.seconds, total=report.seconds)
         flat = self.gprof("app")
-        self.assertWithin(0.1, flat["leaf"][0] + flat["worker"][0], own)
-        self.assertWithin(0.03, flat["__mcountmt_overhead"][0], overhead)
-        self.assertWithin(0.03, sum(seconds for seconds, _ in flat.values()), cost["seconds"])
+        # The same samples, rounded to bins and to hundredths.
+        self.assertAlmostEqual(flat["leaf"][0] + flat["worker"][0], own, delta=4 * ROUNDING)
+        self.assertAlmostEqual(flat["__mcountmt_overhead"][0], overhead, delta=2 * ROUNDING)
+        self.assertAlmostEqual(sum(seconds for seconds, _ in flat.values()), report.seconds,
+                               delta=4 * ROUNDING)
 
 
 class Gaps(Scenario):
@@ -93,14 +93,15 @@ class Rate(Scenario):
         """The runtime's message, and the samples a second that it took."""
         result = self.sh(*launcher, "./app", "shares", env={"MCOUNTMT_RATE": str(rate)})
         report = self.report("app")
-        self.assertAlmostEqual(report.total_seconds("lavish"), 0.4, delta=0.08)
+        # At a high rate the handler's share grows, and the ends blur by more than a period.
+        self.assertBurned(report.total_seconds("lavish"), 0.4, slack=0.02, handler=0.2, most=0.08)
         return result.stderr, report.data["samples"] / report.seconds
 
     def test_below_the_tick(self):
         self.cc("blame.c")
         message, rate = self.sample(50)
         self.assertEqual(message, "")
-        self.assertWithin(0.3, rate, 50)
+        self.assertAlmostEqual(rate, 50, delta=15)
 
     def test_above_the_tick(self):
         self.cc("blame.c")
@@ -109,7 +110,7 @@ class Rate(Scenario):
             self.skipTest("needs perf_event_open")
         message, rate = self.sample(4000)
         self.assertEqual(message, "")
-        self.assertWithin(0.3, rate, 4000)
+        self.assertAlmostEqual(rate, 4000, delta=1200)
 
     def test_above_the_tick_where_perf_events_are_forbidden(self):
         self.cc("blame.c", *PROFILED, "-no-pie")
@@ -128,8 +129,9 @@ class WallClock(Scenario):
         self.assertEqual(report.data["clock"], "wall")
         waiting = {row["name"]: row["waiting_seconds"] for row in report.data["functions"]}
         for name in WAITS:
-            self.assertWithin(0.1, report.arc("wait_once", name, "seconds"), waited[name])
-            self.assertWithin(0.1, waiting[name], waited[name])
+            # The workload's elapsed time includes standing in line for a CPU, and ours does not.
+            for seconds in report.arc("wait_once", name, "seconds"), waiting[name]:
+                self.assertBurned(seconds, waited[name], slack=0.045, handler=0)
         self.assertSampled(report.total_seconds("running") - waiting["running"], 0.2, total=0.2)
 
     def test_cpu_clock_leaves_waits_out(self):
@@ -137,7 +139,7 @@ class WallClock(Scenario):
         self.assertEqual(sorted(self.figures("blocked")), sorted(WAITS))
         report = self.report("app")
         self.assertEqual(report.data["clock"], "cpu")
-        self.assertLess(report.total_seconds("wait_once"), 0.02)
+        self.assertSampled(report.total_seconds("wait_once"), 0)
 
     @each("cpu", "wall")
     def test_no_nap_is_cut_short_by_clock(self, clock):

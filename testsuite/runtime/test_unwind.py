@@ -117,7 +117,8 @@ class InTheRuntime(Unwinder):
     def assertRooted(self, report, root):
         sampled = report.seconds - report.data["overhead_seconds"]
         self.assertGreater(sampled, 0.3)
-        self.assertLessEqual(report.total_seconds("<cut>"), 0.01 * sampled + 0.012)
+        self.assertLessEqual(report.total_seconds("<cut>"),
+                             (1 - self.least_whole) * sampled + 3 * report.data["period_seconds"])
         self.assertGreater(report.total_seconds(root), 0.95 * sampled)
 
     def test_plugins_come_and_go(self):
@@ -143,7 +144,9 @@ class InTheRuntime(Unwinder):
 
     def test_stack_past_the_depth_limit_is_marked(self):
         _, report = self.shapes(DEPTH_LIMIT + 1, 0.3)
-        self.assertWithin(0.05, report.total_seconds("<cut>"), report.total_seconds("recurse"))
+        # The same samples, but for the few that meet the recursion on its way down or up.
+        self.assertBurned(report.total_seconds("<cut>"), report.total_seconds("recurse"),
+                          handler=0, most=0.03)
         self.assertGreater(report.self_seconds("spin"), 0.4)
 
     def test_stacks_are_shortened_at_the_cap_on_memory(self):
@@ -155,7 +158,7 @@ class InTheRuntime(Unwinder):
         used = figures(self.app("wander", seconds, env=fast).stdout)["seconds"]
         report = self.report("app")
         self.assertGreater(report.data["losses"]["shortened_stacks"], 100)
-        self.assertWithin(0.03, report.seconds, used)
+        self.assertClocked(report.seconds, used, between=0.1)
         self.assertGreater(report.self_seconds("spin"),
                            0.9 * (report.seconds - report.data["overhead_seconds"]))
 
