@@ -96,6 +96,7 @@ const struct real_libc *real_libc(void)
     if (!ready) {
         NEXT(pthread_create, "pthread_create", libc_pthread_create);
         NEXT(clone, "clone", libc_clone);
+        functions.bare_clone = libc_clone ? libc_clone : functions.clone;
 #ifdef __GLIBC__
         NEXT(fork, "fork", libc_fork);
 #endif

@@ -12,7 +12,8 @@ typedef void (*plain_handler_t)(int);
 struct real_libc {
     int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
     int (*clone)(int (*)(void *), void *, int, void *, ...);
-    pid_t (*fork)(void); /* glibc only */
+    int (*bare_clone)(int (*)(void *), void *, int, void *, ...); /* past any sanitizer's */
+    pid_t (*fork)(void);                                          /* glibc only */
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);
     plain_handler_t (*signal)(int, plain_handler_t);
     int (*sigaltstack)(const stack_t *, stack_t *);

@@ -9,6 +9,10 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 enum {
     PRIVATE_FUTEX_WAIT = 128,
     PRIVATE_FUTEX_WAKE = 129
@@ -95,6 +99,12 @@ struct sys_status sys_status(int fd, const char *path)
     const unsigned basic_fields = 0x7ff;
     SYS(statx, fd, path, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, basic_fields, &status);
     return (struct sys_status){status.mode, status.inode, status.device, status.modified_seconds};
+}
+
+bool sys_leave_descriptors(void)
+{
+    const unsigned unshare_first = 2;
+    return SYS(close_range, 0, ~0U, unshare_first) == 0;
 }
 
 uint64_t sys_limit(int resource)

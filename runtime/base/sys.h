@@ -69,6 +69,9 @@ struct sys_status {
 /* Of PATH itself and not of what it links to, or of FD if PATH is empty.  Zeros on failure.  */
 struct sys_status sys_status(int fd, const char *path);
 
+/* Give the calling thread an empty descriptor table of its own.  False before Linux 5.9.  */
+bool sys_leave_descriptors(void);
+
 /* The soft limit on RESOURCE; UINT64_MAX if there is none.  */
 uint64_t sys_limit(int resource);
 

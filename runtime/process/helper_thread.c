@@ -14,10 +14,6 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-
 enum {
     ABSENT,
     CHANGING,
@@ -25,7 +21,6 @@ enum {
 };
 
 enum {
-    CLOSE_UNSHARED = 2,
     /* With very many threads, looks are spaced so as to use one part in this many of a CPU.  */
     LOOK_SHARE = 10
 };
@@ -103,7 +98,7 @@ static void *serve(void *unused)
 {
     SYS(prctl, PR_SET_NAME, "mcountmt");
     /* With descriptors of its own, it never takes the number that the program expects next.  */
-    if (SYS(close_range, 0, ~0U, CLOSE_UNSHARED) == 0)
+    if (sys_leave_descriptors())
         diag_use_proc_stderr();
     struct round round = {0};
     uint64_t flush_at = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;

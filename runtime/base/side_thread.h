@@ -1,0 +1,30 @@
+/* A thread that does one short job with a descriptor table of its own, so that the program never
+   sees the job's descriptors and cannot close them.  libc does not know of it: it borrows its
+   creator's TLS, has every signal blocked, and may call nothing but the runtime.  */
+#ifndef RUNTIME_BASE_SIDE_THREAD_H
+#define RUNTIME_BASE_SIDE_THREAD_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* All zeros is idle.  */
+struct side_thread {
+    _Atomic int tid; /* the kernel clears it when the thread ends */
+    /* OWN_TABLE is false if the kernel refused one, and the job shares the program's.  */
+    void (*job)(void *data, bool own_table);
+    void *data;
+};
+
+/* Start JOB(DATA) on the stack that ends at STACK_TOP.  Returns 0 or -errno.  Context: THREAD is
+   idle, and signals are blocked.  Async-signal-safe.  */
+long side_thread_start(struct side_thread *thread, void (*job)(void *data, bool own_table),
+                       void *data, void *stack_top);
+
+static inline bool side_thread_is_idle(const struct side_thread *thread)
+{
+    return thread->tid == 0;
+}
+
+void side_thread_wait(struct side_thread *thread);
+
+#endif
