@@ -94,11 +94,20 @@ enum companion_node_kind {
     NODE_CUT       /* a root with no place: the frames outside its children are unknown */
 };
 
+/* Nodes that differ only in these are separate nodes.  A reader ignores those that it does not
+ * know.
+ */
+enum companion_node_flag {
+    /* Ticks that found the thread in the kernel, while perf events sampled its user mode.  */
+    NODE_IN_KERNEL = 1 << 0,
+};
+
 /* One frame in a thread's tree of stacks.  The nodes with samples are its pc histogram.  PLACE lies
    within the instruction concerned: it is an interrupted pc, or a return address less one.  */
 struct companion_node {
     uint32_t parent; /* 0 for a root, else 1 + the index of an earlier node */
-    uint32_t kind;   /* enum companion_node_kind */
+    uint16_t kind;   /* enum companion_node_kind */
+    uint16_t flags;  /* enum companion_node_flag */
     place_t place;
     uint64_t samples;
     uint64_t ns; /* each sample adds the time since the thread's previous one */

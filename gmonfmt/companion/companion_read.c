@@ -187,7 +187,7 @@ static void read_nodes(struct cursor *record, struct buffer *store, struct compa
     thread->nodes = nodes;
     for (size_t i = 0; i < thread->node_count; i++) {
         nodes[i].parent = read_at_most(record, (uint32_t)i);
-        nodes[i].kind = read_at_most(record, NODE_CUT);
+        nodes[i].kind = (uint16_t)read_at_most(record, NODE_CUT);
         nodes[i].place = read_place(record);
         nodes[i].samples = cursor_uleb(record);
         nodes[i].ns = cursor_uleb(record);
@@ -206,6 +206,35 @@ static void read_arcs(struct cursor *record, struct buffer *store, struct compan
         arcs[i].site = read_place(record);
         arcs[i].context = arcs[i].site ? read_place(record) : 0;
     }
+}
+
+static void read_node_flags(struct cursor *record, struct buffer *store, size_t node_count)
+{
+    struct companion_node *nodes = (struct companion_node *)store->data;
+    for (uint32_t left = read_at_most(record, (uint32_t)node_count); left; left--) {
+        uint32_t number = read_at_most(record, (uint32_t)node_count);
+        record->failed |= !number;
+        if (number)
+            nodes[number - 1].flags = (uint16_t)cursor_uleb(record);
+    }
+}
+
+/* Read the records that add to THREAD: those between its own and the next thread's.  */
+static bool read_additions(struct companion_reader *reader, struct companion_thread *thread,
+                           struct parse_error *error)
+{
+    for (struct cursor records = reader->threads; cursor_left(&records);) {
+        uint64_t tag = cursor_uleb(&records);
+        struct cursor record = cursor_take(&records, cursor_u64(&records));
+        /* next_record reports one that is cut short.  */
+        if (records.failed || tag == TAG_THREAD)
+            break;
+        if (tag == TAG_NODE_FLAGS)
+            read_node_flags(&record, &reader->nodes, thread->node_count);
+        if (record.failed)
+            return parse_fail(error, record.offset, "thread record is damaged");
+    }
+    return true;
 }
 
 bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
@@ -227,7 +256,9 @@ bool companion_next_thread(struct companion_reader *reader, struct companion_thr
     read_arcs(&record, &reader->arcs, thread);
     if (reader->nodes.failed || reader->arcs.failed)
         return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
-    return !record.failed || parse_fail(error, record.offset, "thread record is damaged");
+    if (record.failed)
+        return parse_fail(error, record.offset, "thread record is damaged");
+    return read_additions(reader, thread, error);
 }
 
 void companion_rewind_threads(struct companion_reader *reader)

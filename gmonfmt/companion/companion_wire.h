@@ -25,7 +25,9 @@ enum {
 enum companion_tag {
     TAG_PROCESS = 1,
     TAG_OBJECT,
-    TAG_THREAD
+    TAG_THREAD,
+    /* These add to the thread record before them.  */
+    TAG_NODE_FLAGS
 };
 
 uint64_t companion_checksum(const uint8_t *bytes, size_t size);

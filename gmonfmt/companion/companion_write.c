@@ -111,6 +111,24 @@ static void put_node(struct buffer *out, const struct companion_node *node)
     put_number(out, node->ns);
 }
 
+static void put_node_flags(struct buffer *out, const struct companion_thread *thread)
+{
+    size_t flagged = 0;
+    for (size_t i = 0; i < thread->node_count; i++)
+        flagged += thread->nodes[i].flags != 0;
+    if (!flagged)
+        return;
+    size_t start = begin_record(out, TAG_NODE_FLAGS);
+    put_number(out, flagged);
+    for (size_t i = 0; i < thread->node_count; i++) {
+        if (thread->nodes[i].flags) {
+            put_number(out, i + 1);
+            put_number(out, thread->nodes[i].flags);
+        }
+    }
+    end_record(out, start);
+}
+
 void companion_put_thread(struct buffer *out, const struct companion_thread *thread)
 {
     size_t start = begin_record(out, TAG_THREAD);
@@ -128,6 +146,7 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
     for (size_t i = 0; i < thread->arc_count; i++)
         put_arc(out, &thread->arcs[i]);
     end_record(out, start);
+    put_node_flags(out, thread);
 }
 
 void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size)

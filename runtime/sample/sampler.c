@@ -102,7 +102,7 @@ __attribute__((noinline)) static void take_sample(void *data)
 
     struct stack stack;
     unwind_interrupted(&stack, sample->context);
-    stack_tree_charge(tree, stack_tree_find(tree, &stack, NODE_CODE), ns);
+    stack_tree_charge(tree, stack_tree_find(tree, &stack, NODE_CODE, 0), ns);
     sampler->seen_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     sampler->cost_ns = sampler->seen_ns - now;
     tree->handler_ns += sampler->cost_ns;

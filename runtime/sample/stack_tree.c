@@ -46,12 +46,13 @@ struct walk {
     uint32_t node;
 };
 
-static void step(struct walk *walk, enum companion_node_kind kind, place_t place)
+static void step(struct walk *walk, enum companion_node_kind kind, unsigned flags, place_t place)
 {
     if (walk->failed)
         return;
     struct hash_table *nodes = &walk->tree->nodes;
-    struct companion_node key = {.parent = walk->node, .kind = kind, .place = place};
+    struct companion_node key = {
+        .parent = walk->node, .kind = (uint16_t)kind, .flags = (uint16_t)flags, .place = place};
     uint32_t before = nodes->count;
     walk->node = hash_table_find(nodes, node_shape, &key, walk->may_add);
     walk->failed = !walk->node;
@@ -59,45 +60,46 @@ static void step(struct walk *walk, enum companion_node_kind kind, place_t place
         all_nodes++;
 }
 
-static void step_to_leaf(struct walk *walk, uintptr_t pc, enum companion_node_kind kind)
+static void step_to_leaf(struct walk *walk, uintptr_t pc, enum companion_node_kind kind,
+                         unsigned flags)
 {
     if (state_is_runtime_code(pc))
-        step(walk, NODE_OVERHEAD, 0);
+        step(walk, NODE_OVERHEAD, flags, 0);
     else
-        step(walk, kind, objects_place(pc));
+        step(walk, kind, flags, objects_place(pc));
 }
 
 /* Keep the innermost frame and, if that is outside the executable, the nearest one inside.  */
 static uint32_t find_shortened(struct stack_tree *tree, const struct stack *stack,
-                               enum companion_node_kind kind)
+                               enum companion_node_kind kind, unsigned flags)
 {
     struct walk walk = {.tree = tree, .may_add = true};
-    step(&walk, NODE_CUT, 0);
+    step(&walk, NODE_CUT, 0, 0);
     for (size_t i = 0; i < stack->depth; i++) {
         place_t place = objects_place(stack->pcs[i]);
         if (place_object(place) == PLACE_EXECUTABLE && !state_is_runtime_code(stack->pcs[i])) {
             if (i > 0)
-                step(&walk, NODE_CODE, place);
+                step(&walk, NODE_CODE, 0, place);
             break;
         }
     }
-    step_to_leaf(&walk, stack->pcs[0], kind);
+    step_to_leaf(&walk, stack->pcs[0], kind, flags);
     if (walk.node)
         state_lose(LOSS_SHORTENED_STACKS, 1);
     return walk.node;
 }
 
 uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
-                         enum companion_node_kind kind)
+                         enum companion_node_kind kind, unsigned flags)
 {
     struct walk walk = {.tree = tree, .may_add = all_nodes < STACK_TREE_MOST_NODES};
     if (!stack->whole)
-        step(&walk, NODE_CUT, 0);
+        step(&walk, NODE_CUT, 0, 0);
     for (size_t i = stack->depth - 1; i > 0; i--)
         if (!state_is_runtime_code(stack->pcs[i]))
-            step(&walk, NODE_CODE, objects_place(stack->pcs[i]));
-    step_to_leaf(&walk, stack->pcs[0], kind);
-    return walk.node ? walk.node : find_shortened(tree, stack, kind);
+            step(&walk, NODE_CODE, 0, objects_place(stack->pcs[i]));
+    step_to_leaf(&walk, stack->pcs[0], kind, flags);
+    return walk.node ? walk.node : find_shortened(tree, stack, kind, flags);
 }
 
 static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, uint64_t ns)
@@ -120,15 +122,15 @@ static uint32_t merge_node(struct stack_tree *into, const struct companion_node 
                            uint32_t parent)
 {
     struct walk walk = {into, all_nodes < STACK_TREE_MOST_NODES, node->parent && !parent, parent};
-    step(&walk, node->kind, node->place);
+    step(&walk, node->kind, node->flags, node->place);
     return walk.node;
 }
 
 static uint32_t merge_alone(struct stack_tree *into, const struct companion_node *node)
 {
     struct walk walk = {.tree = into, .may_add = true};
-    step(&walk, NODE_CUT, 0);
-    step(&walk, node->kind, node->place);
+    step(&walk, NODE_CUT, 0, 0);
+    step(&walk, node->kind, node->flags, node->place);
     state_lose(LOSS_SHORTENED_STACKS, node->samples);
     return walk.node;
 }

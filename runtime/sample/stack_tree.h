@@ -23,10 +23,10 @@ void stack_tree_claim(struct stack_tree *tree);
 
 void stack_tree_release(struct stack_tree *tree);
 
-/* The number of the node for STACK, whose innermost frame is of KIND, or 0 if memory ran out.  The
-   runtime's own frames are left out; an innermost one makes the sample overhead.  */
+/* The number of the node for STACK, whose innermost frame has KIND and FLAGS, or 0 if memory ran
+   out.  The runtime's own frames are left out; an innermost one makes the sample overhead.  */
 uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
-                         enum companion_node_kind kind);
+                         enum companion_node_kind kind, unsigned flags);
 
 /* Add a sample to the node NUMBER, or count its loss if that is 0.  */
 void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns);

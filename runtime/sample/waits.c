@@ -86,7 +86,8 @@ void waits_sample(struct waits *waits, const struct watched_thread *thread)
     uint64_t ns = least(gap_ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns;
     stack_tree_claim(thread->stacks);
-    uint32_t node = has_moved ? stack_tree_find(thread->stacks, &stack, NODE_WAITING) : waits->node;
+    uint32_t node =
+        has_moved ? stack_tree_find(thread->stacks, &stack, NODE_WAITING, 0) : waits->node;
     stack_tree_charge(thread->stacks, node, ns);
     stack_tree_release(thread->stacks);
     waits->node = node;

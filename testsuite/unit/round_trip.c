@@ -165,8 +165,9 @@ static void make_thread(struct thread_sample *sample)
         place_t site = below(2) ? random_place() : 0;
         sample->arcs[i] = (struct companion_arc){random_place(), random_place(), site,
                                                  site ? random_place() : 0, number(64)};
-        sample->nodes[i] = (struct companion_node){below(i + 1), below(NODE_CUT + 1),
-                                                   random_place(), number(64), number(64)};
+        sample->nodes[i] =
+            (struct companion_node){below(i + 1),   below(NODE_CUT + 1), below(3) ? 0 : number(16),
+                                    random_place(), number(64),          number(64)};
     }
 }
 
