@@ -36,6 +36,18 @@ bool signal_stack_has_room(const struct signal_stack *stack)
     return room >= WORK_STACK_SIZE && room < SIGNAL_STACK_SIZE;
 }
 
+void signal_stack_run(struct signal_stack *stack, ucontext_t *context, void (*work)(void *),
+                      void *data)
+{
+    /* A thread that was attached inside a handler lost its signal stack on the way out.  */
+    if (context->uc_stack.ss_flags & SS_DISABLE)
+        context->uc_stack = signal_stack_ours(stack);
+    if (signal_stack_has_room(stack))
+        work(data);
+    else
+        arch_call_on_stack(data, work, signal_stack_work_top(stack));
+}
+
 bool signal_stack_any_cramped(void)
 {
     return any_cramped;

@@ -31,6 +31,11 @@ void signal_stack_init(void);
  */
 void signal_stack_provide(struct signal_stack *stack);
 
+/* Call WORK(DATA) with room for the unwinder.  Context: a handler of the runtime's, with every
+   signal blocked, and the CONTEXT that it was given.  */
+void signal_stack_run(struct signal_stack *stack, ucontext_t *context, void (*work)(void *),
+                      void *data);
+
 /* The runtime's own, as sigaltstack describes it.  */
 stack_t signal_stack_ours(const struct signal_stack *stack);
 
