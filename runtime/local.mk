@@ -11,7 +11,8 @@ include runtime/process/local.mk
 include runtime/wrap/local.mk
 runtime_sources = $(filter %.c,$(runtime_files))
 
-EXTRA_DIST += $(runtime_files) runtime/arch runtime/runtime.ld runtime/mcountmt.pc.in runtime/README
+EXTRA_DIST += $(runtime_files) runtime/arch runtime/runtime.ld runtime/static_tls.c \
+	runtime/mcountmt.pc.in runtime/README
 
 if HAVE_PORT
 include_HEADERS = runtime/mcountmt.h
@@ -21,7 +22,8 @@ runtime_DATA = runtime/libmcountmt.a runtime/libmcountmt.o runtime/libmcountmt-p
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = runtime/mcountmt.pc
 endif
-CLEANFILES += $(runtime_DATA) $(pkgconfig_DATA) runtime/whole.o runtime/libdir
+CLEANFILES += $(runtime_DATA) $(pkgconfig_DATA) runtime/whole.o runtime/libdir \
+	runtime/static_tls.part runtime/static_tls.deps
 
 # Every .c and .S file of the port's folder is built.
 port_directory = $(srcdir)/runtime/arch/$(port)
@@ -34,7 +36,7 @@ CONFIG_STATUS_DEPENDENCIES = $(srcdir)/runtime/arch/ports $(wildcard $(port_dire
 # and relocation, inside other functions' prologues, and must never call its own hooks.
 runtime_flags = -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto -fno-stack-protector \
 	-fno-sanitize=all -U_FORTIFY_SOURCE -fno-builtin -fasynchronous-unwind-tables \
-	-ftls-model=initial-exec $(port_flags)
+	$(port_flags)
 
 # The runtime knows where its preload library is installed, so a new libdir rebuilds it.
 runtime/libdir: Makefile runtime-always
@@ -78,9 +80,9 @@ runtime/libmcountmt.a: Makefile
 	    '/* This is a linker script, not an archive.  It links the mcountmt runtime.  */' \
 	    'INPUT(libmcountmt.o $(runtime_libs))' >$@
 
-runtime/libmcountmt-preload.so: runtime/libmcountmt.o
+runtime/libmcountmt-preload.so: runtime/libmcountmt.o runtime/static_tls.part
 	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,libmcountmt-preload.so \
-	    runtime/libmcountmt.o $(runtime_libs) -o $@
+	    runtime/libmcountmt.o runtime/static_tls.part $(runtime_libs) -o $@
 
 runtime/mcountmt.pc: runtime/mcountmt.pc.in runtime/libdir
 	$(AM_V_GEN)sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \

@@ -9,4 +9,5 @@ runtime_files += \
 	runtime/base/stopwatch.h \
 	runtime/base/string.c \
 	runtime/base/sys.c runtime/base/sys.h \
-	runtime/base/text.c runtime/base/text.h
+	runtime/base/text.c runtime/base/text.h \
+	runtime/base/thread_locals.c runtime/base/thread_locals.h

@@ -9,13 +9,19 @@ _Static_assert(offsetof(struct hook_view, entered) == (size_t)VIEW_ENTERED,
 
 static struct arc_slot no_slots[1];
 
-_Thread_local struct hook_view hook_view = {.slots = no_slots, .patience = 1 << 15};
+static THREAD_LOCAL struct hook_view views = {.slots = no_slots, .patience = 1 << 15};
+intptr_t hook_view_offset;
 _Atomic intptr_t hook_gate;
 _Atomic bool hook_idle;
 void (*hook_forward[HOOK_KINDS])(void);
 
 static struct arcs stray_arcs;
 static void (*attach_new_thread)(void);
+
+static struct hook_view *own_view(void)
+{
+    return thread_local_at(hook_view_offset);
+}
 
 static void count(struct arcs *arcs, const struct raw_arc *arc)
 {
@@ -28,14 +34,14 @@ static void count(struct arcs *arcs, const struct raw_arc *arc)
    table.  */
 static void use_table(struct arc_table *table)
 {
-    hook_view.slots = table->slots;
-    hook_view.mask = (table->homes - 1) * SLOT_SIZE;
+    own_view()->slots = table->slots;
+    own_view()->mask = (table->homes - 1) * SLOT_SIZE;
 }
 
 static void use_newest_table(struct counter *counter)
 {
     const struct arc_table *newest = counter->arcs.newest;
-    if (counter->shares_tls || !newest || hook_view.slots == newest->slots)
+    if (counter->shares_tls || !newest || own_view()->slots == newest->slots)
         return;
     uint64_t mask = sys_block_signals();
     use_table(counter->arcs.newest);
@@ -49,7 +55,7 @@ void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function)
 
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
 {
-    struct hook_view *view = &hook_view;
+    struct hook_view *view = own_view();
     if (!view->counter)
         attach_new_thread();
     struct counter *counter = view->counter;
@@ -84,6 +90,11 @@ void counter_fini(struct counter *counter)
     counter->entered[0] = 0;
 }
 
+void counter_use_tls(void)
+{
+    hook_view_offset = thread_local_offset(&views);
+}
+
 void counter_on_new_thread(void (*attach_thread)(void))
 {
     attach_new_thread = attach_thread;
@@ -91,33 +102,37 @@ void counter_on_new_thread(void (*attach_thread)(void))
 
 void counter_attach(struct counter *counter)
 {
-    hook_view.entered = counter->entered;
-    hook_view.counter = counter;
-    if (!hook_view.mask && !counter->shares_tls && counter->arcs.newest)
+    own_view()->entered = counter->entered;
+    own_view()->counter = counter;
+    if (!own_view()->mask && !counter->shares_tls && counter->arcs.newest)
         use_table(counter->arcs.newest);
 }
 
 void counter_share_tls(void)
 {
-    if (hook_view.counter->shares_tls)
+    if (own_view()->counter->shares_tls)
         return;
     /* The fast path gets a table that stays empty, and is as large as the one it had.  */
     uint64_t mask = sys_block_signals();
-    struct arc_slot *empty = pages_new(hook_view.mask + SLOT_SIZE);
+    struct arc_slot *empty = pages_new(own_view()->mask + SLOT_SIZE);
     if (empty)
-        hook_view.slots = empty;
+        own_view()->slots = empty;
     else
         state_lose(LOSS_THREADS, 1);
-    hook_view.counter->shares_tls = true;
+    own_view()->counter->shares_tls = true;
     sys_set_signal_mask(mask);
 }
 
 void counter_switch(bool on)
 {
+    if (!hook_view_offset) {
+        hook_idle = !on;
+        return;
+    }
     /* A hook that finds the gate closed and hook_idle clear counts a stray call.  So hook_idle is
        set after the gate first opens, before it first closes, and for good.  */
     if (on)
-        hook_gate = (intptr_t)((uintptr_t)&hook_view - arch_thread_pointer());
+        hook_gate = hook_view_offset;
     hook_idle = true;
     if (!on)
         hook_gate = 0;
@@ -142,10 +157,10 @@ void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc),
 void counter_after_fork(void)
 {
     stray_arcs = (struct arcs){.newest = NULL};
-    struct counter *counter = hook_view.counter;
+    struct counter *counter = counter_current();
     if (!counter)
         return;
     arcs_restart(&counter->arcs);
-    if (!counter->shares_tls && hook_view.mask)
-        hook_view.slots = counter->arcs.newest->slots;
+    if (!counter->shares_tls && own_view()->mask)
+        own_view()->slots = counter->arcs.newest->slots;
 }

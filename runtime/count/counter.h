@@ -3,6 +3,7 @@
 #ifndef RUNTIME_COUNT_COUNTER_H
 #define RUNTIME_COUNT_COUNTER_H
 
+#include "runtime/base/thread_locals.h"
 #include "runtime/count/arcs.h"
 
 /* What one thread's hooks count in.  */
@@ -17,6 +18,10 @@ struct counter {
 void counter_init(struct counter *counter, void *memory);
 void counter_fini(struct counter *counter);
 
+/* Give threads a view each.  Without this, all calls are stray.  Context: start-up, with static
+ * TLS.  */
+void counter_use_tls(void);
+
 /* A hook on a thread that has no counter calls ATTACH_THREAD, which is to call counter_attach.
    Context: start-up, before counting is switched on.  */
 void counter_on_new_thread(void (*attach_thread)(void));
@@ -27,7 +32,8 @@ void counter_attach(struct counter *counter);
 /* The calling thread's counter, or NULL.  */
 static inline struct counter *counter_current(void)
 {
-    return hook_view.counter;
+    const struct hook_view *view = thread_local_at(hook_view_offset);
+    return view ? view->counter : NULL;
 }
 
 /* The calling thread, which has a counter, is about to clone one that runs on the same TLS.  */

@@ -61,9 +61,10 @@ struct hook_view {
     struct counter *counter;
 };
 
-extern _Thread_local struct hook_view hook_view __attribute__((tls_model("initial-exec")));
+/* The offset of each thread's view from its thread pointer; see base/thread_locals.h.  */
+extern intptr_t hook_view_offset;
 
-/* While calls are counted, hook_view's offset from the thread pointer.  Otherwise zero, and a hook
+/* While calls are counted in threads' own tables, hook_view_offset.  Otherwise zero, and a hook
    leaves TLS alone, for there may be none yet: it jumps to its entry in hook_forward if that is
    set, returns if hook_idle is, and else calls hook_count_early.  */
 extern _Atomic intptr_t hook_gate;

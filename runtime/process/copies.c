@@ -2,6 +2,7 @@
 
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
+#include "runtime/base/thread_locals.h"
 #include "runtime/count/counter.h"
 #include "runtime/objects/objects.h"
 #include "runtime/process/control.h"
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 static const struct copy *_Atomic leader;
 static bool in_plugin;
@@ -62,6 +64,8 @@ struct search {
     const struct copy *settled; /* the first that knows its leader */
     bool in_executable;         /* of this copy */
     const char *path;           /* of this copy's object */
+    bool has_tls_block;         /* the loader knows where that has this thread's variables */
+    bool before_vdso;           /* in the loader's list */
 };
 
 static void consider(struct search *search, const struct copy *copy,
@@ -72,6 +76,7 @@ static void consider(struct search *search, const struct copy *copy,
     if (copy == &this_copy) {
         search->in_executable = search->objects == 0;
         search->path = object->dlpi_name;
+        search->has_tls_block = object->dlpi_tls_data != NULL;
     }
     if (!search->settled && copy->leader())
         search->settled = copy;
@@ -101,6 +106,9 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *data)
     for (size_t i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_NOTE)
             search_notes(search, object, &object->dlpi_phdr[i]);
+    uintptr_t vdso = getauxval(AT_SYSINFO_EHDR);
+    if (vdso && (uintptr_t)object->dlpi_phdr - vdso == sizeof(ElfW(Ehdr)))
+        search->before_vdso = search->path != NULL;
     search->objects++;
     return 0;
 }
@@ -131,6 +139,25 @@ static void hand_over_or_stay_loaded(const char *path)
     if (strcmp(path, PRELOAD_PATH) != 0 && open_object(PRELOAD_PATH, RTLD_NOW | RTLD_NODELETE))
         return;
     open_object(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+/* Whether this copy's thread-local variables lie at one offset from every thread's pointer.  */
+static bool has_static_tls(void)
+{
+    struct search search = find_copies();
+    if (!in_plugin || strcmp(search.path, PRELOAD_PATH) == 0)
+        return true;
+#ifdef __GLIBC__
+    /* So do those of a library that came with the program, and those of a plugin that reaches them
+       by TLS descriptors, while there is room.  Any others get a block at their first use.  */
+    if (search.has_tls_block)
+        return true;
+    struct thread_locals *volatile used = thread_locals_look_up();
+    return used && !find_copies().has_tls_block;
+#else
+    /* musl has none for plugins, and lists the vDSO after all that came with the program.  */
+    return search.before_vdso;
+#endif
 }
 
 /* The first copy in the loader's order decides.  If it is itself in the middle of deciding, it
@@ -168,7 +195,7 @@ const struct copy *copies_start(void)
     const struct copy *chosen = choose_leader();
     leader = chosen;
     if (chosen == &this_copy)
-        lifecycle_begin();
+        lifecycle_begin(has_static_tls());
     else
         follow(chosen);
     errno = saved_errno;

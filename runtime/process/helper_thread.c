@@ -6,6 +6,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
+#include "runtime/base/thread_locals.h"
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/sample/sampler.h"
@@ -33,7 +34,6 @@ static atomic_bool dump_wanted;
 static atomic_bool stop_wanted;
 static atomic_bool main_is_counted;
 static pthread_t helper;
-static _Thread_local bool in_fork __attribute__((tls_model("initial-exec")));
 
 static void wake(void)
 {
@@ -173,7 +173,7 @@ void helper_count_thread(int change)
     if (before == 0) {
         if (SYS(gettid) == state.pid)
             main_is_counted = true;
-        if (!in_fork)
+        if (!thread_locals()->in_fork)
             start_if_wanted();
     }
     if (before + change == 0 && begin_change(PRESENT)) {
@@ -186,9 +186,12 @@ void helper_count_thread(int change)
 
 pid_t helper_around_fork(pid_t (*fork_function)(void))
 {
-    in_fork = true;
+    struct thread_locals *own = thread_locals();
+    if (!own)
+        return fork_function();
+    own->in_fork = true;
     pid_t child = fork_function();
-    in_fork = false;
+    own->in_fork = false;
     if (child == 0)
         start_if_wanted();
     return child;

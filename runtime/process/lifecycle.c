@@ -4,6 +4,7 @@
 #include "runtime/base/lock.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
+#include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/ended_threads.h"
 #include "runtime/output/exec_profile.h"
@@ -55,9 +56,21 @@ static void init_results(void *unused)
     results_init();
 }
 
-void lifecycle_begin(void)
+static void init_tls(bool is_static)
+{
+    if (is_static) {
+        thread_locals_init();
+        counter_use_tls();
+    } else {
+        DIAG("libc has no static TLS for this plugin, so calls are counted but nothing is timed; "
+             "use mtgprof --run");
+    }
+}
+
+void lifecycle_begin(bool has_static_tls)
 {
     diag_init();
+    init_tls(has_static_tls);
     settings_init();
     objects_init();
     unwind_init();

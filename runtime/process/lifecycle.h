@@ -2,9 +2,11 @@
 #ifndef RUNTIME_PROCESS_LIFECYCLE_H
 #define RUNTIME_PROCESS_LIFECYCLE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-void lifecycle_begin(void);
+/* Without static TLS, calls are counted all together, and no thread is sampled.  */
+void lifecycle_begin(bool has_static_tls);
 
 /* Context: the constructor, by when a -pg start file has passed _mcleanup to atexit.  */
 void lifecycle_watch_for_exit(void);

@@ -2,6 +2,7 @@
 
 #include "runtime/base/lock.h"
 #include "runtime/base/state.h"
+#include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
 
 #include <errno.h>
@@ -33,8 +34,6 @@ static pthread_key_t key;
 static bool has_key;
 /* Bound at start-up: lazy binding needs more stack than a hook may have.  */
 static int (*volatile set_specific)(pthread_key_t, const void *);
-
-static _Thread_local unsigned refusals __attribute__((tls_model("initial-exec")));
 
 static void push(struct thread *_Atomic *stack, struct thread *thread, struct thread **link)
 {
@@ -221,7 +220,8 @@ static void attach_on_work_stack(void *thread)
 /* Attach a thread whose creation was not seen, if there is memory for it.  Context: a hook.  */
 static void attach_from_hook(void)
 {
-    if ((refusals && refusals++ % RETRY_INTERVAL) || !state_in_charge())
+    struct thread_locals *own = thread_locals();
+    if (!own || (own->refusals && own->refusals++ % RETRY_INTERVAL) || !state_in_charge())
         return;
     uint64_t mask = sys_block_signals();
     if (!thread_current()) {
@@ -229,7 +229,7 @@ static void attach_from_hook(void)
         if (thread)
             arch_call_preserving(thread, attach_on_work_stack,
                                  signal_stack_work_top(&thread->signal_stack));
-        else if (!refusals++)
+        else if (!own->refusals++)
             state_lose(LOSS_THREADS, 1);
     }
     sys_set_signal_mask(mask);

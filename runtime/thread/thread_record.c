@@ -5,6 +5,7 @@
 
 #include "gmonfmt/base/pages.h"
 #include "runtime/base/sys.h"
+#include "runtime/base/thread_locals.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -37,6 +38,9 @@ static struct thread *map_record(void)
 
 struct thread *thread_record_new(void)
 {
+    /* No thread could find its record.  */
+    if (!thread_locals())
+        return NULL;
     struct thread *thread = NULL;
     for (size_t i = 0; i < SPARES && !thread; i++)
         if (spares[i])
@@ -90,7 +94,7 @@ static void read_name(const struct thread *thread, char name[COMPANION_NAME_SIZE
     char line[COMPANION_NAME_SIZE + 1];
     if (thread->ended)
         memcpy(name, thread->end_name, COMPANION_NAME_SIZE);
-    else if (thread->tid == SYS(gettid))
+    else if (thread == thread_current()) /* a side thread has its creator's name */
         SYS(prctl, PR_GET_NAME, name);
     else if (sys_read_task_file(thread->tid, "comm", line, sizeof line))
         for (size_t i = 0; line[i] && line[i + 1]; i++) /* all but the newline */

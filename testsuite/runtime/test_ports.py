@@ -61,8 +61,8 @@ class OnPort(Scenario):
     def check_carry(self, port, hook):
         # An emulator otherwise delivers signals only at branches.
         self.use(port, emulator_flags="-singlestep")
-        self.sh("objcopy", "--redefine-sym=__mcountmt.hook_view=hook_view",
-                "--globalize-symbol=hook_view", self.target.prefix / "lib/libmcountmt.o", "open.o")
+        self.sh("objcopy", "--redefine-sym=__mcountmt.hook_gate=hook_gate",
+                "--globalize-symbol=hook_gate", self.target.prefix / "lib/libmcountmt.o", "open.o")
         self.cc("carry.c", *PLAIN, hook, f"-I{SOURCE}", f"-I{port_directory(port.build())}",
                 "open.o")
         calls = self.figures()["calls"]
@@ -177,10 +177,24 @@ class MuslLibraries(OnPort):
         self.quietly("close", self.plugin())
         self.assertEqual(self.report("app").arc("plugin_main", "red_step"), 2000)
 
-    def test_plugin_with_a_runtime_of_its_own_is_refused(self):
+    def test_plugin_with_a_runtime_of_its_own(self):
         self.cc("plugin_host.c")
-        said = self.app("close", self.plugin("-lmcountmt"), status=99).stderr
-        self.assertIn("initial-exec TLS", said)
+        self.quietly("close", self.plugin("-lmcountmt"))
+        report = self.report("app")
+        self.assertEqual(report.arc("plugin_main", "red_step"), 2000)
+        self.assertBurned(report.self_seconds("red_busy"), 0.4, stretches=2)
+
+    def test_plugin_in_an_unprofiled_host_is_counted(self):
+        self.cc("plugin_host.c", *PLAIN)
+        self.assertOneLine(self.app("close", self.plugin("-lmcountmt")).stderr, "nothing is timed")
+        self.assertEqual(self.report("app").arc("plugin_main", "red_step"), 2000)
+
+    def test_library_of_a_library_is_sampled(self):
+        self.cc("/dev/null", "-fPIC", "-shared", "-Wl,--no-as-needed", self.plugin("-lmcountmt"),
+                output="libouter.so")
+        self.cc("plugin_host.c", *PLAIN, "-Wl,--no-as-needed", self.dir / "libouter.so")
+        self.quietly("keep", self.dir / "libred.so")
+        self.assertBurned(self.report("app").self_seconds("red_busy"), 0.4, stretches=2)
 
     def test_preload(self):
         self.cc("blame.c", *PLAIN)

@@ -149,7 +149,7 @@ static void look(void *unused)
 int main(int argc, char **argv)
 {
     mode = argv[argc - 1];
-    lifecycle_begin();
+    lifecycle_begin(true);
     pthread_key_create(&last_key, note_end);
     pthread_t lanes[LANES];
     for (int i = 0; i < LANES; i++)

@@ -1,5 +1,5 @@
 /* Take one arc's count past 32 bits while a signal handler takes the same arc.  An emulator would
-   need an hour to get there, so the count is given a start: hook_view must be made global.  */
+   need an hour to get there, so the count is given a start: hook_gate must be made global.  */
 #include "runtime/count/hook.h"
 #include "workload.h"
 
@@ -43,9 +43,10 @@ int main(void)
     uint64_t calls = 0;
     for (volatile int i = 0; i < FIRST_CALLS; i++)
         step();
-    for (size_t i = 0; i <= hook_view.mask / SLOT_SIZE + 1; i++)
-        if (hook_view.slots[i].count == FIRST_CALLS)
-            hook_view.slots[i].count = start;
+    const struct hook_view *view = (const void *)(arch_thread_pointer() + (uintptr_t)hook_gate);
+    for (size_t i = 0; i <= view->mask / SLOT_SIZE + 1; i++)
+        if (view->slots[i].count == FIRST_CALLS)
+            view->slots[i].count = start;
 
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     arm();

@@ -56,7 +56,7 @@
     cmpq $0, SLOT_SITE(%rax)
     je .Labsent\@
     add $SLOT_SIZE, %rax
-    mov hook_view@gottpoff(%rip), %rcx
+    mov hook_view_offset(%rip), %rcx
     decq %fs:VIEW_PATIENCE(%rcx)
     jns .Lprobe\@
 .Labsent\@:
