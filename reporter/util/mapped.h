@@ -1,4 +1,5 @@
-/* Whole files, mapped read-only.  */
+/* Whole files, mapped read-only.  One that is cut short or fails while it is mapped ends mtgprof
+   with a message, and not with SIGBUS.  */
 #ifndef REPORTER_MAPPED_H
 #define REPORTER_MAPPED_H
 
