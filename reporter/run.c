@@ -50,33 +50,34 @@ static bool set_preload(void)
     return ok;
 }
 
-/* An absolute path, or each descendant would leave a profile in the directory that it starts in. */
-static void fix_profile_path(void)
+/* Set VARIABLE to the absolute form of NAME, or each descendant would leave a profile in the
+   directory that it starts in.  */
+static void set_absolute(const char *variable, const char *name, bool is_pattern)
 {
-    char *directory = getcwd(NULL, 0);
+    char *directory = *name == '/' ? NULL : getcwd(NULL, 0);
     char *escaped = xcalloc(directory ? strlen(directory) + 1 : 1, 2), *end = escaped;
-    for (const char *at = directory ? directory : "."; *at; at++) {
-        if (*at == '%')
+    for (const char *at = directory ? directory : ""; *at; at++) {
+        if (is_pattern && *at == '%')
             *end++ = '%';
         *end++ = *at;
     }
-    char *path = xformat("%s/gmon.out", escaped);
-    if (setenv("MCOUNTMT_OUT", path, true) != 0)
+    char *path = xformat("%s%s%s", escaped, directory ? "/" : "", name);
+    if (setenv(variable, path, true) != 0)
         out_of_memory();
     free(path);
     free(escaped);
     free(directory);
 }
 
-/* A glob for all that the program and its descendants may call their profiles; to be freed.  Unless
-   the user chose a name, it is fixed here, so that a change of directory does not hide the file. */
+/* A glob for all that the program and its descendants may call their profiles; to be freed.  Their
+   directory is fixed here, so that a change of directory does not hide the files.  */
 static char *profile_pattern(void)
 {
     const char *out = getenv("MCOUNTMT_OUT"), *prefix = getenv("GMON_OUT_PREFIX");
-    bool has_out = out && *out;
-    if (!has_out && !prefix)
-        fix_profile_path();
-    const char *name = has_out ? out : prefix ? prefix : "gmon.out";
+    bool has_out = out && *out, has_prefix = prefix && !has_out;
+    char *chosen = xstrdup(has_out ? out : has_prefix ? prefix : "gmon.out");
+    set_absolute(has_prefix ? "GMON_OUT_PREFIX" : "MCOUNTMT_OUT", chosen, !has_prefix);
+    const char *name = chosen;
     char *pattern = xcalloc(strlen(name) + 1, 2), *end = pattern;
     for (; *name; name++) {
         if (has_out && name[0] == '%' && name[1] && *++name != '%') {
@@ -88,6 +89,7 @@ static char *profile_pattern(void)
         *end++ = *name;
     }
     *end = '*';
+    free(chosen);
     return pattern;
 }
 

@@ -72,6 +72,7 @@ struct companion_object {
     /* The whole ELF image of an object that has no file (the vDSO), else empty.  */
     const uint8_t *image;
     size_t image_size;
+    uint64_t digest; /* see digest.h; 0 if there is none */
 };
 
 /* Calls as a hook saw them.  All but SELF of an -finstrument-functions arc are return addresses.

@@ -166,6 +166,7 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
     object->low = cursor_uleb(&record);
     object->high = cursor_uleb(&record);
     object->image = read_bytes(&record, &object->image_size);
+    object->digest = cursor_left(&record) ? cursor_uleb(&record) : 0;
     return (!record.failed && object->number) ||
            parse_fail(error, record.offset, "object record is damaged");
 }

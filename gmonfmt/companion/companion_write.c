@@ -89,6 +89,8 @@ void companion_put_object(struct buffer *out, const struct companion_object *obj
     put_number(out, object->low);
     put_number(out, object->high);
     put_bytes(out, object->image, object->image_size);
+    if (object->digest)
+        put_number(out, object->digest);
     end_record(out, start);
 }
 

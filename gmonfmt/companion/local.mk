@@ -4,6 +4,7 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/companion_read.c gmonfmt/companion/companion_read.h \
 	gmonfmt/companion/companion_wire.c gmonfmt/companion/companion_wire.h \
 	gmonfmt/companion/companion_write.c \
+	gmonfmt/companion/digest.c gmonfmt/companion/digest.h \
 	gmonfmt/companion/fragments_learn.c gmonfmt/companion/fragments_learn.h \
 	gmonfmt/companion/loss.c gmonfmt/companion/loss.h \
 	gmonfmt/companion/weigh.c gmonfmt/companion/weigh.h

@@ -1,5 +1,6 @@
 #include "reporter/load/module.h"
 
+#include "gmonfmt/companion/digest.h"
 #include "gmonfmt/symbols/fragment.h"
 #include "reporter/dwarf/debug_file.h"
 #include "reporter/options/options.h"
@@ -64,13 +65,14 @@ static bool has_bounds(const struct elf_file *elf, uint64_t low, uint64_t high)
 
 const char *module_mismatch(const struct module *module, const struct companion_object *object)
 {
-    if (!object->build_id_size)
-        return object->low == object->high ||
-                       has_bounds(&module->file.elf, object->low, object->high)
-                   ? NULL
-                   : "its code has another size";
+    const struct elf_file *elf = &module->file.elf;
+    if (!object->build_id_size) {
+        if (object->low != object->high && !has_bounds(elf, object->low, object->high))
+            return "its code has another size";
+        return object->digest && object->digest != digest_of_file(elf) ? "its code differs" : NULL;
+    }
     size_t size = 0;
-    const uint8_t *build_id = elf_build_id(&module->file.elf, &size);
+    const uint8_t *build_id = elf_build_id(elf, &size);
     return build_id && size == object->build_id_size && !memcmp(build_id, object->build_id, size)
                ? NULL
                : "its build ID differs";
@@ -247,7 +249,8 @@ void modules_fini(struct modules *modules)
 struct module *modules_add(struct modules *modules, const struct companion_object *object)
 {
     char *hex = text_hex(object->build_id, object->build_id_size);
-    char *key = xformat("%s %llx %s", hex, (unsigned long long)object->high, object->path);
+    char *key = xformat("%s %llx %llx %s", hex, (unsigned long long)object->high,
+                        (unsigned long long)object->digest, object->path);
     uint32_t number = string_set_add(&modules->keys, key);
     free(key);
     free(hex);
@@ -258,6 +261,7 @@ struct module *modules_add(struct modules *modules, const struct companion_objec
             : add_module(modules, object->path, object->build_id, object->build_id_size);
     module->low = object->low;
     module->high = object->high;
+    module->digest = object->digest;
     /* Only a run that was sampled in the vDSO brings its image, and that need not be the first.  */
     if (!module->image) {
         module->image = copy_of(object->image, object->image_size);
@@ -272,7 +276,8 @@ static const char *try_file(struct module *module, const struct object *object, 
     const struct companion_object wanted = {.build_id = object->build_id,
                                             .build_id_size = object->build_id_size,
                                             .low = module->low,
-                                            .high = module->high};
+                                            .high = module->high,
+                                            .digest = module->digest};
     const char *cause = mapped_elf_init(&module->file, path);
     if (!cause && (cause = module_mismatch(module, &wanted)))
         mapped_elf_fini(&module->file);

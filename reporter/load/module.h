@@ -11,6 +11,7 @@
 struct module {
     uint32_t object;    /* its index in the profile's objects */
     uint64_t low, high; /* link-time bounds of its code in the run */
+    uint64_t digest;    /* of the build that ran, or 0 */
     bool opened;
 
     /* Once opened; empty if its file is gone or has changed.  */

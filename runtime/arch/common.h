@@ -2,6 +2,8 @@
 #ifndef RUNTIME_ARCH_COMMON_H
 #define RUNTIME_ARCH_COMMON_H
 
+#include "runtime/arch/go_exit.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <spawn.h>
 #include <time.h>
+#include <unistd.h>
 
 #pragma weak dlsym
 
@@ -36,7 +37,8 @@ static plain_handler_t libc_signal(int signal, plain_handler_t handler)
 
 /* A weak reference takes nothing out of libc.a.  These bring in the members that are needed.  */
 __attribute__((used)) static void (*const anchors[])(void) = {
-    (void (*)(void))posix_spawnp, (void (*)(void))timer_create, (void (*)(void))pthread_exit};
+    (void (*)(void))posix_spawnp, (void (*)(void))timer_create, (void (*)(void))pthread_exit,
+    (void (*)(void))setgid};
 
 int libc_result(long result)
 {
@@ -56,9 +58,40 @@ static int plain_execve(const char *path, char *const arguments[], char *const e
     return libc_result(SYS(execve, path, arguments, environment));
 }
 
+static int plain_chroot(const char *path)
+{
+    return libc_result(SYS(chroot, path));
+}
+
 static void plain_exit(int status)
 {
     SYS(exit_group, status);
+}
+
+#ifdef __GLIBC__
+/* glibc's struct xid_command.  */
+struct id_change {
+    int number;
+    unsigned long ids[3];
+    int threads_left, error;
+};
+
+extern int libc_set_ids(struct id_change *) __asm__("__nptl_setxid")
+    __attribute__((weak, visibility("default")));
+#else
+extern int libc_set_ids(int, int, int, int) __asm__("__setxid")
+    __attribute__((weak, visibility("default")));
+#endif
+
+int real_libc_set_ids(int number, uid_t first, uid_t second, uid_t third)
+{
+    if (!libc_set_ids)
+        return libc_result(-ENOSYS);
+#ifdef __GLIBC__
+    return libc_set_ids(&(struct id_change){.number = number, .ids = {first, second, third}});
+#else
+    return libc_set_ids(number, (int)first, (int)second, (int)third);
+#endif
 }
 
 void *real_libc_lookup(void *handle, const char *name)
@@ -107,6 +140,11 @@ const struct real_libc *real_libc(void)
         NEXT(execvpe, "execvpe", libc_execvpe);
         NEXT(dlclose, "dlclose", libc_dlclose);
         NEXT(exit_now, "_exit", plain_exit);
+        NEXT(chroot, "chroot", plain_chroot);
+        NEXT(setuid, "setuid", NULL);
+        NEXT(seteuid, "seteuid", NULL);
+        NEXT(setreuid, "setreuid", NULL);
+        NEXT(setresuid, "setresuid", NULL);
         ready = true;
     }
     return &functions;

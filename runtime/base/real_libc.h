@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 typedef void (*plain_handler_t)(int);
 
@@ -21,10 +22,20 @@ struct real_libc {
     int (*execvpe)(const char *, char *const[], char *const[]);
     int (*dlclose)(void *);
     void (*exit_now)(int);
+    int (*chroot)(const char *);
+    /* NULL in a static program; see real_libc_set_ids.  */
+    int (*setuid)(uid_t);
+    int (*seteuid)(uid_t);
+    int (*setreuid)(uid_t, uid_t);
+    int (*setresuid)(uid_t, uid_t, uid_t);
 };
 
 /* Async-signal-safe after the first call, which start-up makes.  */
 const struct real_libc *real_libc(void);
+
+/* Make the system call NUMBER on every thread, as setuid and its kin do.  For a static program, in
+   which their own code cannot be reached.  */
+int real_libc_set_ids(int number, uid_t first, uid_t second, uid_t third);
 
 /* dlsym, or NULL in a static program.  */
 void *real_libc_lookup(void *handle, const char *name);

@@ -35,13 +35,15 @@ struct image {
     struct range constants;  /* the last read-only one */
     size_t file_size;
     bool has_interpreter;
+    bool is_go;
     size_t fingerprint_size;
     uint64_t fingerprint; /* of the headers and the build ID */
     size_t build_id_size;
     uint8_t build_id[OBJECT_MAX_BUILD_ID];
 };
 
-/* One file at one address.  Only the atomic fields change once it is in the table.  */
+/* One file at one address.  Only the atomic fields and the digest change once it is in the table.
+ */
 struct object {
     struct object *older;
     struct object *first; /* the oldest record of the same file, which may be this one */
@@ -56,7 +58,10 @@ struct object {
     _Atomic uint32_t last_census;
     atomic_uint loaded;    /* owns its addresses; a word, as RISC-V exchanges nothing smaller */
     atomic_bool announces; /* says so itself before it leaves */
-    atomic_bool placed;    /* some place refers to it */
+    atomic_bool placed;    /* some place refers to it; kept only where it matters */
+    /* Guarded by the control lock, and kept in FIRST.  */
+    bool digested;
+    uint64_t digest;
     char path[];
 };
 
@@ -102,6 +107,8 @@ struct object *object_table_find(uintptr_t address);
 struct object *object_table_load(const struct object *model, const char *path);
 
 /* objects.c */
+
+const struct object *objects_executable(void);
 
 /* The object whose code is at PC now, or NULL; may search the loader's list for new objects.
    GUESSED says that PC may not be code at all.  *CHECKED, at first NULL, remembers across calls the

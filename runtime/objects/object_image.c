@@ -49,9 +49,9 @@ static void read_notes(struct image *image, struct window *window, struct range 
         size_t size = reader_unsigned(&reader, 4);
         size_t type = reader_unsigned(&reader, 4);
         char name[sizeof "GNU"];
-        bool wanted = type == NT_GNU_BUILD_ID && name_size == sizeof name &&
-                      window_read(window, reader.at, name, sizeof name) &&
-                      memcmp(name, "GNU", sizeof name) == 0;
+        bool named = name_size == sizeof name && window_read(window, reader.at, name, sizeof name);
+        bool wanted = named && type == NT_GNU_BUILD_ID && memcmp(name, "GNU", sizeof name) == 0;
+        image->is_go |= named && memcmp(name, "Go", sizeof "Go") == 0;
         reader_skip(&reader, name_size);
         reader_skip(&reader, -reader.at % align);
         if (wanted && size <= OBJECT_MAX_BUILD_ID &&

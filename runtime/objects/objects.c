@@ -254,7 +254,8 @@ place_t objects_place(uintptr_t address)
     struct object *object = object_table_find(address);
     if (!object)
         return place_make(PLACE_NO_OBJECT, address);
-    if (object->fileless)
+    if ((object->fileless || !object->image.build_id_size) &&
+        !atomic_load_explicit(&object->placed, memory_order_relaxed))
         atomic_store_explicit(&object->placed, true, memory_order_relaxed);
     return place_make(object->number, address - object->image.bias);
 }
@@ -263,6 +264,11 @@ void objects_add_losses(uint64_t losses[LOSS_KINDS])
 {
     losses[LOSS_OBJECTS] += atomic_load(&unrecorded_objects);
     losses[LOSS_AMBIGUOUS_OBJECTS] += atomic_load(&ambiguous_objects);
+}
+
+const struct object *objects_executable(void)
+{
+    return executable;
 }
 
 const char *objects_executable_path(void)

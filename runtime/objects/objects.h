@@ -27,6 +27,12 @@ void objects_forget_unloaded(uintptr_t leaving);
 /* Context: any thread; async-signal-safe.  */
 place_t objects_place(uintptr_t address);
 
+/* Take the digests (gmonfmt/companion/digest.h) that objects with no build ID need: of the loaded
+   libraries that some place refers to, and of the executable from its FILE, which may be empty.
+   Context: the control lock's holder.  */
+void objects_digest_libraries(void);
+void objects_digest_executable(const uint8_t *file, size_t size);
+
 /* Put every object ever known into a companion image, and add this module's losses to LOSSES.
    Context: the control lock's holder.  */
 void objects_write(struct buffer *out);

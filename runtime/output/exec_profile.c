@@ -25,11 +25,11 @@ void exec_profile_init(void)
     start_seconds = (int64_t)(sys_clock_ns(CLOCK_REALTIME) / NS_PER_SECOND);
 }
 
-static bool is_worth_keeping(struct mapped_file companion)
+static bool is_worth_keeping(const struct buffer *companion)
 {
     struct companion_image image;
     struct parse_error error;
-    if (companion_select(&image, companion.bytes, companion.size, NULL, 0, &error) !=
+    if (companion_select(&image, companion->data, companion->size, NULL, 0, &error) !=
         COMPANION_MATCHES)
         return false;
     struct companion_reader reader;
@@ -41,21 +41,37 @@ static bool is_worth_keeping(struct mapped_file companion)
     return worth;
 }
 
-void exec_profile_move_aside(const char *path)
+static void name_aside(struct text *aside, const char *path, long number)
 {
-    struct mapped_file companion = files_map_companion(path, start_seconds - LONGEST_EXEC_SECONDS);
-    bool worth = companion.bytes && !settings.secure && is_worth_keeping(companion);
-    files_unmap(companion);
-    long error = -EEXIST;
-    for (unsigned number = 1; worth && error == -EEXIST && number <= MOST_EXECS; number++) {
+    text_add(aside, path);
+    text_add(aside, ".exec");
+    text_add_number(aside, (uint64_t)number);
+}
+
+long exec_profile_move_aside(const char *path)
+{
+    struct buffer companion = files_read_companion(path, start_seconds - LONGEST_EXEC_SECONDS);
+    bool worth = companion.size && !settings.secure && is_worth_keeping(&companion);
+    buffer_fini(&companion);
+    if (!worth)
+        return 0;
+    for (long number = 1; number <= MOST_EXECS; number++) {
         struct text aside = TEXT_OF_SIZE(PATH_MAX);
-        text_add(&aside, path);
-        text_add(&aside, ".exec");
-        text_add_number(&aside, number);
-        error = aside.overflowed ? -ENAMETOOLONG : files_move_pair(path, aside.string);
-        if (!error)
-            DIAG("the profile up to this process's exec is in ", aside.string);
+        name_aside(&aside, path, number);
+        long error = aside.overflowed ? -ENAMETOOLONG : files_move_pair(path, aside.string);
+        if (error != -EEXIST)
+            return error ? error : number;
     }
-    if (worth && error)
-        DIAG(path, ": ", text_of_error(-error), "; the profile up to this process's exec is lost");
+    return -EEXIST;
+}
+
+void exec_profile_mention(const char *path, long result)
+{
+    if (result < 0) {
+        DIAG(path, ": ", text_of_error(-result), "; the profile up to this process's exec is lost");
+    } else if (result > 0) {
+        struct text aside = TEXT_OF_SIZE(PATH_MAX);
+        name_aside(&aside, path, result);
+        DIAG("the profile up to this process's exec is in ", aside.string);
+    }
 }

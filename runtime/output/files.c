@@ -1,72 +1,66 @@
 #include "runtime/output/files.h"
 
+#include "gmonfmt/companion/companion_wire.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
-#include "runtime/objects/objects.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    HOLE_SIZE = 16 << 10
+    HOLE_SIZE = 16 << 10,
+    /* Either file has within this many bytes something that no other run's has.  */
+    UNIQUE_START_SIZE = HEADER_SIZE,
+    MOST_ATTEMPTS = 20,
+    LONGEST_PAUSE_NS = 1 << 23
 };
 
-static const void *program_headers;
-static size_t program_headers_size;
-
-void files_init(void)
+long files_open(const char *path, int flags)
 {
-    program_headers = (const void *)getauxval(AT_PHDR);
-    program_headers_size = getauxval(AT_PHNUM) * sizeof(ElfW(Phdr));
+    return SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE | flags);
 }
 
-static struct mapped_file map_file(const char *path)
+/* Returns how many bytes there were.  */
+static size_t read_fully(long fd, uint8_t *to, size_t size)
 {
-    struct mapped_file file = {0};
-    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE);
+    size_t done = 0;
+    for (long got; done < size && (got = SYS(read, fd, to + done, size - done)) > 0;)
+        done += (size_t)got;
+    return done;
+}
+
+long files_append(struct buffer *bytes, const char *path, int flags)
+{
+    long fd = files_open(path, flags);
     if (fd < 0)
-        return file;
-    long size = SYS(lseek, fd, 0, SEEK_END);
-    file.bytes = size > 0 ? sys_map((size_t)size, PROT_READ, MAP_PRIVATE, (int)fd) : NULL;
-    file.size = file.bytes ? (size_t)size : 0;
+        return fd;
+    long end = SYS(lseek, fd, 0, SEEK_END);
+    size_t size = end < 0 ? 0 : (size_t)end;
+    size_t before = bytes->size;
+    uint8_t *room = size && SYS(lseek, fd, 0, SEEK_SET) == 0 ? buffer_extend(bytes, size) : NULL;
+    if (room)
+        buffer_truncate(bytes, before + read_fully(fd, room, size));
     SYS(close, fd);
-    return file;
+    return bytes->failed ? -ENOMEM : 0;
 }
 
-void files_unmap(struct mapped_file file)
+/* Whether the file at PATH is the one that BYTES were written to.  */
+static bool is_ours(const char *path, const struct buffer *bytes)
 {
-    if (file.bytes)
-        SYS(munmap, file.bytes, file.size);
-}
-
-static bool is_running_executable(struct mapped_file file)
-{
-    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file.bytes;
-    return header && file.size >= sizeof *header + program_headers_size &&
-           header->e_phoff <= file.size - program_headers_size &&
-           memcmp(file.bytes + header->e_phoff, program_headers, program_headers_size) == 0;
-}
-
-struct mapped_file files_map_executable(void)
-{
-    /* The first survives a rebuild, the second the end of the main thread.  Both are the loader
-       where that was run by hand.  */
-    const char *paths[] = {"/proc/self/exe", "/proc/thread-self/exe", objects_executable_path()};
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-        struct mapped_file file = map_file(paths[i]);
-        if (is_running_executable(file))
-            return file;
-        files_unmap(file);
-    }
-    return (struct mapped_file){0};
+    uint8_t start[UNIQUE_START_SIZE];
+    size_t size = bytes->size < sizeof start ? bytes->size : sizeof start;
+    long fd = files_open(path, O_NOFOLLOW);
+    if (fd < 0)
+        return false;
+    bool same = read_fully(fd, start, size) == size && memcmp(start, bytes->data, size) == 0;
+    SYS(close, fd);
+    return same;
 }
 
 /* The S_IFMT bits of PATH itself, or 0 if it is not there.  */
@@ -119,38 +113,38 @@ static long write_sparsely(long fd, const struct buffer *bytes)
     return 0;
 }
 
-/* Returns the open descriptor of a new file that holds BYTES, or -errno.  */
+/* Returns 0 or -errno.  */
 static long create_file(const char *path, const struct buffer *bytes)
 {
     /* Going past the limit would raise SIGXFSZ.  */
     if (bytes->size > sys_limit(RLIMIT_FSIZE))
         return -EFBIG;
-    SYS(unlinkat, AT_FDCWD, path, 0);
     long fd =
         SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE, 0666);
-    long error = fd < 0 ? 0 : write_sparsely(fd, bytes);
-    if (error)
-        SYS(close, fd);
-    return error ? error : fd;
-}
-
-/* Append what the file at PATH holds to BYTES.  Returns 0 or -errno.  */
-static long append_file(struct buffer *bytes, const char *path)
-{
-    long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
-        return fd == -EACCES ? 0 : fd;
-    long size = SYS(lseek, fd, 0, SEEK_END);
-    void *room = size > 0 ? buffer_extend(bytes, (size_t)size) : NULL;
-    if (room && SYS(lseek, fd, 0, SEEK_SET) == 0)
-        SYS(read, fd, room, size);
-    SYS(close, fd);
-    return bytes->failed ? -ENOMEM : 0;
+        return fd;
+    long error = write_sparsely(fd, bytes);
+    long closed = SYS(close, fd);
+    return error ? error : closed;
 }
 
 static long rename_file(const char *from, const char *to)
 {
     return SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+/* Append to COMPANION the one at PATH, if there is one.  Nothing else is copied: the writer may be
+   able to read more than others who use the directory.  Returns 0 or -errno.  */
+static long append_earlier(struct buffer *companion, const char *path)
+{
+    if (settings.secure || type_of(path) != S_IFREG)
+        return 0;
+    size_t size = companion->size;
+    long error = files_append(companion, path, O_NOFOLLOW);
+    if (companion->size < size + COMPANION_MAGIC_SIZE ||
+        memcmp(companion->data + size, COMPANION_MAGIC, COMPANION_MAGIC_SIZE) != 0)
+        buffer_truncate(companion, size);
+    return error == -EACCES || error == -ENOENT ? 0 : error;
 }
 
 struct pair_paths {
@@ -161,44 +155,64 @@ struct pair_paths {
 };
 
 /* Two renames are not one step.  So the companion goes first, with the earlier companion behind it,
-   and matches whichever gmon.out is there.  Only then is the earlier one cut off.  */
+   and matches whichever gmon.out is there.  Only then does one without the earlier take its place.
+   No file changes once it has its name, as mtgprof may be reading it.  */
 static long replace_pair(const struct pair_paths *paths, const struct buffer *gmon,
                          struct buffer *companion)
 {
     size_t size = companion->size;
-    bool has_earlier = type_of(paths->companion) == S_IFREG && !settings.secure;
-    long error = has_earlier ? append_file(companion, paths->companion) : 0;
-    if (error)
-        return error;
-    long fd = create_file(paths->new_gmon, gmon);
-    error = fd < 0 ? fd : SYS(close, fd);
-    fd = error ? error : create_file(paths->new_companion, companion);
-    if (fd < 0)
-        return fd;
-
-    error = rename_file(paths->new_companion, paths->companion);
+    long error = append_earlier(companion, paths->companion);
+    bool has_earlier = companion->size > size;
+    if (!error)
+        error = create_file(paths->new_gmon, gmon);
+    if (!error)
+        error = create_file(paths->new_companion, companion);
+    buffer_truncate(companion, size);
+    if (!error)
+        error = rename_file(paths->new_companion, paths->companion);
     if (!error) {
         error = rename_file(paths->new_gmon, paths->gmon);
         if (error && !has_earlier)
             SYS(unlinkat, AT_FDCWD, paths->companion, 0);
-        if (!error && has_earlier)
-            SYS(ftruncate, fd, size);
     }
-    long closed = SYS(close, fd);
-    return error ? error : closed;
+    if (error)
+        SYS(unlinkat, AT_FDCWD, paths->new_gmon, 0);
+    if (error || (has_earlier && (create_file(paths->new_companion, companion) != 0 ||
+                                  rename_file(paths->new_companion, paths->companion) != 0)))
+        SYS(unlinkat, AT_FDCWD, paths->new_companion, 0);
+    return error;
 }
 
-static void name_beside(struct text *name, const char *path, const char *before, bool temporary)
+/* Whether just one of the two files is ours, even after a pause of random length in which another
+   writer may finish.  Whoever renamed last has one of them, so a mixed pair is always noticed.  */
+static bool stays_mixed(const struct pair_paths *paths, const struct buffer *gmon,
+                        const struct buffer *companion)
+{
+    if (is_ours(paths->gmon, gmon) == is_ours(paths->companion, companion))
+        return false;
+    uint32_t random = (uint32_t)sys_clock_ns(CLOCK_MONOTONIC) * UINT32_C(0x9e3779b9);
+    _Atomic int nothing = 0;
+    sys_wait(&nothing, 0, random / (UINT32_MAX / LONGEST_PAUSE_NS));
+    return is_ours(paths->gmon, gmon) != is_ours(paths->companion, companion);
+}
+
+static void name_beside(struct text *name, const char *path, const char *before)
 {
     const char *base = text_base_name(path);
     text_add_bytes(name, path, (size_t)(base - path));
     text_add(name, before);
     text_add(name, base);
-    if (temporary) {
-        text_add(name, ".");
-        text_add_number(name, (uint64_t)state.pid);
-        text_add(name, ".tmp");
-    }
+}
+
+/* The process ID is not enough: containers and hosts that share a directory use the same ones.  */
+static void name_temporary(struct text *name, const char *path, const char *before)
+{
+    name_beside(name, path, before);
+    text_add(name, ".");
+    text_add_number(name, (uint64_t)state.pid);
+    text_add(name, ".");
+    text_add_number(name, sys_clock_ns(CLOCK_MONOTONIC) % NS_PER_SECOND);
+    text_add(name, ".tmp");
 }
 
 long files_write_pair(const char *path, const struct buffer *gmon, struct buffer *companion)
@@ -206,43 +220,41 @@ long files_write_pair(const char *path, const struct buffer *gmon, struct buffer
     struct text companion_path = TEXT_OF_SIZE(PATH_MAX);
     struct text new_gmon = TEXT_OF_SIZE(PATH_MAX);
     struct text new_companion = TEXT_OF_SIZE(PATH_MAX);
-    name_beside(&companion_path, path, "mt", false);
-    name_beside(&new_gmon, path, ".", true);
-    name_beside(&new_companion, path, ".mt", true);
-    if (new_companion.overflowed)
+    name_beside(&companion_path, path, "mt");
+    name_temporary(&new_gmon, path, ".");
+    name_temporary(&new_companion, path, ".mt");
+    if (new_gmon.overflowed || new_companion.overflowed)
         return -ENAMETOOLONG;
     long error = check_replaceable(path);
     if (!error)
         error = check_replaceable(companion_path.string);
-    if (error)
-        return error;
 
-    size_t size = companion->size;
     struct pair_paths paths = {path, companion_path.string, new_gmon.string, new_companion.string};
-    error = replace_pair(&paths, gmon, companion);
-    if (error) {
-        buffer_truncate(companion, size);
-        SYS(unlinkat, AT_FDCWD, new_gmon.string, 0);
-        SYS(unlinkat, AT_FDCWD, new_companion.string, 0);
+    for (int attempt = 0; !error && attempt < MOST_ATTEMPTS; attempt++) {
+        error = replace_pair(&paths, gmon, companion);
+        if (!error && !stays_mixed(&paths, gmon, companion))
+            return 0;
     }
-    return error;
+    return error ? error : -EBUSY;
 }
 
-struct mapped_file files_map_companion(const char *path, int64_t since_seconds)
+struct buffer files_read_companion(const char *path, int64_t since_seconds)
 {
-    struct text companion = TEXT_OF_SIZE(PATH_MAX);
-    name_beside(&companion, path, "mt", false);
-    struct sys_status status = sys_status(AT_FDCWD, companion.string);
-    bool is_recent = S_ISREG(status.mode) && status.modified_seconds >= since_seconds;
-    return is_recent ? map_file(companion.string) : (struct mapped_file){0};
+    struct text name = TEXT_OF_SIZE(PATH_MAX);
+    name_beside(&name, path, "mt");
+    struct sys_status status = sys_status(AT_FDCWD, name.string);
+    struct buffer companion = {0};
+    if (S_ISREG(status.mode) && status.modified_seconds >= since_seconds)
+        files_append(&companion, name.string, O_NOFOLLOW);
+    return companion;
 }
 
 long files_move_pair(const char *from, const char *to)
 {
     struct text old_companion = TEXT_OF_SIZE(PATH_MAX);
     struct text new_companion = TEXT_OF_SIZE(PATH_MAX);
-    name_beside(&old_companion, from, "mt", false);
-    name_beside(&new_companion, to, "mt", false);
+    name_beside(&old_companion, from, "mt");
+    name_beside(&new_companion, to, "mt");
     if (type_of(to) || type_of(new_companion.string))
         return -EEXIST;
     long error = rename_file(from, to);

@@ -5,25 +5,20 @@
 #include "gmonfmt/base/buffer.h"
 
 /* Write GMON to PATH and COMPANION beside it.  Returns 0 or -errno.  Whenever this fails or is
-   killed, either the earlier pair of files or the new one is there, whole.  */
+   killed, either the earlier pair of files or the new one is there, whole.  Of several processes
+   that write to one path at once, one's pair remains.  */
 long files_write_pair(const char *path, const struct buffer *gmon, struct buffer *companion);
 
-struct mapped_file {
-    uint8_t *bytes;
-    size_t size;
-};
-
-/* The running executable's file; empty if it cannot be read.  */
-struct mapped_file files_map_executable(void);
-
 /* The companion of the profile at PATH; empty unless it has changed since that time of day.  */
-struct mapped_file files_map_companion(const char *path, int64_t since_seconds);
-void files_unmap(struct mapped_file file);
+struct buffer files_read_companion(const char *path, int64_t since_seconds);
 
 /* Rename a profile and its companion, unless either new name is taken.  Returns 0 or -errno.  */
 long files_move_pair(const char *from, const char *to);
 
-/* Context: start-up.  */
-void files_init(void);
+/* Open PATH for reading, with FLAGS such as O_NOFOLLOW.  Returns the descriptor or -errno.  */
+long files_open(const char *path, int flags);
+
+/* Append to BYTES the file that files_open opens.  Returns 0 or -errno.  */
+long files_append(struct buffer *bytes, const char *path, int flags);
 
 #endif

@@ -2,11 +2,17 @@
 
 #include "gmonfmt/gmon/to_gmon.h"
 #include "runtime/base/diag.h"
+#include "runtime/base/lock.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
+#include "runtime/objects/objects.h"
+#include "runtime/output/child_profiles.h"
 #include "runtime/output/exec_profile.h"
+#include "runtime/output/executable.h"
+#include "runtime/output/file_job.h"
 #include "runtime/output/files.h"
+#include "runtime/output/keeper.h"
 #include "runtime/output/paths.h"
 #include "runtime/output/results.h"
 
@@ -19,25 +25,37 @@ struct profile {
     bool lacks_executable; /* the executable could not be read */
 };
 
+/* One attempt to write the profile, and how it went.  */
+struct attempt {
+    const struct output_request *request;
+    struct profile profile;
+    struct text path;
+    long error;            /* at PATH */
+    struct text elsewhere; /* where the profile went instead, if it did */
+    long moved_aside;      /* see exec_profile_move_aside */
+};
+
+static atomic_bool has_new_root;
+static bool has_used_usual_path;
+
 static bool build(struct profile *profile, const struct output_request *request)
 {
+    struct buffer executable = executable_read();
+    objects_digest_executable(executable.data, executable.size);
     results_write(&profile->companion, request->ending, request->signal);
-    if (profile->companion.failed)
-        return false;
-    struct mapped_file executable = files_map_executable();
-    profile->lacks_executable = !executable.bytes && !settings.raw_gmon;
+    profile->lacks_executable = !executable.data && !settings.raw_gmon;
     struct to_gmon_input input = {
         .image = profile->companion.data,
         .image_size = profile->companion.size,
-        .executable = executable.bytes,
+        .executable = executable.data,
         .executable_size = executable.size,
         .pointer_size = sizeof(void *),
         .big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
         .raw = settings.raw_gmon,
         .nonce = sys_clock_ns(CLOCK_REALTIME) ^ (uint64_t)state.pid << 40,
     };
-    bool converted = companion_to_gmon(&profile->gmon, &input);
-    files_unmap(executable);
+    bool converted = !profile->companion.failed && companion_to_gmon(&profile->gmon, &input);
+    buffer_fini(&executable);
     if (!converted)
         return false;
     /* Spares a fault for each untouched page of the histogram.  */
@@ -77,36 +95,158 @@ static void mention_losses(const struct profile *profile, const char *path)
     }
 }
 
+static void keep_run_together(bool wrote_to_start_directory)
+{
+    if (state.forked)
+        child_profiles_add();
+    else if (!wrote_to_start_directory)
+        child_profiles_gather();
+}
+
+/* The process tries its usual path, then the keeper, then a spare path.  Under a new root the usual
+   path leads into the program's own tree, so the keeper comes first.  */
+static void store_at_usual_path(struct attempt *attempt)
+{
+    struct profile *profile = &attempt->profile;
+    struct text spare = TEXT_OF_SIZE(PATH_MAX);
+    bool in_start_directory = paths_choose(&attempt->path, &spare);
+    bool keeper_first = has_new_root && keeper_is_present();
+    has_used_usual_path = true;
+    if (keeper_first && keeper_write_pair(&profile->gmon, &profile->companion) == 0)
+        return;
+    if (attempt->request->first && !attempt->path.overflowed)
+        attempt->moved_aside = exec_profile_move_aside(attempt->path.string);
+    attempt->error = store(profile, &attempt->path);
+    if (!attempt->error) {
+        if (attempt->request->ending != ENDING_SNAPSHOT && !has_new_root)
+            keep_run_together(in_start_directory);
+        return;
+    }
+    if (!keeper_first && keeper_is_present()) {
+        long error = keeper_write_pair(&profile->gmon, &profile->companion);
+        if (in_start_directory)
+            attempt->error = error;
+        else if (!error)
+            paths_in_start_directory(&attempt->elsewhere, paths_own_name());
+        if (!error)
+            return;
+    }
+    if (spare.length && store(profile, &spare) == 0)
+        text_add(&attempt->elsewhere, spare.string);
+}
+
+static void build_and_store(void *data)
+{
+    struct attempt *attempt = data;
+    const char *given = attempt->request->path;
+    if (given)
+        text_add(&attempt->path, given);
+    if (!build(&attempt->profile, attempt->request)) {
+        attempt->error = -ENOMEM;
+        if (!given)
+            paths_name(&attempt->path, paths_own_name());
+    } else if (given) {
+        attempt->error = store(&attempt->profile, &attempt->path);
+    } else {
+        store_at_usual_path(attempt);
+    }
+    buffer_fini(&attempt->profile.gmon);
+    buffer_fini(&attempt->profile.companion);
+}
+
+static void mention_outcome(const struct attempt *attempt)
+{
+    const char *path = attempt->path.string;
+    const char *cause = text_of_error(-attempt->error);
+    if (attempt->elsewhere.length)
+        DIAG(path, ": ", cause, "; the profile is in ", attempt->elsewhere.string);
+    else if (attempt->error)
+        DIAG(path, ": ", cause, "; the profile was not written");
+    else
+        mention_losses(&attempt->profile, path);
+}
+
 long output_write(const struct output_request *request)
 {
-    struct text path = TEXT_OF_SIZE(PATH_MAX);
-    struct text spare = TEXT_OF_SIZE(PATH_MAX);
-    if (request->path)
-        text_add(&path, request->path);
-    else
-        paths_choose(&path, &spare);
+    struct attempt attempt = {
+        .request = request, .path = TEXT_OF_SIZE(PATH_MAX), .elsewhere = TEXT_OF_SIZE(PATH_MAX)};
+    if (!file_job_run(build_and_store, &attempt))
+        build_and_store(&attempt);
+    if (request->ending == ENDING_SIGNAL)
+        keeper_leave();
 
-    struct profile profile = {0};
-    bool built = build(&profile, request);
-    if (built && request->first && !path.overflowed)
-        exec_profile_move_aside(path.string);
-    long error = built ? store(&profile, &path) : -ENOMEM;
-    bool diverted = error && built && spare.length && store(&profile, &spare) == 0;
-    buffer_fini(&profile.gmon);
-    buffer_fini(&profile.companion);
-
-    if (error && !diverted)
+    long error = attempt.elsewhere.length ? 0 : attempt.error;
+    if (error)
         state_lose(LOSS_WRITES, 1);
     static bool failed_before;
-    bool is_news = error && !failed_before;
-    failed_before = error;
-    if (request->unasked && !is_news)
-        return diverted ? 0 : error;
-    if (diverted)
-        DIAG(path.string, ": ", text_of_error(-error), "; the profile is in ", spare.string);
-    else if (error)
-        DIAG(path.string, ": ", text_of_error(-error), "; the profile was not written");
-    else
-        mention_losses(&profile, path.string);
-    return diverted ? 0 : error;
+    exec_profile_mention(attempt.path.string, attempt.moved_aside);
+    if (!request->unasked || (attempt.error && !failed_before))
+        mention_outcome(&attempt);
+    failed_before = attempt.error;
+    return error;
+}
+
+static void start_keeper(void *data)
+{
+    struct attempt *attempt = data;
+    /* The keeper parses nothing, so this is the last chance.  */
+    if (!has_used_usual_path && !attempt->path.overflowed)
+        attempt->moved_aside = exec_profile_move_aside(attempt->path.string);
+    keeper_start();
+}
+
+static void keep_access(void *started)
+{
+    if (keeper_is_present())
+        return;
+    struct attempt attempt = {.path = TEXT_OF_SIZE(PATH_MAX)};
+    settings_reread_prefix();
+    paths_in_start_directory(&attempt.path, paths_own_name());
+    /* The keeper finds the runtime's own object in the table.  */
+    objects_discover();
+    /* Forked from a side thread, it inherits none of the program's descriptors, and none of the
+       addresses that libc gives the kernel for each of its threads.  */
+    file_job_run(start_keeper, &attempt);
+    exec_profile_mention(attempt.path.string, attempt.moved_aside);
+    *(bool *)started = keeper_is_present();
+}
+
+bool output_keep_access(void)
+{
+    bool started = false;
+    /* A setuid program's directory is the choice of a user who may not write there.  */
+    if (state_in_charge() && !settings.secure)
+        lock_run(LOCK_WAIT, keep_access, &started);
+    return started;
+}
+
+static void release_access(void *unused)
+{
+    (void)unused;
+    keeper_leave();
+}
+
+void output_release_access(void)
+{
+    if (keeper_is_present() && state_in_charge())
+        lock_run(LOCK_WAIT, release_access, NULL);
+}
+
+void output_note_new_root(void)
+{
+    if (state_in_charge())
+        has_new_root = true;
+}
+
+void output_init(void)
+{
+    executable_init();
+    exec_profile_init();
+    keeper_init();
+}
+
+void output_after_fork(void)
+{
+    has_used_usual_path = false;
+    paths_after_fork();
 }

@@ -15,4 +15,20 @@ struct output_request {
 /* Returns 0 or -errno.  Context: the control lock's holder.  */
 long output_write(const struct output_request *request);
 
+/* The program is about to change its user or root directory, so start the keeper (keeper.h).
+   Returns whether this call did.  Takes the control lock.  */
+bool output_keep_access(void);
+
+/* The change has failed, or the process is ending: let the keeper go.  Takes the control lock.  */
+void output_release_access(void);
+
+/* Paths no longer lead where they did at start-up.  */
+void output_note_new_root(void);
+
+/* Context: start-up.  */
+void output_init(void);
+
+/* Context: the child of a fork.  */
+void output_after_fork(void);
+
 #endif

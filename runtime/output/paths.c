@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+static char directory_at_fork[PATH_MAX];
+
 static void add_directory(struct text *path, const char *directory)
 {
     text_add(path, directory);
@@ -14,7 +16,7 @@ static void add_directory(struct text *path, const char *directory)
 }
 
 /* Expand PATTERN, and then add whatever else keeps this process's name from another's.  */
-static void add_name(struct text *path, const char *pattern)
+static void add_name(struct text *path, const char *pattern, struct process_name process)
 {
     bool has_pid = false;
     bool has_rank = false;
@@ -26,7 +28,7 @@ static void add_name(struct text *path, const char *pattern)
         else if (*pattern == 'e')
             text_add(path, text_base_name(objects_executable_path()));
         else if (*pattern == 'p') {
-            text_add_number(path, (uint64_t)state.pid);
+            text_add_number(path, (uint64_t)process.pid);
             has_pid = true;
         } else {
             text_add_number(path, settings.rank < 0 ? 0 : (uint64_t)settings.rank);
@@ -37,35 +39,77 @@ static void add_name(struct text *path, const char *pattern)
         text_add(path, ".r");
         text_add_number(path, (uint64_t)settings.rank);
     }
-    if (!has_pid && (state.forked || (settings.run_pid && settings.run_pid != state.pid))) {
+    if (!has_pid && (process.forked || (settings.run_pid && settings.run_pid != process.pid))) {
         text_add(path, ".");
-        text_add_number(path, (uint64_t)state.pid);
+        text_add_number(path, (uint64_t)process.pid);
     }
 }
 
-static bool has_left_start_directory(void)
+struct process_name paths_own_name(void)
 {
-    char current[PATH_MAX];
-    return settings.start_directory[0] && (SYS(getcwd, current, sizeof current) < 0 ||
-                                           strcmp(current, settings.start_directory) != 0);
+    return (struct process_name){state.pid, state.forked};
 }
 
-void paths_choose(struct text *path, struct text *spare)
+void paths_name(struct text *name, struct process_name process)
 {
     if (settings.pattern[0]) {
-        add_directory(path, settings.pattern[0] == '/' ? "" : settings.start_directory);
-        add_name(path, settings.pattern);
+        add_name(name, settings.pattern, process);
+    } else if (settings.has_prefix) {
+        text_add(name, settings.prefix);
+        add_name(name, ".%p", process);
     } else {
-        /* Flushes must not leave a trail in every directory that the program visits.  */
-        if (settings.flush_ns && settings.prefix[0] != '/')
-            add_directory(path, settings.start_directory);
-        if (settings.has_prefix)
-            text_add(path, settings.prefix);
-        add_name(path, settings.has_prefix ? ".%p" : "gmon.out");
-        bool has_left = has_left_start_directory();
-        if ((has_left && !settings.flush_ns) || settings.has_prefix) {
-            add_directory(spare, has_left ? settings.start_directory : "");
-            add_name(spare, "gmon.out");
-        }
+        add_name(name, "gmon.out", process);
     }
+}
+
+static bool name_is_absolute(void)
+{
+    return (settings.pattern[0] ? settings.pattern : settings.prefix)[0] == '/';
+}
+
+void paths_in_start_directory(struct text *path, struct process_name process)
+{
+    if (!name_is_absolute())
+        add_directory(path, settings.start_directory);
+    paths_name(path, process);
+}
+
+static bool is_current(const char *directory)
+{
+    char current[PATH_MAX];
+    return SYS(getcwd, current, sizeof current) >= 0 && strcmp(current, directory) == 0;
+}
+
+bool paths_follow_directory(void)
+{
+    return !settings.pattern[0] && !settings.flush_ns && !name_is_absolute();
+}
+
+bool paths_choose(struct text *path, struct text *spare)
+{
+    struct process_name own = paths_own_name();
+    bool has_left = settings.start_directory[0] && !is_current(settings.start_directory);
+    /* Neither flushes nor children may leave a trail in the directories that the program visits. */
+    bool is_fixed = settings.pattern[0] || settings.flush_ns || (state.forked && has_left);
+    if (is_fixed)
+        paths_in_start_directory(path, own);
+    else
+        paths_name(path, own);
+
+    if (settings.pattern[0])
+        return true;
+    if (state.forked && has_left && paths_follow_directory() && is_current(directory_at_fork)) {
+        /* The child has stayed where its parent was, whose own profile may well go there.  */
+        paths_name(spare, own);
+    } else if ((has_left && !is_fixed) || settings.has_prefix) {
+        add_directory(spare, has_left ? settings.start_directory : "");
+        add_name(spare, "gmon.out", own);
+    }
+    return is_fixed || !has_left || name_is_absolute();
+}
+
+void paths_after_fork(void)
+{
+    if (SYS(getcwd, directory_at_fork, sizeof directory_at_fork) < 0)
+        directory_at_fork[0] = '\0';
 }

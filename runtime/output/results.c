@@ -22,12 +22,18 @@ static struct {
     uint64_t startup_ns;
 } results;
 
-void results_collect_calls(void)
+static void collect_calls(void)
 {
     struct thread *first = thread_list_first();
     for (struct thread *thread = first; thread; thread = thread->next)
         thread_collect_calls(thread);
     counter_take_strays(thread_data_add_arc, first ? &first->data : &results.strays);
+}
+
+void results_collect_calls(void)
+{
+    collect_calls();
+    objects_digest_libraries();
 }
 
 static void discard(void)
@@ -72,7 +78,7 @@ static uint64_t process_cpu_ns(void)
 
 bool results_are_trivial(void)
 {
-    results_collect_calls();
+    collect_calls();
     uint64_t calls = 0;
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         calls += thread_data_count_calls(&thread->data);

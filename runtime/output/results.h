@@ -12,7 +12,7 @@ void results_run_clocks(bool running);
 void results_reset(void);
 
 /* Move the counts in all arc tables to the threads' data, while their addresses still mean the same
-   objects.  */
+   objects, and take the digests of those.  */
 void results_collect_calls(void);
 
 /* Whether so little has happened that a child about to exec need leave no profile.  */

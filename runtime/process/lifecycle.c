@@ -6,12 +6,13 @@
 #include "runtime/base/state.h"
 #include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
+#include "runtime/output/child_profiles.h"
 #include "runtime/output/ended_threads.h"
-#include "runtime/output/exec_profile.h"
-#include "runtime/output/files.h"
+#include "runtime/output/output.h"
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/process/fatal_signals.h"
+#include "runtime/process/go_program.h"
 #include "runtime/process/helper_thread.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
@@ -28,9 +29,16 @@ extern int register_at_exit(void (*)(void *), void *, void *) __asm__("__cxa_ate
 
 static atomic_bool exiting;
 
-static void end(void)
+void lifecycle_end(void)
 {
     control_end(ENDING_EXIT, 0);
+    output_release_access();
+}
+
+static void end_go_program(int status)
+{
+    lifecycle_end();
+    SYS(exit_group, status);
 }
 
 static void restart_in_child(void)
@@ -44,6 +52,7 @@ static void restart_in_child(void)
     objects_after_fork();
     helper_after_fork();
     results_after_fork();
+    output_after_fork();
     control_after_fork();
     thread_list_after_fork();
     sys_set_signal_mask(mask);
@@ -73,15 +82,20 @@ void lifecycle_begin(bool has_static_tls)
     init_tls(has_static_tls);
     settings_init();
     objects_init();
+    if (go_program_lacks_libc()) {
+        DIAG("a Go program that does not use libc cannot be profiled; link it with "
+             "-ldflags=-linkmode=external");
+        return;
+    }
+    go_program_catch_exit(end_go_program);
     unwind_init();
-    files_init();
-    exec_profile_init();
+    output_init();
     signal_stack_init();
     sampler_init(thread_current_sampler);
     state.pid = (int)SYS(getpid);
     fatal_signals_init();
-    pthread_atfork(NULL, NULL, restart_in_child);
-    at_quick_exit(end);
+    pthread_atfork(child_profiles_before_fork, NULL, restart_in_child);
+    at_quick_exit(lifecycle_end);
     thread_list_init((struct thread_list_observer){helper_count_thread, ended_threads_add});
     lock_run(LOCK_WAIT, init_results, NULL);
     control_record(!settings.paused);
@@ -105,14 +119,14 @@ void lifecycle_cleanup(uintptr_t return_address)
     uint32_t caller = place_object(objects_place(arch_code_address(return_address)));
     uint32_t libc = place_object(objects_place(arch_code_address((uintptr_t)register_at_exit)));
     if (!exiting && (caller == PLACE_EXECUTABLE || caller != libc))
-        end();
+        control_end(ENDING_EXIT, 0);
 }
 
 #ifdef __GLIBC__
 static void end_at_exit(void *unused)
 {
     (void)unused;
-    end();
+    lifecycle_end();
 }
 #endif
 
@@ -123,5 +137,5 @@ void lifecycle_end_after_destructors(void)
     if (register_at_exit(end_at_exit, NULL, NULL) == 0)
         return;
 #endif
-    end();
+    lifecycle_end();
 }

@@ -11,6 +11,9 @@ void lifecycle_begin(bool has_static_tls);
 /* Context: the constructor, by when a -pg start file has passed _mcleanup to atexit.  */
 void lifecycle_watch_for_exit(void);
 
+/* The process is about to exit.  Async-signal-safe.  */
+void lifecycle_end(void);
+
 /* _mcleanup: write the profile and stop, unless exit is the caller and destructors are to come.  */
 void lifecycle_cleanup(uintptr_t return_address);
 

@@ -2,5 +2,6 @@ runtime_files += \
 	runtime/process/control.c runtime/process/control.h \
 	runtime/process/copies.c runtime/process/copies.h \
 	runtime/process/fatal_signals.c runtime/process/fatal_signals.h \
+	runtime/process/go_program.c runtime/process/go_program.h \
 	runtime/process/helper_thread.c runtime/process/helper_thread.h \
 	runtime/process/lifecycle.c runtime/process/lifecycle.h

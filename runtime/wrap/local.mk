@@ -1,5 +1,6 @@
 runtime_files += \
 	runtime/wrap/api.c \
 	runtime/wrap/wrap_process.c \
+	runtime/wrap/wrap_rights.c \
 	runtime/wrap/wrap_signals.c \
 	runtime/wrap/wrap_threads.c

@@ -1,9 +1,12 @@
 /* Wrappers for the ways in which a program forks, or part of it goes away without exit handlers. */
+#include "runtime/base/lock.h"
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
+#include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/process/helper_thread.h"
+#include "runtime/process/lifecycle.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,7 +17,7 @@
 
 static _Noreturn void exit_now(int status)
 {
-    control_end(ENDING_EXIT, 0);
+    lifecycle_end();
     for (;;)
         real_libc()->exit_now(status);
 }
@@ -64,6 +67,9 @@ PUBLIC int daemon(int nochdir, int noclose)
 static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
 {
     control_end(ENDING_EXEC, 0);
+    /* The next program must not find itself with a child that it never made.  */
+    if (search || SYS(faccessat, AT_FDCWD, file, X_OK) == 0)
+        output_release_access();
     const struct real_libc *libc = real_libc();
     return (search ? libc->execvpe : libc->execve)(file, arguments, environment);
 }
@@ -94,6 +100,7 @@ PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *
                             int flags)
 {
     control_end(ENDING_EXEC, 0);
+    output_release_access();
     return libc_result(SYS(execveat, fd, path, argv, envp, flags));
 }
 
@@ -139,12 +146,20 @@ LIST_WRAPPER(execl, LIST_PLAIN)
 LIST_WRAPPER(execlp, LIST_SEARCH)
 LIST_WRAPPER(execle, LIST_ENVIRONMENT)
 
-/* Another object may come to lie at the same addresses, so what was recorded is collected now.  */
+static void collect(void *unused)
+{
+    (void)unused;
+    objects_discover();
+    results_collect_calls();
+}
+
+/* Another thread may load an object at the same addresses as soon as this one is gone.  So its
+   calls are collected beforehand, and only those of its destructors afterwards.  */
 PUBLIC int dlclose(void *handle)
 {
     const struct real_libc *libc = real_libc();
     if (state_in_charge())
-        objects_discover();
+        lock_run(LOCK_WAIT, collect, NULL);
     int result = libc->dlclose ? libc->dlclose(handle) : 0;
     control_unloaded(0);
     return result;

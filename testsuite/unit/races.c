@@ -6,6 +6,7 @@
    races broken: a thread touches its tree without the claim, which must be reported.  */
 #include "runtime/base/lock.h"
 #include "runtime/base/state.h"
+#include "runtime/output/file_job.h"
 #include "runtime/process/control.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/sample/sampler.h"
@@ -36,6 +37,13 @@ static pthread_key_t last_key;
 static atomic_int lanes_left = LANES;
 static atomic_int dumps;
 static const char *mode;
+
+/* The sanitizer cannot follow a thread that borrows another's TLS.  */
+bool file_job_run(void (*job)(void *data), void *data)
+{
+    job(data);
+    return true;
+}
 
 static long map(long size, long protection, long flags, long fd)
 {
