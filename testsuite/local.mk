@@ -38,3 +38,4 @@ clean-local:
 
 dist-hook:
 	find $(distdir)/testsuite -name __pycache__ -prune -exec rm -rf {} +
+	find $(distdir)/runtime/arch \( -name '*.part' -o -name '*.deps' \) -exec rm -f {} +

@@ -5,6 +5,7 @@
 
 #include "gmonfmt/base/buffer.h"
 #include "gmonfmt/companion/loss.h"
+#include "gmonfmt/companion/sampling.h"
 
 /* A place in the code: an object's number and a link-time address within it.  An address in no
    object has object PLACE_NO_OBJECT and keeps its run-time value.  Zero means "nowhere".  */
@@ -111,7 +112,7 @@ struct companion_node {
     uint16_t flags;  /* enum companion_node_flag */
     place_t place;
     uint64_t samples;
-    uint64_t ns; /* each sample adds the time since the thread's previous one */
+    uint64_t ns; /* what the samples stand for, before weigh.h scales it to the clock */
 };
 
 enum {
@@ -130,6 +131,7 @@ struct companion_thread {
     size_t arc_count;
     const struct companion_node *nodes;
     size_t node_count;
+    struct companion_sampling sampling;
 };
 
 /* An image is written into an empty buffer: begin, the objects, the threads, finish.  A thread's

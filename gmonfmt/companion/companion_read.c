@@ -107,6 +107,17 @@ static bool next_record(struct cursor *records, enum companion_tag tag, struct c
     return false;
 }
 
+/* Read a list of counts, of which this release knows the first KNOWN.  */
+static void read_counts(struct cursor *record, uint64_t *counts, uint32_t known)
+{
+    uint32_t kinds = read_at_most(record, UINT8_MAX);
+    for (uint32_t kind = 0; kind < kinds; kind++) {
+        uint64_t count = cursor_uleb(record);
+        if (kind < known)
+            counts[kind] = count;
+    }
+}
+
 static void read_process(struct cursor *record, struct companion_process *process)
 {
     process->pid = read_at_most(record, UINT32_MAX);
@@ -121,12 +132,7 @@ static void read_process(struct cursor *record, struct companion_process *proces
     process->runtime_ns = cursor_uleb(record);
     process->startup_ns = cursor_uleb(record);
     process->elapsed_ns = cursor_uleb(record);
-    uint32_t kinds = read_at_most(record, UINT8_MAX);
-    for (uint32_t kind = 0; kind < kinds; kind++) {
-        uint64_t count = cursor_uleb(record);
-        if (kind < LOSS_KINDS)
-            process->losses[kind] = count;
-    }
+    read_counts(record, process->losses, LOSS_KINDS);
     if (cursor_left(record))
         process->job_size = read_at_most(record, UINT32_MAX);
 }
@@ -220,6 +226,13 @@ static void read_node_flags(struct cursor *record, struct buffer *store, size_t 
     }
 }
 
+static void read_sampling(struct cursor *record, struct companion_sampling *sampling)
+{
+    sampling->tick_ns = read_at_most(record, UINT32_MAX);
+    sampling->refusal = cursor_uleb(record);
+    read_counts(record, sampling->counts, SAMPLING_COUNTS);
+}
+
 /* Read the records that add to THREAD: those between its own and the next thread's.  */
 static bool read_additions(struct companion_reader *reader, struct companion_thread *thread,
                            struct parse_error *error)
@@ -232,6 +245,8 @@ static bool read_additions(struct companion_reader *reader, struct companion_thr
             break;
         if (tag == TAG_NODE_FLAGS)
             read_node_flags(&record, &reader->nodes, thread->node_count);
+        else if (tag == TAG_SAMPLING)
+            read_sampling(&record, &thread->sampling);
         if (record.failed)
             return parse_fail(error, record.offset, "thread record is damaged");
     }

@@ -27,7 +27,8 @@ enum companion_tag {
     TAG_OBJECT,
     TAG_THREAD,
     /* These add to the thread record before them.  */
-    TAG_NODE_FLAGS
+    TAG_NODE_FLAGS,
+    TAG_SAMPLING
 };
 
 uint64_t companion_checksum(const uint8_t *bytes, size_t size);

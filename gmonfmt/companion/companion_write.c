@@ -131,6 +131,19 @@ static void put_node_flags(struct buffer *out, const struct companion_thread *th
     end_record(out, start);
 }
 
+static void put_sampling(struct buffer *out, const struct companion_sampling *sampling)
+{
+    if (!sampling->tick_ns)
+        return;
+    size_t start = begin_record(out, TAG_SAMPLING);
+    put_number(out, sampling->tick_ns);
+    put_number(out, sampling->refusal);
+    put_number(out, SAMPLING_COUNTS);
+    for (size_t i = 0; i < SAMPLING_COUNTS; i++)
+        put_number(out, sampling->counts[i]);
+    end_record(out, start);
+}
+
 void companion_put_thread(struct buffer *out, const struct companion_thread *thread)
 {
     size_t start = begin_record(out, TAG_THREAD);
@@ -149,6 +162,7 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
         put_arc(out, &thread->arcs[i]);
     end_record(out, start);
     put_node_flags(out, thread);
+    put_sampling(out, &thread->sampling);
 }
 
 void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size)

@@ -7,6 +7,7 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/digest.c gmonfmt/companion/digest.h \
 	gmonfmt/companion/fragments_learn.c gmonfmt/companion/fragments_learn.h \
 	gmonfmt/companion/loss.c gmonfmt/companion/loss.h \
+	gmonfmt/companion/sampling.h \
 	gmonfmt/companion/weigh.c gmonfmt/companion/weigh.h
 
 EXTRA_DIST += gmonfmt/companion/README

@@ -4,17 +4,19 @@
 #include "gmonfmt/base/sort.h"
 
 enum {
-    /* A thread runs on after its last sample, so its samples are scaled up to its CPU clock.  They
-       grow by at most an eighth plus this many periods, so that a long gap, such as a lost timer
-       leaves, stays unsampled time.  */
-    STRETCH_PERIODS = 3
+    /* Samples are stretched over the time that follows the last of them, but not over a long gap
+       such as a lost timer leaves.  */
+    STRETCH_PERIODS = 3,
+    /* The number of ticks that find a thread may fall short by chance, by so many standard errors.
+     */
+    STRETCH_ERRORS = 3
 };
 
 /* The short threads that have one start routine.  */
 struct pool {
     place_t start;
     uint64_t ns;
-    uint64_t samples;
+    uint64_t sampled_ns;
     uint64_t weighed_ns; /* what the samples stand for */
 };
 
@@ -37,21 +39,76 @@ static bool is_short(const struct weigher *weigher, const struct companion_threa
            SHORT_THREAD_PERIODS * weigher->period_ns;
 }
 
-/* NODE's claim on its thread's time.  A short thread goes BY_SAMPLES: its first sample is a tick
-   that happened to land in it, so the time recorded with that sample means nothing.  */
-static uint64_t measure_of(const struct companion_node *node, bool by_samples)
+/* The time that THREAD's samples could have seen.  */
+static uint64_t visible_ns(const struct companion_thread *thread)
+{
+    return program_ns(thread) -
+           least(program_ns(thread), thread->sampling.counts[SAMPLING_BLOCKED_NS]);
+}
+
+/* Running nodes are scaled in two groups, by source of samples.  */
+enum group {
+    GROUP_MAIN,
+    GROUP_KERNEL,
+    GROUPS
+};
+
+static enum group group_of(const struct companion_node *node, bool pooled)
+{
+    return (node->flags & NODE_IN_KERNEL) && !pooled ? GROUP_KERNEL : GROUP_MAIN;
+}
+
+/* Without a sampling record, a node has the time since each sample's predecessor.  For a short
+   thread that says nothing, and only the number of samples counts.  */
+static uint64_t measure_of(const struct weigher *weigher, const struct companion_thread *thread,
+                           const struct companion_node *node, bool pooled)
 {
     if (node->kind == NODE_WAITING)
         return 0;
-    return by_samples ? node->samples : node->ns;
+    return pooled && !thread->sampling.tick_ns ? node->samples * weigher->period_ns : node->ns;
 }
 
-static uint64_t total_measure(const struct companion_thread *thread, bool by_samples)
+static uint64_t total_measure(const struct weigher *weigher, const struct companion_thread *thread,
+                              enum group group, bool pooled)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < thread->node_count; i++)
-        total += measure_of(&thread->nodes[i], by_samples);
+        if (group_of(&thread->nodes[i], pooled) == group)
+            total += measure_of(weigher, thread, &thread->nodes[i], pooled);
     return total;
+}
+
+/* How much more than SAMPLED_NS, by ticks of TICK_NS, the truth may be by chance.  */
+static uint64_t chance_ns(uint64_t sampled_ns, uint64_t tick_ns)
+{
+    uint64_t root = 0;
+    for (uint64_t bit = UINT32_C(1) << 31; bit && tick_ns; bit >>= 1)
+        if ((root | bit) * (root | bit) <= sampled_ns / tick_ns)
+            root |= bit;
+    return STRETCH_ERRORS * root * tick_ns;
+}
+
+/* Share out the time of a THREAD that is long enough to be weighed by itself.  Perf events measure
+   its user mode closely, so what they leave belongs to the kernel, as far as ticks bear that out.
+ */
+static void scale_groups(const struct weigher *weigher, const struct companion_thread *thread,
+                         const uint64_t sampled_ns[GROUPS], uint64_t weighed_ns[GROUPS])
+{
+    uint64_t tick_ns = thread->sampling.tick_ns;
+    uint64_t main_ns = sampled_ns[GROUP_MAIN], kernel_ns = sampled_ns[GROUP_KERNEL];
+    uint64_t left_ns = visible_ns(thread);
+    weighed_ns[GROUP_KERNEL] = 0;
+    if (kernel_ns)
+        weighed_ns[GROUP_KERNEL] =
+            least(left_ns - least(left_ns, main_ns),
+                  kernel_ns + chance_ns(kernel_ns, tick_ns) + STRETCH_PERIODS * tick_ns);
+    left_ns -= weighed_ns[GROUP_KERNEL];
+    uint64_t stretch_ns = STRETCH_PERIODS * weigher->period_ns;
+    if (thread->sampling.counts[SAMPLING_EVENT_SAMPLES] && !thread->sampling.refusal)
+        stretch_ns += main_ns / 32;
+    else
+        stretch_ns += main_ns / 8 + chance_ns(main_ns, tick_ns);
+    weighed_ns[GROUP_MAIN] = main_ns ? least(left_ns, main_ns + stretch_ns) : 0;
 }
 
 static void merge_pools(struct weigher *weigher)
@@ -61,15 +118,14 @@ static void merge_pools(struct weigher *weigher)
     for (size_t i = 0; i < weigher->pools.size / sizeof *pools; i++) {
         if (kept && pools[kept - 1].start == pools[i].start) {
             pools[kept - 1].ns += pools[i].ns;
-            pools[kept - 1].samples += pools[i].samples;
+            pools[kept - 1].sampled_ns += pools[i].sampled_ns;
         } else {
             pools[kept++] = pools[i];
         }
     }
     buffer_truncate(&weigher->pools, kept * sizeof *pools);
     for (size_t i = 0; i < kept; i++)
-        pools[i].weighed_ns =
-            least(pools[i].ns, pools[i].samples * weigher->period_ns * (1 + STRETCH_PERIODS));
+        pools[i].weighed_ns = least(pools[i].ns, pools[i].sampled_ns * (1 + STRETCH_PERIODS));
 }
 
 bool weigher_init(struct weigher *weigher, struct companion_image image, struct parse_error *error)
@@ -81,7 +137,8 @@ bool weigher_init(struct weigher *weigher, struct companion_image image, struct 
     uint64_t seen_ns = reader.process.runtime_ns;
     while (opened && companion_next_thread(&reader, &thread, error)) {
         seen_ns += program_ns(&thread) + thread.handler_ns;
-        struct pool pool = {thread.start, program_ns(&thread), total_measure(&thread, true), 0};
+        struct pool pool = {thread.start, program_ns(&thread),
+                            total_measure(weigher, &thread, GROUP_MAIN, true), 0};
         if (is_short(weigher, &thread))
             buffer_append(&weigher->pools, &pool, sizeof pool);
     }
@@ -113,15 +170,15 @@ bool weigh_thread(struct weigher *weigher, const struct companion_thread *thread
 {
     const struct pool *pool = pool_of(weigher, thread);
     uint64_t own_ns = program_ns(thread);
-    uint64_t whole = total_measure(thread, pool);
-    uint64_t weighed_ns = 0;
+    uint64_t sampled_ns[GROUPS] = {total_measure(weigher, thread, GROUP_MAIN, pool),
+                                   total_measure(weigher, thread, GROUP_KERNEL, pool)};
+    uint64_t weighed_ns[GROUPS] = {0};
     if (pool) {
-        weighed_ns = share(pool->weighed_ns, whole, pool->samples);
+        weighed_ns[GROUP_MAIN] = share(pool->weighed_ns, sampled_ns[GROUP_MAIN], pool->sampled_ns);
         weigher->unsampled_ns = share(pool->ns - pool->weighed_ns, own_ns, pool->ns);
     } else {
-        if (whole)
-            weighed_ns = least(own_ns, whole + whole / 8 + STRETCH_PERIODS * weigher->period_ns);
-        weigher->unsampled_ns = own_ns - weighed_ns;
+        scale_groups(weigher, thread, sampled_ns, weighed_ns);
+        weigher->unsampled_ns = own_ns - weighed_ns[GROUP_MAIN] - weighed_ns[GROUP_KERNEL];
     }
 
     buffer_truncate(&weigher->weights, 0);
@@ -130,14 +187,15 @@ bool weigh_thread(struct weigher *weigher, const struct companion_thread *thread
     if (!weights)
         return false;
     /* Each weight is the difference of two running totals, so that rounding loses nothing.  */
-    uint64_t part = 0;
-    uint64_t given_ns = 0;
+    uint64_t part[GROUPS] = {0};
+    uint64_t given_ns[GROUPS] = {0};
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
-        part += measure_of(node, pool);
-        uint64_t due_ns = share(weighed_ns, part, whole);
-        weights[i] = node->kind == NODE_WAITING ? node->ns : due_ns - given_ns;
-        given_ns = due_ns;
+        enum group group = group_of(node, pool);
+        part[group] += measure_of(weigher, thread, node, pool);
+        uint64_t due_ns = share(weighed_ns[group], part[group], sampled_ns[group]);
+        weights[i] = node->kind == NODE_WAITING ? node->ns : due_ns - given_ns[group];
+        given_ns[group] = due_ns;
     }
     return true;
 }

@@ -148,6 +148,11 @@ static void put_part(struct json *json, const struct report *report, const struc
     put_seconds(json, "cpu_seconds", part->cpu_seconds);
     put_seconds(json, "elapsed_seconds", part->elapsed_seconds);
     put_count(json, "samples", tally.cost.samples);
+    static const char *const samplers[] = {
+        "unknown", [SAMPLER_EVENTS] = "perf_event", [SAMPLER_TICK] = "tick",
+        [SAMPLER_EVENTS | SAMPLER_TICK] = "both"};
+    put_text(json, "sampler", samplers[part->samplers]);
+    put_seconds(json, "unreliable_seconds", part->unreliable_seconds);
     put_count(json, "thread_count", part->thread_count);
     put_functions(json, &tally);
     put_arcs(json, &tally);

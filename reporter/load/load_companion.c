@@ -1,6 +1,7 @@
 /* One process, from its companion image.  */
 #include "gmonfmt/companion/weigh.h"
 #include "reporter/load/load_thread.h"
+#include "reporter/load/lock_step.h"
 #include "reporter/util/diag.h"
 
 #include <fnmatch.h>
@@ -89,10 +90,13 @@ static void add_thread(struct run *run, struct part *process, const struct compa
     charge_apart(&part, record, FUNCTION_OVERHEAD, thread->handler_ns);
     charge_apart(&part, record, FUNCTION_UNSAMPLED, weigher->unsampled_ns);
     load_calls(run, record, thread);
+    lock_step_judge(run, thread, weigher->node_ns, &part);
 
     cost_add(&process->cost, part.cost);
     process->thread_count += part.thread_count;
     process->cpu_seconds += part.cpu_seconds;
+    process->unreliable_seconds += part.unreliable_seconds;
+    process->samplers |= part.samplers;
     if (!kept)
         return;
     record_seal(record);
@@ -154,6 +158,7 @@ static bool add_process(struct run *run, const struct companion_process *facts,
     add_facts(loader, facts);
 
     struct part *process = loader_begin_process(loader);
+    run->is_rank = facts->rank >= 0 && facts->job_size != 1;
     process->pid = facts->pid;
     process->rank = facts->rank < 0 ? -1 : facts->rank;
     process->host = string_set_keep(&profile->strings, facts->host);
@@ -170,6 +175,7 @@ static bool add_process(struct run *run, const struct companion_process *facts,
         process->cpu_seconds = seconds_of(facts->cpu_ns);
     }
     weigher_fini(&weigher);
+    lock_step_judge_short(run, process);
     loader_end_process(loader, process);
     return ok || input_fail(path, &error, remedy);
 }

@@ -10,6 +10,8 @@ struct run {
     struct loader *loader;
     struct map objects; /* from a number in a place to the profile's object */
     struct call_list calls;
+    bool is_rank;                          /* of a job that has others */
+    struct companion_thread short_threads; /* their sum, for lock_step.h */
 };
 
 /* The module that holds PLACE, opened.  */

@@ -20,6 +20,8 @@ void loader_end_process(struct loader *loader, struct part *process)
     cost_add(&whole->cost, process->cost);
     whole->thread_count += process->thread_count;
     whole->cpu_seconds += process->cpu_seconds;
+    whole->unreliable_seconds += process->unreliable_seconds;
+    whole->samplers |= process->samplers;
     if (process->elapsed_seconds > whole->elapsed_seconds)
         whole->elapsed_seconds = process->elapsed_seconds;
 }

@@ -7,6 +7,22 @@
 #include "reporter/load/resolve.h"
 #include "reporter/model/record.h"
 
+enum lock_step_cause {
+    LOCK_STEP_NONE,
+    LOCK_STEP_WAKING,
+    LOCK_STEP_SPINNING,
+    LOCK_STEP_QUEUEING,
+    LOCK_STEP_MISCOUNTED
+};
+
+/* The threads that were in step with the tick, and the facts of the one with the most time.  */
+struct lock_step_findings {
+    uint64_t threads;
+    double worst_seconds;
+    enum lock_step_cause cause;
+    uint64_t refusal; /* enum event_refusal */
+};
+
 struct loader {
     struct profile *profile;
     unsigned flags; /* load_flags, with LOAD_PEERS settled */
@@ -14,6 +30,7 @@ struct loader {
     struct resolver resolver;
     struct map holders; /* by an OpenMP region's function: the location that a stack began it at */
     size_t plain_count; /* profiles without a companion */
+    struct lock_step_findings lock_step;
     size_t snapshot_count, killed_count;
     uint32_t last_signal;
     uint32_t least_job_size, greatest_job_size; /* 0 if none is known */

@@ -6,6 +6,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/load_gmon.c \
 	reporter/load/load_thread.c reporter/load/load_thread.h \
 	reporter/load/loader.c reporter/load/loader.h \
+	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/splice.c reporter/load/splice.h

@@ -1,5 +1,6 @@
 /* What the user should know about a merged profile before trusting its numbers.  */
 #include "reporter/load/loader.h"
+#include "reporter/load/lock_step.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -58,6 +59,7 @@ static void note_job(const struct loader *loader)
                      ranks, loader->greatest_job_size);
 }
 
+/* Only release 1.0 gave a gap to the sample after it.  */
 static void note_gaps(struct profile *profile)
 {
     double seconds = (double)profile->losses[LOSS_GAP_MS] / 1000;
@@ -65,9 +67,8 @@ static void note_gaps(struct profile *profile)
         seconds > profile->whole.cost.running / NOTABLE_GAP_SHARE)
         profile_note(profile,
                      "%.2f s passed in long gaps between samples, and may be given to the wrong "
-                     "functions; run on a less busy machine%s",
-                     seconds,
-                     profile->period_seconds > 1.0 / 2000 ? ", or set MCOUNTMT_RATE=2000" : "");
+                     "functions; run the program again with this release's runtime",
+                     seconds);
 }
 
 /* Whether THREAD's running time misses its CPU clock by over a tenth plus half a period.  */
@@ -99,6 +100,7 @@ static void note_short_threads(struct profile *profile)
 void loader_add_notes(const struct loader *loader)
 {
     struct profile *profile = loader->profile;
+    lock_step_note(loader);
     note_losses(loader);
     note_job(loader);
     note_gaps(profile);

@@ -90,7 +90,11 @@ double profile_variance(const struct profile *profile, const struct part *part, 
     double whole = cost_seconds(part->cost);
     double rest =
         part->cost.samples >= short_part_samples && whole > 0 ? 1 - cost_seconds(cost) / whole : 1;
-    return (rest > 0 ? error * error * rest : 0) + period * period;
+    double variance = error * error;
+    /* Unreliable time may all be in the wrong place.  */
+    if (!part_is_reliable(part))
+        variance += part->unreliable_seconds * part->unreliable_seconds;
+    return (rest > 0 ? variance * rest : 0) + period * period;
 }
 
 double square_root(double value)

@@ -94,6 +94,12 @@ struct record {
     struct map call_index;
 };
 
+/* Where a part's samples came from.  Neither is known of a profile that does not say.  */
+enum sampler_bit {
+    SAMPLER_EVENTS = 1,
+    SAMPLER_TICK = 2
+};
+
 /* A thread, a process, or everything.  */
 struct part {
     const char *label; /* for people: "w0 (1234)", "rank 2", "pid 77", "all" */
@@ -108,7 +114,9 @@ struct part {
     struct cost cost;      /* everything measured, overhead and unsampled time included */
     double cpu_seconds;    /* by its own clock */
     double elapsed_seconds;
-    struct record record; /* a process's is empty without LOAD_PROCESSES */
+    double unreliable_seconds; /* sampled by a tick that the thread was in step with */
+    unsigned samplers;         /* enum sampler_bit */
+    struct record record;      /* a process's is empty without LOAD_PROCESSES */
 };
 
 struct profile {
@@ -161,6 +169,12 @@ const char *profile_clock_name(const struct profile *profile);
 
 /* The same for programs: "cpu" or "wall".  */
 const char *profile_clock_key(const struct profile *profile);
+
+/* Whether the number of PART's samples tells the error of its shares.  */
+static inline bool part_is_reliable(const struct part *part)
+{
+    return part->unreliable_seconds <= part->cost.running / 50;
+}
 
 /* The variance, in square seconds, of a COST that is a sampled share of PART's.  */
 double profile_variance(const struct profile *profile, const struct part *part, struct cost cost);

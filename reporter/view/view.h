@@ -40,6 +40,9 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
 /* What heads the text report: what was measured, and how well.  */
 void view_summary(const struct report *report);
 
+/* The profile's notes, unless the report goes to a terminal.  */
+void view_notes(const struct report *report);
+
 /* Whether the report's parts are threads or processes, rather than the whole.  */
 bool view_is_split(const struct report *report);
 

@@ -172,6 +172,8 @@ static void put_pairs(struct view *view)
     if (!text)
         view->writer =
             table_writer_begin(report, columns, COUNT_OF(columns) - !view_is_split(report));
+    else
+        view_notes(report);
     for (size_t i = 0; i < view->pair_count; i++) {
         fputs(text && i ? "\n" : "", report->out);
         put_pair(view, &view->pairs[i]);

@@ -160,6 +160,7 @@ static void put_text(const struct view *view)
     const struct report *report = view->report;
     size_t count;
     struct peer *peers = pick_peers(view, &count);
+    view_notes(report);
     char *heading = xformat("Balance of %s by %s, in seconds:", profile_clock_name(report->profile),
                             view->noun);
     view_heading(view->report, heading);

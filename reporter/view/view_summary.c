@@ -36,10 +36,19 @@ static void put_samples(const struct report *report)
     uint64_t samples = profile->whole.cost.samples;
     fprintf(report->out, "Samples:   %" PRIu64, samples);
     /* The standard error of a share p of n samples is the root of p(1 - p)/n.  */
-    if (samples)
+    if (!part_is_reliable(&profile->whole))
+        fputs(", in step with the program, so its shares are UNRELIABLE", report->out);
+    else if (samples)
         fprintf(report->out, ", so a share of 10%% has a standard error of %.2f points",
                 100 * square_root(0.1 * 0.9 / (double)samples));
     putc('\n', report->out);
+    static const char *const samplers[] = {
+        [SAMPLER_EVENTS] = "perf events",
+        [SAMPLER_TICK] = "the kernel's tick",
+        [SAMPLER_EVENTS | SAMPLER_TICK] =
+            "perf events, and the kernel's tick for threads that had none"};
+    if (profile->whole.samplers)
+        fprintf(report->out, "Sampler:   %s\n", samplers[profile->whole.samplers]);
     if (profile->cut_samples)
         fprintf(report->out, "Stacks:    %.1f%% are not whole, and begin at <cut>\n",
                 view_percent((double)profile->cut_samples, (double)samples));
@@ -62,6 +71,17 @@ static double self_seconds(const struct record *record, uint32_t location)
     return seconds;
 }
 
+void view_notes(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    /* A terminal shows them anyway, from standard error.  */
+    for (size_t i = 0; !report->terminal && i < profile->notes.count; i++) {
+        fputs("Note:      ", report->out);
+        text_put(report->out, profile->notes.items[i]);
+        putc('\n', report->out);
+    }
+}
+
 void view_summary(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -75,10 +95,5 @@ void view_summary(const struct report *report)
               "that no sample stands for, shown as <unsampled>");
     if (!profile->has_stacks)
         fputs("Stacks:    none, so callers' shares are estimated from call counts\n", report->out);
-    /* A terminal shows them anyway, from standard error.  */
-    for (size_t i = 0; !report->terminal && i < profile->notes.count; i++) {
-        fputs("Note:      ", report->out);
-        text_put(report->out, profile->notes.items[i]);
-        putc('\n', report->out);
-    }
+    view_notes(report);
 }

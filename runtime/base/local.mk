@@ -3,6 +3,7 @@ runtime_files += \
 	runtime/base/hash_table.c runtime/base/hash_table.h \
 	runtime/base/lock.c runtime/base/lock.h \
 	runtime/base/real_libc.c runtime/base/real_libc.h \
+	runtime/base/seccomp.c runtime/base/seccomp.h \
 	runtime/base/settings.c runtime/base/settings.h \
 	runtime/base/side_thread.c runtime/base/side_thread.h \
 	runtime/base/state.c runtime/base/state.h \

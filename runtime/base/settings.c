@@ -63,6 +63,11 @@ static bool parse_clock(const char *value)
     return parse_choice(value, "cpu", "wall", &settings.wall_clock);
 }
 
+static bool parse_sampler(const char *value)
+{
+    return parse_choice(value, "default", "tick", &settings.tick_only);
+}
+
 static bool parse_gmon(const char *value)
 {
     return parse_choice(value, "default", "raw", &settings.raw_gmon);
@@ -123,6 +128,7 @@ static const struct {
     {"MCOUNTMT_OUT", parse_out, "a path in which each % is %p, %r, %h, %e or %%"},
     {"MCOUNTMT_RATE", parse_rate, "a whole number from 1 to 10000"},
     {"MCOUNTMT_CLOCK", parse_clock, "cpu or wall"},
+    {"MCOUNTMT_SAMPLER", parse_sampler, "tick or default"},
     {"MCOUNTMT_GMON", parse_gmon, "raw or default"},
     {"MCOUNTMT_PAUSED", parse_paused, "0 or 1"},
     {"MCOUNTMT_FLUSH", parse_flush, "a number of seconds, 0.001 or more"},

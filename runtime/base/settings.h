@@ -9,6 +9,7 @@
 struct settings {
     bool secure; /* setuid or the like: nothing was read */
     bool wall_clock;
+    bool tick_only;
     bool raw_gmon;
     bool paused;
     bool has_prefix;

@@ -30,16 +30,6 @@ uint64_t sys_clock_ns(int clock)
     return (uint64_t)now.seconds * NS_PER_SECOND + (uint64_t)now.ns;
 }
 
-uint64_t sys_kernel_ticks_ns(void)
-{
-    enum {
-        ALL_TICKS = -4,
-        USER_TICKS = -3
-    };
-    uint64_t user_ns = sys_clock_ns(USER_TICKS);
-    return sys_clock_ns(ALL_TICKS) - user_ns;
-}
-
 void *sys_map(size_t size, int protection, int flags, int fd)
 {
     if (fd < 0)
@@ -90,7 +80,7 @@ struct sys_status sys_status(int fd, const char *path)
 {
     /* The kernel's struct statx, which is the same on every machine.  */
     struct {
-        uint32_t before_mode[7];
+        uint32_t before_links[4], links, before_mode[2];
         uint16_t mode, padding;
         uint64_t inode, before_modified[9];
         int64_t modified_seconds;
@@ -98,7 +88,14 @@ struct sys_status sys_status(int fd, const char *path)
     } status = {0};
     const unsigned basic_fields = 0x7ff;
     SYS(statx, fd, path, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, basic_fields, &status);
-    return (struct sys_status){status.mode, status.inode, status.device, status.modified_seconds};
+    return (struct sys_status){status.mode, status.links, status.inode, status.device,
+                               status.modified_seconds};
+}
+
+bool sys_is_only_thread(void)
+{
+    /* A directory has two links, and one for each that it holds.  */
+    return sys_status(AT_FDCWD, "/proc/self/task").links == 3;
 }
 
 bool sys_leave_descriptors(void)

@@ -43,9 +43,6 @@ static inline int sys_thread_clock(int tid)
     return (int)(~(unsigned)tid << 3 | 6);
 }
 
-/* The time of the ticks that found this thread in the kernel.  */
-uint64_t sys_kernel_ticks_ns(void);
-
 /* Zeroed memory if FD is -1.  NULL on failure.  */
 void *sys_map(size_t size, int protection, int flags, int fd);
 
@@ -61,6 +58,7 @@ bool sys_read_task_file(int tid, const char *name, char *text, size_t size);
 
 struct sys_status {
     unsigned mode;
+    unsigned links;
     uint64_t inode;
     uint64_t device;
     int64_t modified_seconds;
@@ -68,6 +66,9 @@ struct sys_status {
 
 /* Of PATH itself and not of what it links to, or of FD if PATH is empty.  Zeros on failure.  */
 struct sys_status sys_status(int fd, const char *path);
+
+/* False too if /proc does not tell.  */
+bool sys_is_only_thread(void);
 
 /* Give the calling thread an empty descriptor table of its own.  False before Linux 5.9.  */
 bool sys_leave_descriptors(void);

@@ -129,8 +129,8 @@ void counter_switch(bool on)
         hook_idle = !on;
         return;
     }
-    /* A hook that finds the gate closed and hook_idle clear counts a stray call.  So hook_idle is
-       set after the gate first opens, before it first closes, and for good.  */
+    /* Before start-up the gate is closed and hook_idle clear, so hooks count stray calls.  Later a
+       closed gate must mean "paused", so hook_idle is set in between, and stays set.  */
     if (on)
         hook_gate = hook_view_offset;
     hook_idle = true;

@@ -45,8 +45,8 @@ void counter_switch(bool on);
 /* Send this copy's hooks on to HOOKS, the hook_entries of the copy of the runtime in charge.  */
 void counter_forward(void (*const *hooks)(void));
 
-/* Stray calls are those made before start-up, or by a thread that could get no counter.  The second
-   function works like arcs_take.  */
+/* Stray calls are those made before start-up, or by a thread that could get no counter.
+   counter_take_strays works like arcs_take.  */
 void counter_add_stray(const struct raw_arc *arc);
 void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data);
 

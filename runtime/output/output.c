@@ -71,7 +71,7 @@ static long store(struct profile *profile, const struct text *path)
     return files_write_pair(path->string, &profile->gmon, &profile->companion);
 }
 
-/* One line for what scarcity cost, the first time that it cost anything.  */
+/* Print the losses in one line, the first time that there are any.  */
 static void mention_losses(const struct profile *profile, const char *path)
 {
     static int told_pid;

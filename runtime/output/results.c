@@ -45,6 +45,7 @@ static void discard(void)
     counter_take_strays(NULL, NULL);
     thread_data_fini(&results.strays);
     ended_threads_discard();
+    event_source_take_cost_ns();
     results.runtime_ns = results.startup_ns = 0;
     for (enum companion_loss loss = 0; loss < LOSS_KINDS; loss++)
         if (loss_kinds[loss].reset_clears)
@@ -88,6 +89,7 @@ bool results_are_trivial(void)
 
 static struct companion_process describe_process(enum companion_ending ending, int signal)
 {
+    results_add_runtime_ns(event_source_take_cost_ns());
     struct companion_process process = {
         .pid = (uint32_t)state.pid,
         .rank = settings.rank,
@@ -141,6 +143,7 @@ void results_after_fork(void)
 {
     memset(&results, 0, sizeof results);
     ended_threads_after_fork();
+    event_source_take_cost_ns();
     results.cpu.running = results.elapsed.running = state_recording();
     results.elapsed.since_ns = sys_clock_ns(CLOCK_MONOTONIC);
 }

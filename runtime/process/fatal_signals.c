@@ -56,7 +56,7 @@ static void on_default(int signal, siginfo_t *info, void *context)
         helper_ask_for_dump();
         return;
     }
-    if (signal == SIGIO && info->si_code == SI_KERNEL && sampler_may_overflow())
+    if (signal == SIGIO && info->si_code == SI_KERNEL && sample_signal_overflows())
         return;
     control_end(ENDING_SIGNAL, signal);
     die_on_return(signal, info, context);

@@ -1,7 +1,10 @@
 runtime_files += \
+	runtime/sample/event_source.c runtime/sample/event_source.h \
+	runtime/sample/lock_step.c runtime/sample/lock_step.h \
 	runtime/sample/perf_event.c runtime/sample/perf_event.h \
-	runtime/sample/sample_signal.h \
+	runtime/sample/sample_signal.c runtime/sample/sample_signal.h \
 	runtime/sample/sampler.c runtime/sample/sampler.h \
 	runtime/sample/signal_stack.c runtime/sample/signal_stack.h \
 	runtime/sample/stack_tree.c runtime/sample/stack_tree.h \
+	runtime/sample/tick_source.c runtime/sample/tick_source.h \
 	runtime/sample/waits.c runtime/sample/waits.h

@@ -26,38 +26,59 @@ enum {
     EXCLUDE_KERNEL = 1 << 5,
     EXCLUDE_HYPERVISOR = 1 << 6,
     OPEN_CLOEXEC = 1 << 3,
+    IOCTL_REFRESH = 0x2402,
     /* The kernel answers an overflowing signal queue with SIGIO, so insist on a roomy one.  */
     FEWEST_QUEUED_SIGNALS = 1024
 };
 
+#define REMOVE_ON_EXEC (UINT64_C(1) << 36)
+
 static size_t page_size;
 
-static long ask_for_signals(long fd, int signal)
+void perf_event_init(void)
 {
-    struct f_owner_ex owner = {F_OWNER_TID, (pid_t)SYS(gettid)};
-    long error = SYS(fcntl, fd, F_SETOWN_EX, &owner);
-    if (!error)
-        error = SYS(fcntl, fd, F_SETSIG, signal);
-    return error ? error : SYS(fcntl, fd, F_SETFL, O_ASYNC);
+    page_size = getauxval(AT_PAGESZ);
 }
 
-long perf_event_start(void **event, uint64_t period_ns, int signal)
+static long open_event(const struct perf_event_request *request)
 {
-    if (!page_size)
-        page_size = getauxval(AT_PAGESZ);
-    if (sys_limit(RLIMIT_SIGPENDING) < FEWEST_QUEUED_SIGNALS)
-        return -EAGAIN;
     /* Leaving the kernel out needs no privilege, and no signal then breaks into a system call.  */
     struct event_attributes attributes = {.type = TYPE_SOFTWARE,
                                           .size = sizeof attributes,
                                           .config = CONFIG_TASK_CLOCK,
-                                          .period = period_ns,
-                                          .flags = EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR};
-    long fd = SYS(perf_event_open, &attributes, 0, -1, -1, OPEN_CLOEXEC);
+                                          .period = request->period_ns,
+                                          .flags =
+                                              EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR | REMOVE_ON_EXEC};
+    long fd = SYS(perf_event_open, &attributes, request->tid, -1, -1, OPEN_CLOEXEC);
+    if (fd != -EINVAL)
+        return fd;
+    /* Linux knows the one flag from 5.13 and the other from 3.14.  */
+    attributes.flags &= ~REMOVE_ON_EXEC;
+    return SYS(perf_event_open, &attributes, request->tid, -1, -1, 0);
+}
+
+static long ask_for_signals(long fd, const struct perf_event_request *request)
+{
+    struct f_owner_ex owner = {F_OWNER_TID, request->tid};
+    long error = SYS(fcntl, fd, F_SETOWN_EX, &owner);
+    if (!error)
+        error = SYS(fcntl, fd, F_SETSIG, request->signal);
+    if (!error && request->most_signals)
+        error = SYS(ioctl, fd, IOCTL_REFRESH, request->most_signals);
+    return error ? error : SYS(fcntl, fd, F_SETFL, O_ASYNC);
+}
+
+long perf_event_start(void **event, const struct perf_event_request *request)
+{
+    *event = NULL;
+    if (sys_limit(RLIMIT_SIGPENDING) < FEWEST_QUEUED_SIGNALS)
+        return -EAGAIN;
+    long fd = open_event(request);
     if (fd < 0)
         return fd;
-    long error = ask_for_signals(fd, signal);
-    *event = error ? NULL : sys_map(page_size, PROT_READ, MAP_SHARED, (int)fd);
+    long error = ask_for_signals(fd, request);
+    if (!error)
+        *event = sys_map(page_size, PROT_READ, MAP_SHARED, (int)fd);
     SYS(close, fd);
     return error || *event ? error : -ENOMEM;
 }

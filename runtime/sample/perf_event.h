@@ -1,13 +1,23 @@
-/* A perf event that signals the calling thread after each period of its time in user mode.  It is
-   held by a mapping and not by a descriptor, which the program could see or close.  */
+/* A perf event that signals a thread after each period of its CPU time, unless the thread is then
+   in the kernel.  A mapping keeps it alive, not a descriptor, which the program could see or close.
+ */
 #ifndef RUNTIME_SAMPLE_PERF_EVENT_H
 #define RUNTIME_SAMPLE_PERF_EVENT_H
 
 #include <stdint.h>
 
-/* Returns 0 or -errno.  Async-signal-safe after the first call.  */
-long perf_event_start(void **event, uint64_t period_ns, int signal);
+struct perf_event_request {
+    int tid;
+    int signal;
+    uint64_t period_ns;
+    unsigned most_signals; /* the last of which has the code POLL_HUP; 0 for no limit */
+};
 
+/* Context: start-up.  */
+void perf_event_init(void);
+
+/* Returns 0 or -errno.  It uses a descriptor for a moment.  Both are async-signal-safe.  */
+long perf_event_start(void **event, const struct perf_event_request *request);
 void perf_event_stop(void *event);
 
 #endif

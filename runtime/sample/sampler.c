@@ -1,222 +1,268 @@
 #include "runtime/sample/sampler.h"
 
+#include "gmonfmt/base/number.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
-#include "runtime/objects/safe_read.h"
-#include "runtime/sample/perf_event.h"
 
-#include <errno.h>
+#include <string.h>
 #include <time.h>
-
-enum {
-    DEFAULT_RATE_HZ = 1000,
-    /* A perf event's unexplained time goes to the next timer sample once it is this many ticks.  */
-    LONGEST_DEBT_TICKS = 6,
-    LONG_GAP_PERIODS = 10
-};
 
 static struct sampler *(*current_sampler)(void);
 static uint64_t tick_ns;
-static uint64_t wanted_period_ns;
-static bool wants_events;
-static bool use_events;
-static _Atomic uintptr_t libc_handler;
-
-static uint64_t timer_period_ns(void)
-{
-    return wanted_period_ns > tick_ns ? wanted_period_ns : tick_ns;
-}
+static uint64_t period_ns;
+static bool needs_events; /* for the rate that was asked for */
 
 uint64_t sampler_period_ns(void)
 {
-    return use_events ? wanted_period_ns : timer_period_ns();
-}
-
-bool sampler_may_overflow(void)
-{
-    return use_events;
+    return period_ns;
 }
 
 struct sample {
     struct sampler *sampler;
+    const siginfo_t *info;
     const ucontext_t *context;
-    bool from_event;
+    uint64_t now; /* by the thread's CPU clock */
 };
 
-/* How much of GAP_NS, the CPU time since the last sample, this one stands for.  A perf event sees
-   only user mode, so the time that it skips is left for a timer sample that finds the thread in the
-   kernel.  */
-static uint64_t weigh(const struct sample *sample, uint64_t gap_ns)
+/* Signals that queued up during a costly sample must not keep the program from running.  */
+static bool is_too_soon(const struct sample *sample)
 {
-    struct sampler *sampler = sample->sampler;
-    if (!sampler->event)
-        return gap_ns;
-    bool skipped = gap_ns > wanted_period_ns * 3 / 2;
-    if (sample->from_event) {
-        sampler->debt_ns += skipped ? gap_ns - wanted_period_ns : 0;
-        return skipped ? wanted_period_ns : gap_ns;
-    }
-    uint64_t debt_ns = sampler->debt_ns;
-    if (!skipped && !arch_left_system_call(sample->context, safe_read_some) &&
-        debt_ns < LONGEST_DEBT_TICKS * tick_ns)
-        return 0;
-    sampler->debt_ns = 0;
-    return debt_ns + gap_ns;
+    return sample->now - sample->sampler->seen_ns < sample->sampler->cost_ns;
 }
 
-/* A thread can miss tick after tick, and then one sample stands for whatever ran meanwhile.  A long
-   system call also delays a sample, but misses no ticks, and that one finds the right place.  */
-static void note_gap(struct sampler *sampler, uint64_t ns)
+static void charge(const struct sample *sample, const struct stack *stack, unsigned flags,
+                   uint64_t ns)
 {
-    uint64_t kernel_ns = sys_kernel_ticks_ns();
-    if (ns + sampler->kernel_ns > kernel_ns + LONG_GAP_PERIODS * timer_period_ns())
-        state_lose(LOSS_GAP_MS, ns / (NS_PER_SECOND / 1000));
-    sampler->kernel_ns = kernel_ns;
+    struct stack_tree *stacks = sample->sampler->store.stacks;
+    stack_tree_charge(stacks, stack_tree_find(stacks, stack, NODE_CODE, flags), ns);
+}
+
+static void account_for_handler(const struct sample *sample)
+{
+    struct sampler *sampler = sample->sampler;
+    sampler->seen_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    sampler->cost_ns = sampler->seen_ns - sample->now;
+    sampler->store.stacks->handler_ns += sampler->cost_ns;
+    /* The ticks that fell in a long sample are not the program's.  */
+    if (sampler->cost_ns > tick_ns / 2) {
+        sampler->store.sampling->counts[SAMPLING_TICKED_NS] +=
+            tick_source_take(&sampler->ticks).all_ns;
+        sampler->lock_step.cpu_ns = sampler->seen_ns;
+    }
+}
+
+static void sample_event(const struct sample *sample, uint64_t ns)
+{
+    struct sampler *sampler = sample->sampler;
+    /* The event counts the handler's time too, which is not the program's.  */
+    ns = sampler->cost_ns < ns / 4 ? ns - sampler->cost_ns
+                                   : least(sample->now - sampler->seen_ns, ns + sampler->cost_ns);
+    struct stack stack;
+    unwind_interrupted(&stack, sample->context);
+    charge(sample, &stack, 0, ns);
+    sampler->store.sampling->counts[SAMPLING_EVENT_SAMPLES]++;
+    account_for_handler(sample);
+}
+
+/* At a rate below the tick's, ticks add up to whole periods.  */
+static uint64_t thin_out(struct sampler *sampler, uint64_t ns)
+{
+    if (period_ns <= tick_ns)
+        return ns;
+    ns += sampler->credit_ns;
+    sampler->credit_ns = ns % period_ns;
+    return ns - sampler->credit_ns;
+}
+
+static void sample_tick(const struct sample *sample, struct ticks ticks)
+{
+    struct sampler *sampler = sample->sampler;
+    struct companion_sampling *sampling = sampler->store.sampling;
+    sampling->refusal = sampler->events.event ? REFUSAL_NONE : sampler->events.refusal;
+    lock_step_observe(&sampler->lock_step, sample->context, sample->now, ticks.all_ns, sampling);
+
+    /* Ticks in the kernel wait for its return, which is the right place for them.  Several in user
+       mode mean that the signal was blocked, and nobody knows where they fell.  */
+    bool was_blocked = ticks.all_ns - ticks.kernel_ns > tick_ns * 5 / 2;
+    bool covered = event_source_covers(&sampler->events, sample->now);
+    uint64_t ns = ticks.all_ns;
+    if (!was_blocked) {
+        ns = covered ? ticks.kernel_ns : ns;
+        ns = ns > tick_ns / 4 || !covered ? thin_out(sampler, ns) : 0;
+    }
+    if (!ns || is_too_soon(sample))
+        return;
+    struct stack stack;
+    unwind_interrupted(&stack, sample->context);
+    /* If the runtime did the blocking, the time is its own.  */
+    if (was_blocked && !state_is_runtime_code(stack.pcs[0])) {
+        sampling->counts[SAMPLING_BLOCKED_NS] += ns;
+    } else {
+        charge(sample, &stack, covered && !was_blocked ? NODE_IN_KERNEL : 0, ns);
+        sampling->counts[SAMPLING_TICK_SAMPLES]++;
+    }
+    account_for_handler(sample);
+}
+
+static struct ticks take_ticks(struct sampler *sampler, uint64_t now)
+{
+    struct ticks ticks = tick_source_take(&sampler->ticks);
+    /* Of the ticks before a start or reset, only the last is known to count.  */
+    unsigned epoch = state.epoch;
+    if (sampler->epoch != epoch) {
+        sampler->lock_step.cpu_ns = now;
+        ticks = (struct ticks){least(ticks.all_ns, tick_ns), least(ticks.kernel_ns, tick_ns)};
+    }
+    sampler->epoch = epoch;
+    return ticks;
+}
+
+static bool start_timer(struct sampler *sampler)
+{
+    if (tick_source_start(&sampler->ticks, sampler->tid, sampler->signal, tick_ns))
+        return true;
+    state_lose(LOSS_TIMERS, 1);
+    return false;
+}
+
+/* Keep the timer and the event on the right signal, and the event fresh.  */
+static void tend_sources(struct sampler *sampler, uint64_t now)
+{
+    if (sampler->signal != sample_signal()) {
+        bool had_timer = sampler->ticks.running;
+        sampler->signal = sample_signal();
+        tick_source_stop(&sampler->ticks);
+        if (had_timer)
+            start_timer(sampler);
+    }
+    event_source_tend(&sampler->events, sampler->signal, now);
+    if (needs_events && !sampler->below_rate && !sampler->events.event && sampler->events.refusal) {
+        sampler->below_rate = true;
+        state_lose(LOSS_RATE, 1);
+    }
 }
 
 /* Not inlined, since the handler may have little stack.  */
 __attribute__((noinline)) static void take_sample(void *data)
 {
-    const struct sample *sample = data;
+    struct sample *sample = data;
     struct sampler *sampler = sample->sampler;
-    struct stack_tree *tree = sampler->stacks;
-    uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t gap_ns = now - sampler->seen_ns;
-    /* Signals that queued up while we were busy must not keep the program from running.  */
-    if (gap_ns < sampler->cost_ns || (sample->from_event && gap_ns < wanted_period_ns / 4))
-        return;
-    unsigned epoch = state.epoch;
-    if (sampler->epoch != epoch) {
-        sampler->epoch = epoch;
-        sampler->debt_ns = 0;
-        gap_ns = gap_ns < sampler_period_ns() ? gap_ns : sampler_period_ns();
-        sampler->seen_ns = now - gap_ns;
+    sample->now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    bool from_timer = sample->info->si_code == SI_TIMER;
+    struct ticks ticks = from_timer ? take_ticks(sampler, sample->now) : (struct ticks){0};
+    uint64_t event_ns =
+        from_timer ? 0 : event_source_signalled(&sampler->events, sample->info, sample->now);
+    if (state_recording() && stack_tree_try_claim(sampler->store.stacks)) {
+        if (from_timer)
+            sample_tick(sample, ticks);
+        else if (event_ns && !is_too_soon(sample))
+            sample_event(sample, event_ns);
+        stack_tree_release(sampler->store.stacks);
     }
-    uint64_t ns = weigh(sample, gap_ns);
-    if (!ns)
-        return;
-    if (!sample->from_event)
-        note_gap(sampler, ns);
-
-    struct stack stack;
-    unwind_interrupted(&stack, sample->context);
-    stack_tree_charge(tree, stack_tree_find(tree, &stack, NODE_CODE, 0), ns);
-    sampler->seen_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    sampler->cost_ns = sampler->seen_ns - now;
-    tree->handler_ns += sampler->cost_ns;
+    if (sampler->signal == EARLY_SIGNAL)
+        sample_signal_claim();
+    tend_sources(sampler, sample->now);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *data)
 {
-    bool from_event = info->si_code > 0;
-    if (!from_event && info->si_code != SI_TIMER) {
-        uintptr_t handler = libc_handler;
-        if (handler > (uintptr_t)SIG_IGN)
-            ((void (*)(int, siginfo_t *, void *))handler)(signal, info, data);
+    /* A perf event's signals have the positive codes of poll events.  */
+    if (info->si_code <= 0 && info->si_code != SI_TIMER) {
+        sample_signal_pass_on(signal, info, data);
         return;
     }
     struct sampler *sampler = current_sampler();
-    if (!sampler)
-        return;
-    /* A thread that was attached inside a handler lost its signal stack on the way out.  */
-    ucontext_t *context = data;
-    if (context->uc_stack.ss_flags & SS_DISABLE)
-        context->uc_stack = signal_stack_ours(sampler->signal_stack);
-
-    if (state_recording() && stack_tree_try_claim(sampler->stacks)) {
-        struct sample sample = {sampler, context, from_event};
-        if (signal_stack_has_room(sampler->signal_stack))
-            take_sample(&sample);
-        else
-            arch_call_on_stack(&sample, take_sample, signal_stack_work_top(sampler->signal_stack));
-        stack_tree_release(sampler->stacks);
-    }
+    if (sampler && sampler->signal)
+        signal_stack_run(sampler->signal_stack, data, take_sample,
+                         &(struct sample){sampler, info, data, 0});
 }
 
 void sampler_claim_signal(void)
 {
-    uintptr_t handler = sys_get_action(SAMPLER_SIGNAL).handler;
-    if (handler == (uintptr_t)on_signal)
+    sample_signal_claim();
+    struct sampler *sampler = current_sampler();
+    if (!sampler || sampler->signal != EARLY_SIGNAL || sampler->tid != SYS(gettid))
         return;
-    libc_handler = handler;
-    sys_set_handler(SAMPLER_SIGNAL, (uintptr_t)on_signal);
+    uint64_t mask = sys_block_signals();
+    tend_sources(sampler, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    sys_set_signal_mask(mask);
 }
 
-/* The kernel looks at CPU timers on its tick.  A timer that is due at once is thus a fair sample of
-   the shortest thread; below the tick's rate, a first expiry spread over the period is.  */
-static uint64_t first_expiry_ns(int tid)
-{
-    if (wanted_period_ns <= tick_ns)
-        return 1000;
-    uint64_t fraction = (uint32_t)tid * UINT32_C(0x9e3779b9);
-    return 1000 + (fraction * (wanted_period_ns - tick_ns / 2) >> 32);
-}
-
-static bool start_timer(struct sampler *sampler, int tid)
-{
-    struct {
-        union sigval value;
-        int signal;
-        int notify;
-        int tid;
-        int padding[12];
-    } event = {.signal = SAMPLER_SIGNAL, .notify = SIGEV_THREAD_ID, .tid = tid};
-    if (SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) != 0)
-        return false;
-    sampler->has_timer = true;
-    struct sys_time interval_and_first[] = {sys_time_of(wanted_period_ns),
-                                            sys_time_of(first_expiry_ns(tid))};
-    return SYS(timer_settime, sampler->timer, 0, interval_and_first, NULL) == 0;
-}
-
-void sampler_start(struct sampler *sampler, int tid, struct stack_tree *stacks,
+void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
                    struct signal_stack *signal_stack, uint64_t cpu_ns)
 {
-    *sampler = (struct sampler){
-        .stacks = stacks, .signal_stack = signal_stack, .epoch = state.epoch, .seen_ns = cpu_ns};
-    sampler_claim_signal();
-    if (wants_events &&
-        (!use_events || perf_event_start(&sampler->event, wanted_period_ns, SAMPLER_SIGNAL) != 0))
-        state_lose(LOSS_RATE, 1);
-    if (!start_timer(sampler, tid))
-        state_lose(LOSS_TIMERS, 1);
+    memset(sampler, 0, offsetof(struct sampler, events));
+    sampler->store = store;
+    sampler->signal_stack = signal_stack;
+    sampler->tid = tid;
+    sampler->epoch = state.epoch;
+    sampler->seen_ns = sampler->lock_step.cpu_ns = cpu_ns;
+    /* Spread over the period, so that a short thread has its fair chance of a sample.  */
+    sampler->credit_ns = (uint64_t)((uint32_t)tid * UINT32_C(0x9e3779b9)) * period_ns >> 32;
+    sample_signal_claim();
+    tick_source_take(&sampler->ticks);
+    sampler->signal = sample_signal();
+    bool has_timer = start_timer(sampler);
+    event_source_start(&sampler->events, tid, sampler->signal);
+    /* A thread may never meet a tick, and that is worth knowing.  */
+    store.sampling->tick_ns = has_timer ? tick_ns : 0;
+    store.sampling->refusal = sampler->events.refusal;
 }
 
 void sampler_stop(struct sampler *sampler)
 {
-    if (sampler->has_timer)
-        SYS(timer_delete, sampler->timer);
-    if (sampler->event)
-        perf_event_stop(sampler->event);
-    sampler->has_timer = false;
-    sampler->event = NULL;
+    if (!sampler->signal)
+        return;
+    sampler->signal = 0;
+    /* From here on the handler starts nothing anew.  */
+    atomic_signal_fence(memory_order_seq_cst);
+    tick_source_stop(&sampler->ticks);
+    event_source_stop(&sampler->events);
 }
 
-static bool events_work(void)
+/* The kernel deletes the timer at exec, and its pending signal, but not an event's.  */
+void sampler_before_exec(void)
 {
-    void *event = NULL;
-    long error = perf_event_start(&event, NS_PER_SECOND, SAMPLER_SIGNAL);
-    if (!error) {
-        perf_event_stop(event);
-        return true;
-    }
+    struct sampler *sampler = state_in_charge() ? current_sampler() : NULL;
+    if (!sampler || sampler->tid != SYS(gettid))
+        return;
+    uint64_t mask = sys_block_signals();
+    event_source_stop(&sampler->events);
+    sample_signal_discard();
+    sys_set_signal_mask(mask);
+}
+
+/* Find out, by a trial event, whether a rate above the tick's can be had.  */
+static void check_rate(void)
+{
+    static struct event_source trial;
+    uint64_t mask = sys_block_signals();
+    event_source_start(&trial, (int)SYS(gettid), sample_signal());
+    enum event_refusal refusal = event_source_refusal(&trial);
+    event_source_stop(&trial);
+    sys_set_signal_mask(mask);
+    if (!refusal)
+        return;
+    period_ns = tick_ns;
     struct text rate = TEXT_OF_SIZE(24);
     text_add_number(&rate, NS_PER_SECOND / tick_ns);
-    DIAG("MCOUNTMT_RATE above the kernel's tick needs perf_event_open (", text_of_error(-error),
-         "); sampling at ", rate.string, " Hz");
-    return false;
+    DIAG("MCOUNTMT_RATE above the kernel's tick needs perf_event_open, which is not to be had; "
+         "sampling at ",
+         rate.string, " Hz");
 }
 
 void sampler_init(struct sampler *(*find_sampler)(void))
 {
     current_sampler = find_sampler;
-    struct sys_time tick = {0};
-    SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-    tick_ns = tick.ns > 0 ? (uint64_t)tick.ns : NS_PER_SECOND / DEFAULT_RATE_HZ;
-    wanted_period_ns = NS_PER_SECOND / (settings.rate_hz ? settings.rate_hz : DEFAULT_RATE_HZ);
-    sampler_claim_signal();
-    wants_events = settings.rate_hz && wanted_period_ns < tick_ns;
-    use_events = wants_events && events_work();
+    tick_ns = tick_source_period_ns();
+    period_ns = settings.rate_hz      ? NS_PER_SECOND / settings.rate_hz
+                : tick_ns > NS_PER_MS ? tick_ns
+                                      : NS_PER_MS;
+    needs_events = period_ns < tick_ns;
+    sample_signal_init(on_signal);
+    event_source_init(period_ns, needs_events);
+    if (needs_events)
+        check_rate();
 }

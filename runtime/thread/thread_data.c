@@ -3,6 +3,8 @@
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 
+#include <string.h>
+
 /* The context of an arc's first call stands for all: later ones are more likely to be stale.  */
 static const struct row_shape call_shape = {offsetof(struct companion_arc, context),
                                             sizeof(struct companion_arc)};
@@ -62,6 +64,7 @@ void thread_data_merge(struct thread_data *into, const struct thread_data *from)
     for (uint32_t i = 0; i < from->calls.count; i++)
         add_calls(into, &calls_of(from)[i]);
     stack_tree_merge(&into->stacks, &from->stacks);
+    sampling_add(&into->sampling, &from->sampling);
 }
 
 void thread_data_write(struct thread_data *data, struct companion_thread record, struct buffer *out)
@@ -73,6 +76,7 @@ void thread_data_write(struct thread_data *data, struct companion_thread record,
     record.nodes = (const struct companion_node *)stacks->nodes.bytes.data;
     record.node_count = stacks->nodes.count;
     record.handler_ns = stacks->handler_ns;
+    record.sampling = data->sampling;
     if (record.cpu_ns || record.arc_count || record.node_count)
         companion_put_thread(out, &record);
     stack_tree_release(stacks);
@@ -83,6 +87,7 @@ void thread_data_clear(struct thread_data *data)
     hash_table_clear(&data->calls);
     stack_tree_claim(&data->stacks);
     stack_tree_clear(&data->stacks);
+    memset(data->sampling.counts, 0, sizeof data->sampling.counts);
     stack_tree_release(&data->stacks);
 }
 
@@ -95,4 +100,5 @@ void thread_data_fini(struct thread_data *data)
 {
     hash_table_fini(&data->calls);
     stack_tree_fini(&data->stacks);
+    data->sampling = (struct companion_sampling){0};
 }

@@ -1,5 +1,6 @@
 /* What one thread, or a sum of threads, has recorded, in the companion's terms.  All zeros is
-   empty.  Context: the control lock's holder, while the thread's samples may go on.  */
+   empty.  Context: the control lock's holder, while the thread's samples may go on; or the sole
+   owner of an unlisted record.  */
 #ifndef RUNTIME_THREAD_THREAD_DATA_H
 #define RUNTIME_THREAD_THREAD_DATA_H
 
@@ -9,6 +10,7 @@
 struct thread_data {
     struct hash_table calls; /* struct companion_arc */
     struct stack_tree stacks;
+    struct companion_sampling sampling; /* guarded by the claim on STACKS */
 };
 
 /* Add ARC to DATA, a struct thread_data, with its addresses turned into places.  For arcs_take.  */

@@ -45,7 +45,8 @@ static void push(struct thread *_Atomic *stack, struct thread *thread, struct th
 
 static void enlist(struct thread *thread)
 {
-    /* Each start and stop enlists first, so the state has not changed since the thread began.  */
+    /* Starting or stopping the recording lists all new threads first, so this one has known no
+       other state.  */
     thread->cpu.running = thread->elapsed.running = state_recording();
     thread->next = NULL;
     thread->link = end_link;
@@ -165,8 +166,9 @@ static void publish(struct thread *thread, uint64_t cpu_ns)
         thread->start = objects_place(arch_code_address(thread->routine));
     counter_attach(&thread->counter);
     signal_stack_provide(&thread->signal_stack);
-    sampler_start(&thread->sampler, thread->tid, &thread->data.stacks, &thread->signal_stack,
-                  cpu_ns);
+    sampler_start(&thread->sampler, thread->tid,
+                  (struct sample_store){&thread->data.stacks, &thread->data.sampling},
+                  &thread->signal_stack, cpu_ns);
     push(&new_threads, thread, &thread->next);
 }
 
@@ -201,7 +203,7 @@ static void attach(struct thread *thread, uint64_t cpu_ns)
     } else {
         publish(thread, cpu_ns);
     }
-    sys_set_signal_mask(mask & ~sys_signal_bit(SAMPLER_SIGNAL));
+    sys_set_signal_mask(mask & ~SAMPLE_SIGNALS);
     register_destructor(thread_current());
 }
 

@@ -13,12 +13,11 @@ struct thread {
     uintptr_t routine;
     void *argument;
     place_t start;
-    bool counted; /* as a live thread, of which the helper thread needs one to go on */
+    bool counted; /* among the live threads; the helper thread ends with the last */
 
     /* Used only by the thread itself.  */
     unsigned destructor_rounds; /* how often our key's destructor has run */
     struct signal_stack signal_stack;
-    struct sampler sampler;
 
     /* Written by the thread before it sets ENDED.  */
     atomic_bool ended;
@@ -37,9 +36,11 @@ struct thread {
     /* These keep their memory when the record is used again.  */
     struct thread_data data;
     struct counter counter;
+    struct sampler sampler; /* used only by the thread itself */
 };
 
-/* A blank record, or NULL.  Both functions are lock-free and async-signal-safe.  */
+/* A blank record, or NULL.  Both functions are async-signal-safe.  Nobody else may be using the
+ * record that is freed.  */
 struct thread *thread_record_new(void);
 void thread_record_free(struct thread *thread);
 

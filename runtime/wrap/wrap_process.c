@@ -7,6 +7,7 @@
 #include "runtime/process/control.h"
 #include "runtime/process/helper_thread.h"
 #include "runtime/process/lifecycle.h"
+#include "runtime/sample/sampler.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -62,11 +63,16 @@ PUBLIC int daemon(int nochdir, int noclose)
     return 0;
 }
 
-/* The kernel deletes the timers at exec, and their pending signals, so a failed exec needs no
-   repair.  */
-static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
+/* An exec that fails needs no repair.  */
+static void prepare_exec(void)
 {
     control_end(ENDING_EXEC, 0);
+    sampler_before_exec();
+}
+
+static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
+{
+    prepare_exec();
     /* The next program must not find itself with a child that it never made.  */
     if (search || SYS(faccessat, AT_FDCWD, file, X_OK) == 0)
         output_release_access();
@@ -99,7 +105,7 @@ PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *
 PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
                             int flags)
 {
-    control_end(ENDING_EXEC, 0);
+    prepare_exec();
     output_release_access();
     return libc_result(SYS(execveat, fd, path, argv, envp, flags));
 }

@@ -40,8 +40,8 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*begin
                : real_libc()->pthread_create(id, attributes, (void *(*)(void *))routine, argument);
     if (thread && error)
         thread_cancel(thread);
-    /* Otherwise the new thread sees to it.  */
-    if (state.pid && (!thread || error))
+    /* libc may just have installed its handler.  */
+    if (state.pid)
         sampler_claim_signal();
     return error;
 }

@@ -27,7 +27,7 @@ LIMITS = ["-max_len=131072", "-malloc_limit_mb=256", "-rss_limit_mb=2048", "-tim
 # Not pages.c, whose mappings would hide overruns, leaks and large requests.
 ON_THE_HEAP = [*sources("gmonfmt/", without=["gmonfmt/base/pages.c"]),
                TESTSUITE / "unit/heap_pages.c"]
-UTILITIES = sources("reporter/util/", without=["reporter/util/demangle.c"])
+UTILITIES = sources("reporter/util/", without=["reporter/util/demangle.c", "reporter/util/mapped.c"])
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ TARGETS = {
     "gmon": Target(ON_THE_HEAP, seeds.gmon_files),
     "companion": Target(ON_THE_HEAP, seeds.companions),
     "elf": Target(ON_THE_HEAP, seeds.objects),
-    "dwarf": Target([*UTILITIES, *sources("gmonfmt/", "reporter/dwarf/")], seeds.debug_info),
+    "dwarf": Target([*UTILITIES, *sources("gmonfmt/", "reporter/dwarf/",
+                                          "reporter/util/mapped.c")], seeds.debug_info),
     "symspec": Target([*UTILITIES, *sources("reporter/options/symspec.c",
                                             "reporter/input/listing.c", "reporter/callgraph/")],
                       seeds.symspecs),

@@ -4,7 +4,7 @@ from dataclasses import astuple
 from itertools import accumulate
 
 from encoders import (CUT, MS, OVERHEAD, WAITING, Arc, Node, Object, Process, Thread, companion,
-                      encode, place, places, record, record_of)
+                      encode, node_flags, place, places, record, record_of, sampling)
 from gmonfmt_case import FormatCase
 
 PROCESS = Process(2**32 - 1, 7, "höst", 1, 3, 15, 1000, *range(2**40, 2**40 + 5), tuple(range(11)))
@@ -78,6 +78,9 @@ class Bytes(FormatCase):
                  companion(PROCESS, Object(65536)), companion(PROCESS, record(2, encode(1, "a", 9)))),
                 ("thread record is damaged", companion(PROCESS, Thread(nodes=[Node(1)])),
                  companion(PROCESS, Thread(nodes=[Node(kind=4)])),
+                 companion(PROCESS, THREAD, node_flags({0: 1})),
+                 companion(PROCESS, THREAD, node_flags({5: 1})),
+                 companion(PROCESS, THREAD, sampling()[:1] + bytes(8)),
                  companion(PROCESS, thread(encode(2**40))),
                  companion(PROCESS, thread(encode(1, 0, 0, 1, 2**48, 0, 0, 0))))):
             for number, data in enumerate(files):
@@ -90,7 +93,7 @@ class Weights(FormatCase):
 
     def assertWeighs(self, threads, *expected, unseen=0):
         """EXPECTED has, in milliseconds for each thread, its unsampled time and each node's."""
-        cpu_ns = sum(thread.cpu_ns for thread in threads) + unseen * MS
+        cpu_ns = sum(getattr(thread, "cpu_ns", 0) for thread in threads) + unseen * MS
         self.assertEqual(
             self.inspect("weights", self.put("file", companion(Process(cpu_ns=cpu_ns), *threads))),
             [tuple(round(ms * MS) for ms in row) for row in ([unseen], *expected)])
@@ -102,6 +105,19 @@ class Weights(FormatCase):
     def test_long_gap_is_not_given_to_the_samples(self):
         self.assertWeighs([Thread(cpu_ns=920 * MS).sample(1, ms=80), Thread(cpu_ns=50 * MS)],
                           [907, 93], [50])
+
+    def test_kernel_gets_what_events_leave(self):
+        thread = Thread(cpu_ns=4 * MS).sample(1, ms=100).sample(2, ms=12).sample(3, ms=4)
+        self.assertWeighs([thread, node_flags({2: 1, 3: 1}), sampling(event_samples=100)],
+                          [0, 100, 15, 5])
+
+    def test_kernel_gets_no_more_than_ticks_bear_out(self):
+        thread = Thread(cpu_ns=100 * MS).sample(1, ms=320).sample(2, ms=4)
+        self.assertWeighs([thread, node_flags({2: 1}), sampling(event_samples=320)], [78, 333, 13])
+
+    def test_time_with_the_signal_blocked_is_unsampled(self):
+        thread = Thread(cpu_ns=10 * MS).sample(1, ms=100)
+        self.assertWeighs([thread, sampling(blocked_ns=10 * MS)], [10, 100])
 
     def test_waiting_is_taken_as_it_is(self):
         thread = Thread(cpu_ns=2 * MS).sample(1, ms=20).sample(2, ms=500, kind=WAITING)

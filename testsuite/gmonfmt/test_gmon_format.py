@@ -103,7 +103,7 @@ class LargeCounts(FormatCase):
     def run_for(self, ms, calls=1):
         """`hot` gets MS at one address, and CALLS from `cool`, which gets a second."""
         hot, cool = place(self.at["hot"] + 8), place(self.at["cool"] + 8)
-        self.project(Thread(arcs=[Arc(calls, cool, hot)]).sample(hot, ms=ms).sample(cool, ms=1000))
+        self.to_gmon(Thread(arcs=[Arc(calls, cool, hot)]).sample(hot, ms=ms).sample(cool, ms=1000))
         self.assertEqual(self.flat(), {"hot": (round(ms / 1000, 2), calls), "cool": (1, 0)})
 
     @on_each_machine()
@@ -124,11 +124,11 @@ class LargeCounts(FormatCase):
     def test_months_of_time_fit_the_sum_of_32_bits(self):
         self.assemble(exported("hot", "cool"))
         hot = place(self.at["hot"])
-        self.project(Thread().sample(hot, ms=10**10))
+        self.to_gmon(Thread().sample(hot, ms=10**10))
         self.assertAlmostEqual(self.flat()["hot"][0], 10**7, delta=10)
 
     def test_count_that_no_run_reaches_is_refused(self):
         self.assemble(exported("hot", "cool"))
         hot = place(self.at["hot"] + 8)
-        with self.assertRaisesRegex(AssertionError, "not projected"):
-            self.project(Thread(arcs=[Arc(2**63, hot, hot)]))
+        with self.assertRaisesRegex(AssertionError, "not converted"):
+            self.to_gmon(Thread(arcs=[Arc(2**63, hot, hot)]))

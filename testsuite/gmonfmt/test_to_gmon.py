@@ -37,7 +37,7 @@ class Fragments(Projection):
             self.program(exported("main", name) + "".join(
                 exported(f"idle{number}") + local(piece) for number, piece in enumerate(pieces)))
             part, cold, region, clone = pieces
-            self.project(self.thread(*([piece] for piece in pieces), [name], calls=[
+            self.to_gmon(self.thread(*([piece] for piece in pieces), [name], calls=[
                 ("main", name, 5), (name, part, 4), (LIBRARY, region, 8),
                 (self.inside("main", 16), clone, 20), (cold, "main", 1)]))
             self.assertEqual(self.flat(), {name: (5, 25), "main": (0, 1)})
@@ -46,25 +46,25 @@ class Fragments(Projection):
 
     def test_part_entered_from_an_inlined_test_is_a_call(self):
         self.program(exported("main", "f", "idle") + local("f.part.0"))
-        self.project(self.thread(["main", "f.part.0"], calls=[("main", "f.part.0", 7)]))
+        self.to_gmon(self.thread(["main", "f.part.0"], calls=[("main", "f.part.0", 7)]))
         self.assertEqual(self.flat(), {"f": (1, 7)})
 
     def test_jump_to_a_part_is_no_second_call(self):
         self.program(exported("main", "f", "idle") + local("f.part.0"))
-        self.project(self.thread(calls=[("main", "f", 9), ("main", "f.part.0", 7)]))
+        self.to_gmon(self.thread(calls=[("main", "f", 9), ("main", "f.part.0", 7)]))
         self.assertEqual(self.flat(), {"f": (0, 9)})
 
     def test_without_a_parent_never_a_neighbour(self):
         self.program(exported("main", "idle") + local("gone.isra.0", "gone.cold") +
                      exported("idle_too") + ".skip 64\n")
-        self.project(self.thread(["gone.isra.0"], ["gone.cold"], [self.inside("idle_too", 100)],
+        self.to_gmon(self.thread(["gone.isra.0"], ["gone.cold"], [self.inside("idle_too", 100)],
                                  calls=[("main", "gone.isra.0", 3), ("gone.cold", "main", 2)]))
         self.assertEqual(self.flat(), {UNNAMED: (3, 3), "main": (0, 2)})
 
     def test_static_functions_of_one_name_keep_their_own(self):
         for ran, last in enumerate(["first_end", "second_end"]):
             self.program(*(local("f", "f.cold") + exported(end) for end in ("first_end", "second_end")))
-            self.project(self.thread([self.inside(last, -8)]))
+            self.to_gmon(self.thread([self.inside(last, -8)]))
             bins = [line for line in self.inspect("gmon", "gmon.out") if line[0] == "bin"]
             self.assertEqual(bins, [("bin", (64 + 192 * ran) // 2, 1000)])
 
@@ -78,7 +78,7 @@ class Fragments(Projection):
                 function(name, size=sizes[name]) for name in dice.sample(list(sizes), len(sizes))) +
                 ".p2align 4\n")
             ran = dice.sample(list(sizes), 40)
-            self.project(self.thread(*([self.inside(name, offset)] for name in ran
+            self.to_gmon(self.thread(*([self.inside(name, offset)] for name in ran
                                        for offset in (0, sizes[name] - 1))))
             flat, due = self.flat(), Counter(name.split(".")[0] for name in ran * 2)
             self.assertEqual(sum(seconds for seconds, _ in flat.values()), 80)
@@ -88,7 +88,7 @@ class Fragments(Projection):
 
     def test_call_that_is_a_last_instruction(self):
         self.program(exported("main", "idle", "fatal"))
-        self.project(self.thread(calls=[(self.inside("idle", 0), "fatal", 1)]))
+        self.to_gmon(self.thread(calls=[(self.inside("idle", 0), "fatal", 1)]))
         self.assertNotIn("idle", self.sh("gprof", "-b", "app").stdout)
         self.assertEqual(self.inspect("calls", "image", "app"), [("main", "fatal", 1)])
 
@@ -113,9 +113,9 @@ class NamelessRegions(Projection):
     def test_stack_of_a_later_thread_tells_the_holder(self):
         self.program(exported("main", "relax", "idle") + local(".omp_outlined."))
         worker = self.thread([LIBRARY, ".omp_outlined."], calls=[(LIBRARY, ".omp_outlined.", 1)])
-        self.project(worker)
+        self.to_gmon(worker)
         self.assertEqual(self.flat(), {UNNAMED: (1, 0)})
-        self.project(worker, self.thread(["main", "relax", LIBRARY, ".omp_outlined."]))
+        self.to_gmon(worker, self.thread(["main", "relax", LIBRARY, ".omp_outlined."]))
         self.assertEqual(self.flat(), {"relax": (2, 0)})
 
 
@@ -133,19 +133,19 @@ class Buckets(Projection):
 
     def test_time_and_calls_outside_the_executable(self):
         self.program(self.CODE)
-        self.project(self.mixed_run(), Thread(cpu_ns=500 * MS), runtime_ns=400 * MS,
+        self.to_gmon(self.mixed_run(), Thread(cpu_ns=500 * MS), runtime_ns=400 * MS,
                      cpu_ns=5450 * MS)
         self.assertEqual(self.flat(), {"sorts": (2, 0), "compare": (1, 50), "main": (0, 1),
                                        OUTSIDE: (1.75, 0), OVERHEAD: (0.7, 0)})
 
     def test_preloaded_runtime_has_none(self):
         self.assemble(self.CODE)
-        self.project(self.mixed_run())
+        self.to_gmon(self.mixed_run())
         self.assertEqual(self.flat(), {"sorts": (2, 0), "compare": (1, 0)})
 
     def test_raw_keeps_true_addresses(self):
         self.program(self.CODE)
-        self.project(self.mixed_run(), raw=True)
+        self.to_gmon(self.mixed_run(), raw=True)
         self.assertEqual(self.flat(), {"idle": (1, 0), OVERHEAD: (0.3, 0)})
         cold = (self.at["sorts.cold"] + 8 - self.at["_start"]) // 2
         self.assertIn(("bin", cold, 1000), self.inspect("gmon", "gmon.out"))
@@ -154,14 +154,14 @@ class Buckets(Projection):
         self.cc("fragments.c", "-O2")
         self.at = {symbol.name: symbol.address for symbol in self.symbols("app")}
         self.at.update(_start=min(self.at.values()), the_end=max(self.at.values()))
-        self.project(self.thread(["main", "unlikely_branch", self.inside("clock_gettime@plt", 0)]))
+        self.to_gmon(self.thread(["main", "unlikely_branch", self.inside("clock_gettime@plt", 0)]))
         self.assertEqual(self.flat(), {"unlikely_branch": (1, 0)})
 
     def test_runs_of_one_program_can_be_summed(self):
         self.program(self.CODE)
-        self.project(self.thread(["main"]))
+        self.to_gmon(self.thread(["main"]))
         (self.dir / "gmon.out").rename(self.dir / "first")
-        self.project(self.thread(["compare"], ["main"]))
+        self.to_gmon(self.thread(["compare"], ["main"]))
         self.assertEqual(self.gprof("app", "first", "gmon.out"), {"main": (2, 0), "compare": (1, 0)})
 
     def test_each_allocation_may_fail(self):
@@ -169,7 +169,7 @@ class Buckets(Projection):
         thread = self.mixed_run()
         thread.arcs += [Arc(1, self.inside("main"), self.inside("sorts.part.0")),
                         Arc(1, self.inside("main"), self.inside("sorts", 0), self.inside("sorts"))]
-        self.project(thread, Thread().sample(self.inside("main"), ms=1))
+        self.to_gmon(thread, Thread().sample(self.inside("main"), ms=1))
         (allocations,) = self.damage("memory", "image", "app")
         self.assertGreater(allocations, 15)
 
@@ -177,7 +177,7 @@ class Buckets(Projection):
 class Calls(Projection):
     def resolve(self, *arcs):
         self.program(exported("main", "host", "small", "leaf"))
-        self.project(Thread(arcs=[Arc(count, *(self.inside(*where) for where in rest))
+        self.to_gmon(Thread(arcs=[Arc(count, *(self.inside(*where) for where in rest))
                                   for count, *rest in arcs]))
         return self.inspect("calls", "image", "app")
 

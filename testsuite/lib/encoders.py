@@ -137,6 +137,19 @@ def encode(*values):
     return bytes(out)
 
 
+def node_flags(flags):
+    """The record that gives the last thread's nodes FLAGS: a node's number -> their sum."""
+    return record(4, encode(len(flags), *(value for pair in flags.items() for value in pair)))
+
+
+def sampling(refusal=0, tick_ns=MS, **counts):
+    """The record of how the last thread was sampled."""
+    names = ("event_samples", "tick_samples", "blocked_ns", "ticked_ns", "unticked_ns", "ticks",
+             "woken", "in_cadence", "preempted", "stalled")
+    assert set(counts) <= set(names)
+    return record(5, encode(tick_ns, refusal, len(names), *(counts.get(name, 0) for name in names)))
+
+
 def places(*values):
     return b"".join(encode(*divmod(value, 1 << 48)) for value in values)
 

@@ -102,12 +102,12 @@ class FormatCase(Case):
                    if len(words) == 8 and words[0][:-1].isdigit()}
         return self.at
 
-    def project(self, *threads, raw=False, **facts):
+    def to_gmon(self, *threads, raw=False, **facts):
         """Write the gmon.out for a run of the assembled `app`; FACTS are those of its Process."""
         facts.setdefault("cpu_ns", sum(thread.cpu_ns for thread in threads))
         code = Object(low=self.at["_start"], high=self.at["the_end"])
         self.put("image", companion(Process(**facts), code, *threads))
-        self.inspect("project", "image", "app", self.machine.pointer_size,
+        self.inspect("to_gmon", "image", "app", self.machine.pointer_size,
                      int(self.machine.big_endian), int(raw))
 
     def flat(self, *arguments):

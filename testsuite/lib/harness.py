@@ -10,7 +10,8 @@ import unittest
 from pathlib import Path
 
 from toolchain import (BUILD, DUKTAPE, EIGEN, LIBDIR, MTGPROF, PREFIX, PRELOAD, SOURCE, TESTSUITE,
-                       WORKLOADS, Target, duktape_objects, eigen_objects, flat_profile)
+                       WORKLOADS, Target, duktape_objects, eigen_objects, flat_profile,
+                       perf_events_work)
 
 __all__ = ["BUILD", "LIBDIR", "MTGPROF", "PREFIX", "PRELOAD", "PROFILED", "SOURCE", "TESTSUITE",
            "WORKLOADS", "Case", "Report", "Target"]
@@ -59,6 +60,12 @@ class Case(unittest.TestCase):
         for thing in map(str, things):
             if not (os.path.exists(thing) if thing.startswith("/") else shutil.which(thing)):
                 self.skipTest(f"needs {thing}")
+
+    def need_events(self):
+        """Skip unless the kernel gives perf events, as perf itself finds."""
+        self.need("perf")
+        if not perf_events_work():
+            self.skipTest("needs perf_event_open")
 
     def put(self, name, *pieces):
         """Write a file of the scratch directory, and give its name."""

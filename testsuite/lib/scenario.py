@@ -59,14 +59,13 @@ class Scenario(Case):
         """SECONDS is EXPECTED, which was used in so many unbroken STRETCHES of a thread's time.
 
         Inside a stretch every sample is right, so the error does not grow with its length.  It is a
-        period for each end, six for the ticks that a thread misses on a loaded machine, and the
-        longer gaps that the report owns up to.  SLACK is for errors that are not the sampler's.
+        period for each end, and six for the samples that a thread misses on a loaded machine.
+        SLACK is for errors that are not the sampler's.
         A workload's own clock includes the sample handler, so SECONDS may also lack the overhead,
         up to the share HANDLER of EXPECTED.  All of these together may not pass MOST."""
         if not expected:
             self.assertEqual(seconds, 0)
         slack += (2 * stretches + 6) * self.run_fact("period_seconds")
-        slack += self.run_fact("losses")["gap_ms"] / 1000
         overhead = min(self.run_fact("overhead_seconds"), handler * expected)
         self.assertGreaterEqual(seconds, expected - min(slack + overhead, most))
         self.assertLessEqual(seconds, expected + min(slack, most))
@@ -83,8 +82,7 @@ class Scenario(Case):
         for name in used.keys() - {"process"}:
             thread = threads[name]
             self.assertClocked(thread.seconds, used[name], between=0.005)
-            own = used[name] - thread.data["overhead_seconds"]
-            self.assertSampled(thread.total_seconds("crunch"), own, total=own)
+            self.assertBurned(thread.total_seconds("crunch"), used[name])
 
     def assertOneLine(self, text, pattern):
         self.assertEqual(len(text.splitlines()), 1, text)

@@ -96,6 +96,12 @@ def tool(name):
     return cached(name, code, lambda path: subprocess.run([*link, path], check=True))
 
 
+@functools.cache
+def perf_events_work():
+    return subprocess.run(["perf", "stat", "-e", "task-clock:u", "true"], capture_output=True,
+                          check=False).returncode == 0
+
+
 def figures(text):
     """The `NAME NUMBER` lines that workloads print, as a dictionary."""
     return {name: float(number) for name, number in map(str.split, text.splitlines())}

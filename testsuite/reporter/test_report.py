@@ -231,11 +231,6 @@ class TimeApart(RunCase):
             self.assertEqual("0.10 s passed in long gaps" in self.mtgprof().stderr, noted)
             self.assertEqual(self.report().data["losses"]["gap_ms"], gap_ms)
 
-    def test_a_rate_that_was_used_is_not_suggested_against_gaps(self):
-        for period_ns, suggested in (4_000_000, True), (500_000, False):
-            self.write(self.thread({"main": 100}, {}), losses=(0,) * 10 + (100,), period_ns=period_ns)
-            self.assertEqual("MCOUNTMT_RATE=2000" in self.mtgprof().stderr, suggested)
-
 
 class Objects(RunCase):
     def setUp(self):

@@ -20,7 +20,7 @@ class Races(Case):
                 f"-I{SOURCE}", f"-I{TESTSUITE}/unit/tsan_port", f"-I{port_directory()}",
                 *sources("runtime/", "gmonfmt/", without=LEFT_OUT))
         # The sanitizer cannot place its shadow memory under some kernels' wide randomisation.
-        run = ("setarch", "-R", "./app")
+        run = ("env", "MCOUNTMT_SAMPLER=tick", "setarch", "-R", "./app")
 
         counted = self.sh(*run, "count")
         self.assertRegex(counted.stderr, r"^mcountmt: .*shortened.*\n$")

@@ -50,23 +50,26 @@ class Seconds(Scenario):
 
 
 class Gaps(Scenario):
-    def test_time_without_samples_is_owned_up_to(self):
+    def gap(self, mode, sampler):
         self.cc("missed_ticks.c")
-        deaf = self.figures("deaf")["seconds"]
+        seconds = self.figures(mode, env={"MCOUNTMT_SAMPLER": sampler})["seconds"]
         report = self.report("app")
-        self.assertGreaterEqual(report.data["losses"]["gap_ms"], 1000 * deaf - 10)
-        self.assertRegex("".join(report.data["notes"]), "long gaps between samples")
+        self.assertBurned(report.total_seconds("next"), 0.1)
+        return seconds, report
 
-    def test_reset_discards_gaps(self):
-        self.cc("missed_ticks.c")
-        deaf = self.figures("reset")["seconds"]
-        self.assertLess(self.report("app").data["losses"]["gap_ms"], 1000 * deaf / 2)
+    @each("default", "tick")
+    def test_time_without_samples_goes_to_no_function(self, sampler):
+        deaf, report = self.gap("deaf", sampler)
+        self.assertSampled(report.data["unsampled_seconds"], deaf)
 
-    def test_long_system_call_is_no_gap(self):
-        self.cc("missed_ticks.c")
-        seconds = self.figures("kernel")["seconds"]
-        report = self.report("app")
-        self.assertLess(report.data["losses"]["gap_ms"], 1000 * seconds / 2)
+    @each("default", "tick")
+    def test_reset_discards_gaps(self, sampler):
+        _, report = self.gap("reset", sampler)
+        self.assertSampled(report.data["unsampled_seconds"], 0)
+
+    @each("default", "tick")
+    def test_long_system_call_is_no_gap(self, sampler):
+        seconds, report = self.gap("kernel", sampler)
         self.assertSampled(report.total_seconds("in_kernel"), seconds)
 
 
@@ -105,9 +108,7 @@ class Rate(Scenario):
 
     def test_above_the_tick(self):
         self.cc("blame.c")
-        self.need("perf")
-        if self.sh("perf", "record", "-e", "task-clock:u", "true", status=None).returncode != 0:
-            self.skipTest("needs perf_event_open")
+        self.need_events()
         message, rate = self.sample(4000)
         self.assertEqual(message, "")
         self.assertAlmostEqual(rate, 4000, delta=1200)

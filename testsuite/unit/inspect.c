@@ -5,7 +5,7 @@
    inspect symbols FILE [DEBUG_FILE]    inspect companion FILE [GMON]
    inspect gnu FILE FLAGS               inspect weights COMPANION
    inspect classify NAME...             inspect calls COMPANION EXECUTABLE
-   inspect project COMPANION EXECUTABLE POINTER_SIZE BIG_ENDIAN RAW, which writes gmon.out  */
+   inspect to_gmon COMPANION EXECUTABLE POINTER_SIZE BIG_ENDIAN RAW, which writes gmon.out  */
 #include "gmonfmt/companion/calls.h"
 #include "gmonfmt/companion/weigh.h"
 #include "gmonfmt/gmon/gmon.h"
@@ -216,7 +216,7 @@ static void write_gmon(unsigned pointer_size, bool big_endian, bool raw)
     struct to_gmon_input input = {files[0].data, files[0].size, files[1].data, files[1].size,
                                   pointer_size,  big_endian,    raw,           1};
     struct buffer gmon = {0};
-    or_refuse(companion_to_gmon(&gmon, &input) || parse_fail(&error, 0, "not projected"));
+    or_refuse(companion_to_gmon(&gmon, &input) || parse_fail(&error, 0, "not converted"));
     FILE *out = fopen("gmon.out", "wb");
     CHECK(out && fwrite(gmon.data, 1, gmon.size, out) == gmon.size && fclose(out) == 0);
     buffer_fini(&gmon);
@@ -250,7 +250,7 @@ int main(int argc, char **argv)
         print_weights();
     else if (MODE("calls"))
         print_calls();
-    else if (MODE("project"))
+    else if (MODE("to_gmon"))
         write_gmon((unsigned)NUMBER(4, 8), NUMBER(5, 0), NUMBER(6, 0));
     else
         return 2;

@@ -26,7 +26,9 @@ enum {
     LANES = 4,
     THREADS_A_LANE = 30,
     SITES = 600,
-    ROUNDS = 3
+    ROUNDS = 3,
+    ALL_TICKS = -4,
+    USER_TICKS = -3
 };
 
 __asm__(".globl runtime_text_start, runtime_text_end\n"
@@ -55,6 +57,13 @@ long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_timer_settime)
         return 0;
+    /* Each sample is to find that one more tick has passed.  */
+    static _Thread_local long ticks;
+    if (number == SYS_clock_gettime && (a == ALL_TICKS || a == USER_TICKS)) {
+        ticks += a == USER_TICKS;
+        *(struct sys_time *)b = sys_time_of(ticks * NS_PER_MS);
+        return 0;
+    }
     if (number == SYS_mmap)
         return map(b, c, d, e);
     if (number == SYS_munmap)
@@ -84,8 +93,8 @@ static void sample(void)
     getcontext(&context);
     context.uc_stack.ss_flags = 0;
     siginfo_t info = {.si_code = SI_TIMER};
-    ((void (*)(int, siginfo_t *, void *))sys_get_action(SAMPLER_SIGNAL).handler)(SAMPLER_SIGNAL,
-                                                                                 &info, &context);
+    int signal = sample_signal();
+    ((void (*)(int, siginfo_t *, void *))sys_get_action(signal).handler)(signal, &info, &context);
 }
 
 /* Room for many call sites and one callee.  */

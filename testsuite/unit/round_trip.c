@@ -160,6 +160,11 @@ static void make_thread(struct thread_sample *sample)
                                                .arc_count = below(MOST_ITEMS),
                                                .nodes = sample->nodes,
                                                .node_count = below(MOST_ITEMS)};
+    if (below(2)) {
+        sample->thread.sampling = (struct companion_sampling){number(31) + 1, number(8), {0}};
+        for (int i = 0; i < SAMPLING_COUNTS; i++)
+            sample->thread.sampling.counts[i] = number(64);
+    }
     fill_text(sample->thread.name, sizeof sample->thread.name);
     for (uint32_t i = 0; i < MOST_ITEMS; i++) {
         place_t site = below(2) ? random_place() : 0;
@@ -217,6 +222,7 @@ static void same_thread(const struct companion_thread *a, const struct companion
     SAME(elapsed_ns);
     SAME_ITEMS(arcs, arc_count);
     SAME_ITEMS(nodes, node_count);
+    CHECK(memcmp(&a->sampling, &b->sampling, sizeof a->sampling) == 0);
 }
 
 static void try_companion(void)

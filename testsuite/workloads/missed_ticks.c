@@ -7,15 +7,14 @@
 #include <sys/syscall.h>
 
 enum {
-    SAMPLE_SIGNAL = 33,
+    FIRST_SAMPLE_SIGNAL = 32, /* and the next */
     MAPPING_SIZE = 256 << 20
 };
 
-/* As if the thread missed every tick, which cannot be arranged at will.  The sample then comes
-   as a system call returns, as it does in a thread that keeps reading its CPU clock.  */
+/* libc would not block these, so this goes behind its back.  */
 KEEP void deaf(void)
 {
-    unsigned long long samples = 1ULL << (SAMPLE_SIGNAL - 1);
+    unsigned long long samples = 3ULL << (FIRST_SAMPLE_SIGNAL - 1);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &samples, NULL, sizeof samples) == 0);
     BURN(0.3);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &samples, NULL, sizeof samples) == 0);
@@ -31,6 +30,11 @@ KEEP void in_kernel(void)
     }
 }
 
+KEEP void next(void)
+{
+    BURN(0.1);
+}
+
 int main(int argc, char **argv)
 {
     BURN(0.05);
@@ -39,6 +43,6 @@ int main(int argc, char **argv)
     printf("seconds %f\n", THREAD_CPU() - start);
     if (MODE("reset"))
         mcountmt_reset();
-    BURN(0.05);
+    next();
     return 0;
 }

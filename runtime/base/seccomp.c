@@ -1,0 +1,54 @@
+#include "runtime/base/seccomp.h"
+
+#include "runtime/base/sys.h"
+#include "runtime/base/text.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+enum {
+    GET_NO_NEW_PRIVILEGES = 39,
+    WAIT_FOR_ANY_KIND = 0x40000000 /* __WALL */
+};
+
+bool seccomp_is_active(void)
+{
+    return SYS(prctl, PR_GET_SECCOMP) > 0;
+}
+
+static unsigned count_filters(void)
+{
+    static const char key[] = "\nSeccomp_filters:\t";
+    char status[2048];
+    uint64_t count = 0;
+    if (!sys_read_task_file((int)SYS(gettid), "status", status, sizeof status))
+        return 0;
+    for (const char *line = status; (line = strchr(line, '\n')); line++) {
+        if (strncmp(line, key, sizeof key - 1) == 0) {
+            line += sizeof key - 1;
+            return text_parse_number(&line, 10, &count) ? (unsigned)count : 0;
+        }
+    }
+    return 0;
+}
+
+unsigned seccomp_generation(void)
+{
+    return 2 * count_filters() + (SYS(prctl, GET_NO_NEW_PRIVILEGES) > 0);
+}
+
+int seccomp_try(int (*trial)(void))
+{
+    /* The child sends no SIGCHLD, so the program's own waits pass it over.  It shares no memory,
+       since older kernels kill all who do along with it.  */
+    long child = SYS(clone, 0);
+    if (child == 0) {
+        SYS(prctl, PR_SET_DUMPABLE, 0);
+        SYS(exit_group, trial());
+    }
+    int status = 0;
+    if (child < 0 || SYS(wait4, child, &status, WAIT_FOR_ANY_KIND, NULL) != child)
+        return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}

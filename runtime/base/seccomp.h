@@ -1,0 +1,20 @@
+/* Whether a system call is safe to try.  A seccomp filter may answer one by killing the process,
+   and the kernel does not tell which.  Everything here is async-signal-safe.  */
+#ifndef RUNTIME_BASE_SECCOMP_H
+#define RUNTIME_BASE_SECCOMP_H
+
+#include <stdbool.h>
+
+/* Whether the calling thread is under any filter.  */
+bool seccomp_is_active(void);
+
+/* A number that changes when the calling thread comes under one more filter.  Before Linux 5.9 it
+   changes only with the first filter that is installed without privilege.  Uses a descriptor for a
+   moment, and 2 KiB of stack.  */
+unsigned seccomp_generation(void);
+
+/* Call TRIAL in a child process, of which the program sees nothing.  Returns its result, which is
+   from 0 to 255, or -1 if the child was killed or could not be made.  Context: signals blocked.  */
+int seccomp_try(int (*trial)(void));
+
+#endif
