@@ -102,6 +102,10 @@ enum companion_node_kind {
 enum companion_node_flag {
     /* Ticks that found the thread in the kernel, while perf events sampled its user mode.  */
     NODE_IN_KERNEL = 1 << 0,
+    /* Some frame of the stack that ends here was inferred from code without unwind tables.  */
+    NODE_INFERRED = 1 << 1,
+    /* The thread was blocked, and some frame was found by searching its stack.  */
+    NODE_SEARCHED = 1 << 2,
 };
 
 /* One frame in a thread's tree of stacks.  The nodes with samples are its pc histogram.  PLACE lies

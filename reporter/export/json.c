@@ -212,6 +212,8 @@ int export_json(const struct report *report)
     put_text(&json, "totals", profile->has_stacks ? "measured" : "estimated");
     put_seconds(&json, "period_seconds", profile->period_seconds);
     put_count(&json, "cut_samples", profile->cut_samples);
+    put_count(&json, "inferred_samples", profile->inferred_samples);
+    put_count(&json, "searched_samples", profile->searched_samples);
     put_count(&json, "process_count", profile->process_count);
     put_part(&json, report, &profile->whole);
     if (report->options->per_process)

@@ -79,6 +79,10 @@ struct cost load_stacks(struct run *run, struct record *record,
         cost_add(&sum, cost);
         if (seen[i + 1].cut)
             run->loader->profile->cut_samples += node->samples;
+        if (node->flags & NODE_INFERRED)
+            run->loader->profile->inferred_samples += node->samples;
+        if (node->flags & NODE_SEARCHED)
+            run->loader->profile->searched_samples += node->samples;
     }
     jumps_fini(&jumps);
     free(seen);

@@ -126,9 +126,11 @@ struct profile {
     bool by_lines;   /* it was loaded with LOAD_LINES */
     bool has_lines;  /* some location in the executable has a file */
     enum companion_clock clock;
-    double period_seconds; /* between samples, nominally */
-    unsigned bin_bytes;    /* how finely a sample is placed: 1 with stacks */
-    uint64_t cut_samples;  /* samples whose stack is not whole */
+    double period_seconds;     /* between samples, nominally */
+    unsigned bin_bytes;        /* how finely a sample is placed: 1 with stacks */
+    uint64_t cut_samples;      /* samples whose stack is not whole */
+    uint64_t inferred_samples; /* whose stack was inferred from code without unwind tables */
+    uint64_t searched_samples; /* of blocked threads, whose stack was searched for a frame */
     uint64_t losses[LOSS_KINDS];
 
     struct object *objects;

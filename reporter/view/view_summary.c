@@ -30,6 +30,13 @@ static void put_title(const struct report *report)
     fprintf(out, "%s\n", view_style(report, STYLE_PLAIN));
 }
 
+static void put_stacks(const struct report *report, uint64_t samples, const char *what)
+{
+    if (samples)
+        fprintf(report->out, "Stacks:    %.1f%% %s\n",
+                view_percent((double)samples, (double)report->profile->whole.cost.samples), what);
+}
+
 static void put_samples(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -49,9 +56,11 @@ static void put_samples(const struct report *report)
             "perf events, and the kernel's tick for threads that had none"};
     if (profile->whole.samplers)
         fprintf(report->out, "Sampler:   %s\n", samplers[profile->whole.samplers]);
-    if (profile->cut_samples)
-        fprintf(report->out, "Stacks:    %.1f%% are not whole, and begin at <cut>\n",
-                view_percent((double)profile->cut_samples, (double)samples));
+    put_stacks(report, profile->cut_samples, "are not whole, and begin at <cut>");
+    put_stacks(report, profile->inferred_samples,
+               "are guessed from code without unwind tables; use -fasynchronous-unwind-tables");
+    put_stacks(report, profile->searched_samples,
+               "are guessed by searching a blocked thread's stack");
 }
 
 static void put_share(const struct report *report, const char *title, double seconds,

@@ -1,5 +1,6 @@
 #include "runtime/objects/safe_read.h"
 
+#include "gmonfmt/base/number.h"
 #include "runtime/base/sys.h"
 
 #include <errno.h>
@@ -11,6 +12,8 @@
 enum {
     WORD_BITS = sizeof(uintptr_t) * 8,
     KERNEL_SIGSET_SIZE = 8,
+    MOST_PARTS = 8, /* the kernel takes this many without allocating */
+    MOST_PROBES = 32,
     WINDOW_LOOK_BACK = 128 /* a frame's saved registers are not read in ascending order */
 };
 
@@ -24,12 +27,10 @@ static bool granule_readable(uintptr_t address)
     return granule && SYS(rt_sigprocmask, -1, granule, 0, KERNEL_SIGSET_SIZE) == -EINVAL;
 }
 
-static size_t probe_and_copy(uint8_t *to, const struct iovec parts[2])
+static size_t probe_and_copy(uint8_t *to, const struct iovec *parts, size_t count)
 {
     size_t done = 0;
-    for (int i = 0; i < 2 && parts[i].iov_len; i++) {
-        if (!granule_readable((uintptr_t)parts[i].iov_base))
-            break;
+    for (size_t i = 0; i < count && granule_readable((uintptr_t)parts[i].iov_base); i++) {
         memcpy(to + done, parts[i].iov_base, parts[i].iov_len);
         done += parts[i].iov_len;
     }
@@ -37,13 +38,13 @@ static size_t probe_and_copy(uint8_t *to, const struct iovec parts[2])
 }
 
 /* The pipe is not kept, since the program may close or count its descriptors.  */
-static size_t copy_through_pipe(uint8_t *to, const struct iovec parts[2])
+static size_t copy_through_pipe(uint8_t *to, const struct iovec *parts, size_t count)
 {
     int ends[2] = {-1, -1};
     if (SYS(pipe2, ends, O_CLOEXEC | O_NONBLOCK) != 0)
-        return probe_and_copy(to, parts);
+        return probe_and_copy(to, parts, count);
     size_t done = 0;
-    for (int i = 0; i < 2 && parts[i].iov_len; i++) {
+    for (size_t i = 0; i < count; i++) {
         long size = (long)parts[i].iov_len;
         if (SYS(write, ends[1], parts[i].iov_base, size) != size ||
             SYS(read, ends[0], to + done, size) != size)
@@ -55,24 +56,44 @@ static size_t copy_through_pipe(uint8_t *to, const struct iovec parts[2])
     return done;
 }
 
-static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
+/* Each of the PARTS, which add up to SIZE bytes, lies within a granule.  */
+static size_t copy_parts(void *to, size_t size, const struct iovec *parts, size_t count,
+                         bool lasting)
 {
-    /* process_vm_readv may copy each part whole or not at all, so split at the granule's end.  */
-    size_t first = READ_GRANULE - from % READ_GRANULE;
-    if (first > size)
-        first = size;
-    struct iovec parts[2] = {{(void *)from, first}, {(void *)(from + first), size - first}};
     if (!atomic_load_explicit(&kernel_refuses, memory_order_relaxed)) {
         /* The process's id would not do: it names the first thread, which may have ended.  */
         struct iovec local = {to, size};
-        long copied = SYS(process_vm_readv, SYS(gettid), &local, 1, parts, 2, 0);
+        long copied = SYS(process_vm_readv, SYS(gettid), &local, 1, parts, count, 0);
         if (copied >= 0)
             return (size_t)copied;
         if (copied == -EFAULT || copied == -ENOMEM || copied == -EINTR)
             return 0;
         atomic_store_explicit(&kernel_refuses, true, memory_order_relaxed);
     }
-    return lasting ? probe_and_copy(to, parts) : copy_through_pipe(to, parts);
+    return lasting ? probe_and_copy(to, parts, count) : copy_through_pipe(to, parts, count);
+}
+
+/* SIZE is at most MOST_PARTS - 1 granules.  */
+static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
+{
+    /* process_vm_readv may copy each part whole or not at all, so split at each granule's end.  */
+    struct iovec parts[MOST_PARTS];
+    size_t count = 0;
+    for (size_t done = 0; done < size; done += parts[count++].iov_len)
+        parts[count] =
+            (struct iovec){(void *)(from + done),
+                           (size_t)least(size - done, READ_GRANULE - (from + done) % READ_GRANULE)};
+    return copy_parts(to, size, parts, count, lasting);
+}
+
+size_t safe_read_probe(uintptr_t address, intptr_t stride, size_t count)
+{
+    struct iovec parts[MOST_PROBES];
+    uint8_t bytes[MOST_PROBES];
+    count = (size_t)least(count, MOST_PROBES);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (struct iovec){(void *)(address + i * (uintptr_t)stride), 1};
+    return count ? copy_parts(bytes, count, parts, count, true) : 0;
 }
 
 size_t safe_read_some(void *to, uintptr_t from, size_t size)
@@ -88,6 +109,19 @@ bool window_move(struct window *window, uintptr_t address, size_t size)
     window->start = address - back;
     window->size = copy(window->bytes, window->start, window->capacity, window->lasting);
     return window->size >= back + size;
+}
+
+void window_fill(struct window *window, uintptr_t address, size_t size)
+{
+    window->start = address;
+    window->size = 0;
+    for (bool readable = true; readable && window->size < size;) {
+        size_t wanted = (size_t)least(size - window->size, (size_t)(MOST_PARTS - 1) * READ_GRANULE);
+        size_t copied =
+            copy(window->bytes + window->size, address + window->size, wanted, window->lasting);
+        window->size += copied;
+        readable = copied == wanted;
+    }
 }
 
 uintptr_t reader_unsigned(struct reader *reader, size_t size)

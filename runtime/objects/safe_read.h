@@ -18,6 +18,11 @@ static inline bool safe_read(void *to, uintptr_t from, size_t size)
     return safe_read_some(to, from, size) == size;
 }
 
+/* Try up to COUNT addresses, STRIDE apart, in one system call, and say how many in a row were
+   readable.  It may stop early, but not before the first.  For memory that no other thread unmaps.
+ */
+size_t safe_read_probe(uintptr_t address, intptr_t stride, size_t count);
+
 /* A copy of some memory, so that neighbouring reads share one system call.  */
 struct window {
     uint8_t *bytes;
@@ -31,6 +36,10 @@ struct window {
 
 /* Move the window over the SIZE bytes at ADDRESS.  */
 bool window_move(struct window *window, uintptr_t address, size_t size);
+
+/* Move the window to ADDRESS, and fill it with up to SIZE bytes in few system calls.  Its memory
+   must hold that many, which may be more than the capacity that it has for later moves.  */
+void window_fill(struct window *window, uintptr_t address, size_t size);
 
 static inline bool window_read(struct window *window, uintptr_t address, void *to, size_t size)
 {

@@ -6,6 +6,7 @@
 #include "runtime/count/counter.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/results.h"
+#include "runtime/thread/thread_list.h"
 
 #include <errno.h>
 
@@ -23,8 +24,10 @@ static void run(enum lock_manner manner, void (*work)(void *), void *data)
 static void set_recording(bool on)
 {
     if (!final && on != state_recording()) {
+        thread_list_hold_looks();
         results_run_clocks(on);
         state.epoch++;
+        thread_list_allow_looks();
     }
     counter_switch(state_recording());
 }
@@ -42,8 +45,10 @@ void control_record(bool on)
 static void reset(void *unused)
 {
     (void)unused;
+    thread_list_hold_looks();
     results_reset();
     state.epoch += 2;
+    thread_list_allow_looks();
 }
 
 void control_reset(void)

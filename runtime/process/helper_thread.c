@@ -26,14 +26,18 @@ enum {
     LOOK_SHARE = 10
 };
 
+static struct helper {
+    pthread_t thread;
+    bool exists;
+} watcher, writer;
+
 static _Atomic int counted_threads;
 static _Atomic int presence;
 static _Atomic int wakeups;
 static atomic_bool takes_dump_signal;
 static atomic_bool dump_wanted;
-static atomic_bool stop_wanted;
+static _Atomic int stop_wanted;
 static atomic_bool main_is_counted;
-static pthread_t helper;
 
 static void wake(void)
 {
@@ -57,21 +61,29 @@ void helper_ask_for_dump(void)
     wake();
 }
 
+/* The CPU time of a helper thread.  */
 struct round {
     uint64_t cpu_ns;  /* accounted for so far */
     uint64_t cost_ns; /* of the last look */
 };
 
-static void look(void *data)
+/* Context: the control lock's holder.  */
+static void account(void *data)
 {
     struct round *round = data;
+    uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    results_add_runtime_ns(now - round->cpu_ns);
+    round->cpu_ns = now;
+}
+
+static void look(struct round *round)
+{
     uint64_t before = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (settings.wall_clock && state_recording())
-        for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
-            thread_sample_wait(thread);
-    uint64_t after = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    results_add_runtime_ns(after - round->cpu_ns);
-    *round = (struct round){after, after - before};
+    for (unsigned attempt = 0; thread_list_sample_waits(attempt) && ++attempt < WAITS_TRIES;) {
+        struct sys_time pause = sys_time_of(WAITS_PAUSE_NS);
+        SYS(nanosleep, &pause);
+    }
+    round->cost_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
 }
 
 /* From half a period to one and a half, so as not to fall in step with the program.  */
@@ -80,7 +92,7 @@ static uint64_t time_to_next_look(const struct round *round)
     uint64_t period_ns = sampler_period_ns();
     if (period_ns < round->cost_ns * LOOK_SHARE)
         period_ns = round->cost_ns * LOOK_SHARE;
-    uint64_t fraction = ((uint32_t)round->cpu_ns * UINT32_C(0x9e3779b9)) >> 16;
+    uint64_t fraction = ((uint32_t)sys_clock_ns(CLOCK_MONOTONIC) * UINT32_C(0x9e3779b9)) >> 16;
     return period_ns / 2 + (period_ns * fraction >> 16);
 }
 
@@ -94,11 +106,32 @@ static void choose_signals(void)
     sys_set_signal_mask(~wanted);
 }
 
-static void *serve(void *unused)
+/* With descriptors of its own, a helper never takes the number that the program expects next.  True
+   if it has them.  */
+static bool settle_in(void)
 {
     SYS(prctl, PR_SET_NAME, "mcountmt");
-    /* With descriptors of its own, it never takes the number that the program expects next.  */
-    if (sys_leave_descriptors())
+    return sys_leave_descriptors();
+}
+
+/* Never waits for the control lock, which is held for as long as a snapshot takes.  */
+static void *watch_waits(void *unused)
+{
+    settle_in();
+    /* With slack our timer would fire along with the program's, just as a sleep ends.  */
+    SYS(prctl, PR_SET_TIMERSLACK, 1);
+    struct round round = {0};
+    while (!stop_wanted) {
+        look(&round);
+        lock_run(LOCK_IF_FREE, account, &round);
+        sys_wait(&stop_wanted, false, time_to_next_look(&round));
+    }
+    return unused;
+}
+
+static void *write_snapshots(void *unused)
+{
+    if (settle_in())
         diag_use_proc_stderr();
     struct round round = {0};
     uint64_t flush_at = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;
@@ -110,14 +143,13 @@ static void *serve(void *unused)
             flush_at = now + settings.flush_ns;
         if (atomic_exchange(&dump_wanted, false) || flush)
             control_dump(NULL, true);
-        lock_run(LOCK_WAIT, look, &round);
+        lock_run(LOCK_WAIT, account, &round);
 
-        uint64_t sleep_ns = settings.wall_clock ? time_to_next_look(&round) : 3600 * NS_PER_SECOND;
+        uint64_t sleep_ns = 3600 * NS_PER_SECOND;
         if (settings.flush_ns) {
             now = sys_clock_ns(CLOCK_MONOTONIC);
             /* Even when behind, leave the lock free for a moment.  */
-            uint64_t until_flush_ns = flush_at > now + NS_PER_MS ? flush_at - now : NS_PER_MS;
-            sleep_ns = until_flush_ns < sleep_ns ? until_flush_ns : sleep_ns;
+            sleep_ns = flush_at > now + NS_PER_MS ? flush_at - now : NS_PER_MS;
         }
         sys_wait(&wakeups, seen, sleep_ns);
     }
@@ -132,16 +164,27 @@ static void report_no_helper(const char *cause)
     }
 }
 
-static bool start(void)
+static void start_one(struct helper *helper, void *(*routine)(void *))
 {
-    stop_wanted = false;
     uint64_t mask = sys_set_signal_mask(~sys_signal_bit(SAMPLER_SIGNAL));
-    int error = real_libc()->pthread_create(&helper, NULL, serve, NULL);
+    int error = real_libc()->pthread_create(&helper->thread, NULL, routine, NULL);
     sys_set_signal_mask(mask);
     sampler_claim_signal();
     if (error)
         report_no_helper(text_of_error(error));
-    return !error;
+    helper->exists = !error;
+}
+
+static bool start(void)
+{
+    stop_wanted = false;
+    watcher.exists = writer.exists = false;
+    bool writes = settings.flush_ns || settings.dump_signal;
+    if (writes)
+        start_one(&writer, write_snapshots);
+    if (settings.wall_clock && (writer.exists || !writes))
+        start_one(&watcher, watch_waits);
+    return watcher.exists || writer.exists;
 }
 
 static void stop(void)
@@ -149,8 +192,12 @@ static void stop(void)
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     stop_wanted = true;
+    sys_wake(&stop_wanted);
     wake();
-    pthread_join(helper, NULL);
+    if (watcher.exists)
+        pthread_join(watcher.thread, NULL);
+    if (writer.exists)
+        pthread_join(writer.thread, NULL);
     pthread_setcancelstate(cancel_state, NULL);
 }
 

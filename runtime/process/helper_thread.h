@@ -1,6 +1,6 @@
-/* The runtime's own thread, which exists only for the wall clock, MCOUNTMT_FLUSH and
-   MCOUNTMT_DUMP_SIGNAL.  It runs while any counted thread does, and so never keeps a process alive.
- */
+/* The runtime's own threads: one samples waits for the wall clock, and one writes snapshots for
+   MCOUNTMT_FLUSH and MCOUNTMT_DUMP_SIGNAL.  They run while any counted thread does, and so never
+   keep a process alive.  */
 #ifndef RUNTIME_PROCESS_HELPER_THREAD_H
 #define RUNTIME_PROCESS_HELPER_THREAD_H
 

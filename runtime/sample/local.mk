@@ -1,4 +1,5 @@
 runtime_files += \
+	runtime/sample/deep_stacks.c runtime/sample/deep_stacks.h \
 	runtime/sample/event_source.c runtime/sample/event_source.h \
 	runtime/sample/lock_step.c runtime/sample/lock_step.h \
 	runtime/sample/perf_event.c runtime/sample/perf_event.h \

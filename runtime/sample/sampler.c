@@ -60,7 +60,7 @@ static void sample_event(const struct sample *sample, uint64_t ns)
     ns = sampler->cost_ns < ns / 4 ? ns - sampler->cost_ns
                                    : least(sample->now - sampler->seen_ns, ns + sampler->cost_ns);
     struct stack stack;
-    unwind_interrupted(&stack, sample->context);
+    deep_stacks_unwind(&sampler->store.stacks->deep, &stack, sample->context);
     charge(sample, &stack, 0, ns);
     sampler->store.sampling->counts[SAMPLING_EVENT_SAMPLES]++;
     account_for_handler(sample);
@@ -95,7 +95,7 @@ static void sample_tick(const struct sample *sample, struct ticks ticks)
     if (!ns || is_too_soon(sample))
         return;
     struct stack stack;
-    unwind_interrupted(&stack, sample->context);
+    deep_stacks_unwind(&sampler->store.stacks->deep, &stack, sample->context);
     /* If the runtime did the blocking, the time is its own.  */
     if (was_blocked && !state_is_runtime_code(stack.pcs[0])) {
         sampling->counts[SAMPLING_BLOCKED_NS] += ns;

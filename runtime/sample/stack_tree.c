@@ -1,5 +1,6 @@
 #include "runtime/sample/stack_tree.h"
 
+#include "gmonfmt/companion/weigh.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 
@@ -8,6 +9,8 @@
 #ifndef STACK_TREE_MOST_NODES
 #define STACK_TREE_MOST_NODES (1 << 20)
 #endif
+
+#define SKIPPED_STACK UINT32_MAX
 
 static const struct row_shape node_shape = {offsetof(struct companion_node, samples),
                                             sizeof(struct companion_node)};
@@ -54,6 +57,14 @@ static void step(struct walk *walk, enum companion_node_kind kind, unsigned flag
     struct companion_node key = {
         .parent = walk->node, .kind = (uint16_t)kind, .flags = (uint16_t)flags, .place = place};
     uint32_t before = nodes->count;
+    /* The frames of a new stack are added in a row, so the next node is often the one.  */
+    const struct companion_node *next =
+        walk->node < before ? node_at(walk->tree, walk->node + 1) : NULL;
+    if (next && next->parent == key.parent && next->place == place && next->kind == kind &&
+        next->flags == flags) {
+        walk->node++;
+        return;
+    }
     walk->node = hash_table_find(nodes, node_shape, &key, walk->may_add);
     walk->failed = !walk->node;
     if (nodes->count != before)
@@ -89,17 +100,40 @@ static uint32_t find_shortened(struct stack_tree *tree, const struct stack *stac
     return walk.node;
 }
 
+static uint32_t find(struct walk walk, const struct stack *stack, enum companion_node_kind kind,
+                     unsigned flags)
+{
+    if (!stack->whole)
+        step(&walk, NODE_CUT, 0, 0);
+    place_t place = 0;
+    for (size_t i = stack->depth - 1; i > 0; i--) {
+        if (!place || stack->pcs[i] != stack->pcs[i + 1])
+            place = objects_place(stack->pcs[i]);
+        if (!state_is_runtime_code(stack->pcs[i]))
+            step(&walk, NODE_CODE, 0, place);
+    }
+    flags |= (stack->inferred ? NODE_INFERRED : 0u) | (stack->searched ? NODE_SEARCHED : 0u);
+    step_to_leaf(&walk, stack->pcs[0], kind, flags);
+    return walk.node;
+}
+
 uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
                          enum companion_node_kind kind, unsigned flags)
 {
+    if (stack->skipped)
+        return SKIPPED_STACK;
     struct walk walk = {.tree = tree, .may_add = all_nodes < STACK_TREE_MOST_NODES};
-    if (!stack->whole)
-        step(&walk, NODE_CUT, 0, 0);
-    for (size_t i = stack->depth - 1; i > 0; i--)
-        if (!state_is_runtime_code(stack->pcs[i]))
-            step(&walk, NODE_CODE, 0, objects_place(stack->pcs[i]));
-    step_to_leaf(&walk, stack->pcs[0], kind, flags);
-    return walk.node ? walk.node : find_shortened(tree, stack, kind, flags);
+    uint32_t number = find(walk, stack, kind, flags);
+    if (!number)
+        number = find_shortened(tree, stack, kind, flags);
+    if (stack->deep && kind == NODE_CODE)
+        tree->deep.node = number;
+    return number;
+}
+
+uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack *stack)
+{
+    return stack->whole ? find((struct walk){.tree = tree}, stack, NODE_WAITING, 0) : 0;
 }
 
 static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, uint64_t ns)
@@ -114,7 +148,11 @@ static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, u
 
 void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns)
 {
-    charge(tree, number, 1, ns);
+    /* A short thread is weighed by its number of samples, so the first few skipped ones count.  */
+    if (number == SKIPPED_STACK)
+        charge(tree, tree->deep.node, tree->deep.skipped <= SHORT_THREAD_PERIODS, ns);
+    else
+        charge(tree, number, 1, ns);
 }
 
 /* NODE's twin in INTO, given the twin PARENT of its parent; 0 if there is no room for it.  */
@@ -157,6 +195,7 @@ void stack_tree_clear(struct stack_tree *tree)
     all_nodes -= tree->nodes.count;
     hash_table_clear(&tree->nodes);
     tree->handler_ns = 0;
+    tree->deep = (struct deep_stacks){0};
 }
 
 void stack_tree_fini(struct stack_tree *tree)

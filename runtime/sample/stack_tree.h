@@ -5,7 +5,7 @@
 
 #include "gmonfmt/companion/companion.h"
 #include "runtime/base/hash_table.h"
-#include "runtime/unwind/unwind.h"
+#include "runtime/sample/deep_stacks.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +13,7 @@ struct stack_tree {
     atomic_bool claimed;
     struct hash_table nodes; /* struct companion_node */
     uint64_t handler_ns;
+    struct deep_stacks deep;
 };
 
 /* For the sample handler, which never waits: its time goes to the next sample instead.  */
@@ -24,9 +25,13 @@ void stack_tree_claim(struct stack_tree *tree);
 void stack_tree_release(struct stack_tree *tree);
 
 /* The number of the node for STACK, whose innermost frame has KIND and FLAGS, or 0 if memory ran
-   out.  The runtime's own frames are left out; an innermost one makes the sample overhead.  */
+   out.  The runtime's own frames are left out; an innermost one makes the sample overhead.  A
+   skipped stack gets a number that only stack_tree_charge understands.  */
 uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
                          enum companion_node_kind kind, unsigned flags);
+
+/* The node for a whole STACK that has been seen waiting before, or 0.  */
+uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack *stack);
 
 /* Add a sample to the node NUMBER, or count its loss if that is 0.  */
 void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns);

@@ -8,10 +8,13 @@
 /* What the last look saw of one thread.  All zeros before the first.  */
 struct waits {
     unsigned epoch;
+    uint32_t node; /* where it was blocked, or 0 */
     uint64_t seen_at_ns;
+    uint64_t gap_ns; /* since the look before */
     uint64_t cpu_ns;
-    uint64_t off_cpu_ns; /* not yet charged */
-    uint32_t node;       /* where it was blocked, or 0 */
+    uint64_t off_cpu_ns;    /* not yet charged */
+    uintptr_t outermost_sp; /* of its last whole stack */
+    bool undecided;
 };
 
 struct watched_thread {
@@ -22,7 +25,16 @@ struct watched_thread {
     struct stack_tree *stacks;
 };
 
-/* Look once at THREAD.  Context: the helper thread, holding the control lock.  */
-void waits_sample(struct waits *waits, const struct watched_thread *thread);
+/* A thread that was just woken, perhaps by the very interrupt that woke us, cannot be seen in its
+   wait any more.  If it waits again at once, that wait stands in.  So a look has several tries,
+   with a pause between them in which such threads can run.  */
+enum {
+    WAITS_TRIES = 4,
+    WAITS_PAUSE_NS = 20000
+};
+
+/* Make try number ATTEMPT, from 0, of a look at THREAD.  True if it needs another.  Context: the
+   one thread that looks, while no thread is freed and no recording starts, stops or is reset.  */
+bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsigned attempt);
 
 #endif

@@ -28,6 +28,15 @@ static struct thread *first;
 static struct thread **end_link = &first;
 static size_t listed;
 static size_t next_sweep = FIRST_SWEEP;
+static unsigned holds;
+
+/* Taken for a look at the waits, or by the control lock's holder to keep looks out.  */
+enum {
+    LOOKS_FREE,
+    LOOKS_TAKEN,
+    LOOKS_CONTENDED
+};
+static _Atomic int looks;
 
 static struct thread_list_observer observer;
 static pthread_key_t key;
@@ -41,6 +50,44 @@ static void push(struct thread *_Atomic *stack, struct thread *thread, struct th
     do
         *link = top;
     while (!atomic_compare_exchange_weak(stack, &top, thread));
+}
+
+static void take_looks(void)
+{
+    int expected = LOOKS_FREE;
+    if (!atomic_compare_exchange_strong(&looks, &expected, LOOKS_TAKEN))
+        while (atomic_exchange(&looks, LOOKS_CONTENDED) != LOOKS_FREE)
+            sys_wait(&looks, LOOKS_CONTENDED, NS_PER_SECOND);
+}
+
+static void release_looks(void)
+{
+    if (atomic_exchange(&looks, LOOKS_FREE) == LOOKS_CONTENDED)
+        sys_wake(&looks);
+}
+
+void thread_list_hold_looks(void)
+{
+    if (holds++ == 0)
+        take_looks();
+}
+
+void thread_list_allow_looks(void)
+{
+    if (--holds == 0)
+        release_looks();
+}
+
+bool thread_list_sample_waits(unsigned attempt)
+{
+    bool undecided = false;
+    take_looks();
+    struct thread *lists[] = {first, new_threads};
+    for (size_t i = 0; i < 2 && state_recording(); i++)
+        for (struct thread *thread = lists[i]; thread; thread = thread->next)
+            undecided |= thread_sample_wait(thread, attempt);
+    release_looks();
+    return undecided;
 }
 
 static void enlist(struct thread *thread)
@@ -57,6 +104,9 @@ static void enlist(struct thread *thread)
 
 struct thread *thread_list_first(void)
 {
+    if (!new_threads)
+        return first;
+    thread_list_hold_looks();
     struct thread *oldest = NULL;
     for (struct thread *thread = atomic_exchange(&new_threads, NULL), *next; thread;
          thread = next) {
@@ -68,6 +118,7 @@ struct thread *thread_list_first(void)
         next = oldest->next;
         enlist(oldest);
     }
+    thread_list_allow_looks();
     return first;
 }
 
@@ -78,12 +129,14 @@ static bool is_gone(const struct thread *thread)
 
 static void retire(struct thread *thread)
 {
+    thread_list_hold_looks();
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
     else
         end_link = thread->link;
     listed--;
+    thread_list_allow_looks();
     sampler_stop(&thread->sampler);
     observer.retired(thread);
     thread_record_free(thread);
@@ -267,7 +320,8 @@ void thread_list_after_fork(void)
 {
     new_threads = ending_threads = first = NULL;
     end_link = &first;
-    listed = 0;
+    listed = holds = 0;
+    looks = LOOKS_FREE;
     counter_after_fork();
     stack_tree_after_fork();
 

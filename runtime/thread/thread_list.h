@@ -36,4 +36,13 @@ void thread_share_tls(void);
 /* The list of records, oldest first, linked by NEXT.  Context: the control lock's holder.  */
 struct thread *thread_list_first(void);
 
+/* waits_sample for every thread; true if any needs another try.  Context: the one thread that looks
+   at waits, which needs no control lock.  */
+bool thread_list_sample_waits(unsigned attempt);
+
+/* Keep that thread out, while changing the list, the stopwatches or the epoch.  The pair may nest.
+   Context: the control lock's holder.  */
+void thread_list_hold_looks(void);
+void thread_list_allow_looks(void);
+
 #endif

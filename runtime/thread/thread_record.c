@@ -121,10 +121,9 @@ void thread_update_clocks(struct thread *thread, enum stopwatch_action action, u
     stopwatch_update(&thread->elapsed, action, elapsed_now(thread, now));
 }
 
-void thread_sample_wait(struct thread *thread)
+bool thread_sample_wait(struct thread *thread, unsigned attempt)
 {
     struct watched_thread watched = {thread->tid, &thread->ended, &thread->cpu, &thread->elapsed,
                                      &thread->data.stacks};
-    if (!thread->ended)
-        waits_sample(&thread->waits, &watched);
+    return !thread->ended && waits_sample(&thread->waits, &watched, attempt);
 }

@@ -62,7 +62,7 @@ void thread_update_clocks(struct thread *thread, enum stopwatch_action action, u
 /* THREAD's identity and times, for thread_data_write.  */
 struct companion_thread thread_describe(const struct thread *thread);
 
-/* Take one sample of the wall clock.  */
-void thread_sample_wait(struct thread *thread);
+/* waits_sample for THREAD.  Context: thread_list_sample_waits.  */
+bool thread_sample_wait(struct thread *thread, unsigned attempt);
 
 #endif

@@ -7,7 +7,7 @@ bool frame_get(const struct frame *frame, struct memory *memory, uintptr_t numbe
     if (!frame_knows(frame, number))
         return false;
     if (frame->spilled >> number & 1)
-        return window_word(&memory->stack, frame->registers[number], value);
+        return memory_stack_word(memory, frame->registers[number], value);
     *value = frame->registers[number];
     return true;
 }

@@ -4,6 +4,7 @@
 #ifndef RUNTIME_UNWIND_FRAME_H
 #define RUNTIME_UNWIND_FRAME_H
 
+#include "runtime/objects/object.h"
 #include "runtime/objects/safe_read.h"
 #include "unwind_port.h"
 
@@ -44,8 +45,23 @@ static inline void frame_set(struct frame *frame, unsigned number, uintptr_t val
 /* The memory that one walk reads.  */
 struct memory {
     struct window stack;
-    struct window text; /* code and unwind tables */
+    struct window text;  /* code and unwind tables */
+    struct range direct; /* the part of the stack that this step may read as it is */
 };
+
+static inline bool memory_stack_word(struct memory *memory, uintptr_t address, uintptr_t *word)
+{
+    if (range_holds(memory->direct, address) && address % sizeof *word == 0) {
+        *word = *(const uintptr_t *)address;
+        return true;
+    }
+    /* A copy, so that the caller's own variable can stay in a register.  */
+    uintptr_t copy;
+    if (!window_word(&memory->stack, address, &copy))
+        return false;
+    *word = copy;
+    return true;
+}
 
 bool frame_get(const struct frame *frame, struct memory *memory, uintptr_t number,
                uintptr_t *value);

@@ -3,6 +3,9 @@
 #ifndef RUNTIME_UNWIND_UNWIND_H
 #define RUNTIME_UNWIND_UNWIND_H
 
+#include "runtime/objects/object.h"
+#include "runtime/objects/safe_read.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,7 +19,12 @@ enum {
    or a return address less one.  There is always at least one.  */
 struct stack {
     size_t depth;
-    bool whole; /* reaches the start of the thread or coroutine */
+    bool whole;    /* reaches the start of the thread or coroutine */
+    bool deep;     /* has more than UNWIND_MAX_DEPTH frames, so recursion is folded: see fold.h */
+    bool skipped;  /* is deep, and was not walked to its end */
+    bool inferred; /* some caller was worked out from code that has no unwind tables */
+    bool searched; /* some caller of a blocked thread was found by searching its stack */
+    uintptr_t outermost_sp;
     uintptr_t pcs[UNWIND_MAX_DEPTH];
 };
 
@@ -26,8 +34,13 @@ void unwind_init(void);
 /* Context: a signal handler, with the context that it was given.  */
 void unwind_interrupted(struct stack *stack, const ucontext_t *context);
 
-/* The stack of another thread, blocked in the kernel, of which only SP and PC are known.  The
-   thread may wake or end meanwhile; the caller checks afterwards that it did not run.  */
-void unwind_blocked(struct stack *stack, uintptr_t sp, uintptr_t pc);
+/* The same, for a thread that is unwound often.  KNOWN, at first all zeros, remembers where that
+   thread's stack lies, which saves system calls.  Unless MAY_FOLD, a deep stack is skipped.  */
+void unwind_own(struct stack *stack, const ucontext_t *context, struct range *known, bool may_fold);
+
+/* The stack of another thread, blocked in the kernel, of which only SP and PC are known.  COPY is a
+   window on that stack, which may be empty.  If it has moved afterwards, the stack itself was read,
+   and the caller must check that the thread did not run meanwhile.  */
+void unwind_blocked(struct stack *stack, uintptr_t sp, uintptr_t pc, struct window *copy);
 
 #endif

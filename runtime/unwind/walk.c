@@ -21,11 +21,9 @@ void walk_set_coroutine_start(uintptr_t pc)
     coroutine_start = pc;
 }
 
-void walker_init(struct walker *walker, bool own_stack)
+void walker_init(struct walker *walker, struct window stack)
 {
-    walker->memory =
-        (struct memory){WINDOW_OVER(walker->stack_bytes), WINDOW_OVER(walker->text_bytes)};
-    walker->memory.stack.lasting = own_stack;
+    walker->memory = (struct memory){.stack = stack, .text = WINDOW_OVER(walker->text_bytes)};
     walker->checked = NULL;
 }
 
@@ -48,6 +46,12 @@ static bool is_outermost(struct window *text, const struct position *at, long sy
     return (system_call == SYS_exit && !at->frame.interrupted) ||
            (at->object->starts_process &&
             code_runs_into(text, at->object->image.entry, at->frame.pc));
+}
+
+bool walk_is_thread_start(struct walker *walker, const struct position *at)
+{
+    struct window *text = text_of(walker, at->object);
+    return at->object && is_outermost(text, at, code_system_call(text, at->frame.pc));
 }
 
 /* The number of the system call at which FRAME was interrupted, if set just before; or -1.  */
@@ -176,6 +180,7 @@ uintptr_t walk_function_entry(struct walker *walker, const struct position *at)
    calls.  True if a rule fitted and none was refused before it.  */
 static bool guess(struct walker *walker, const struct position *at, struct unwind_rule *rule)
 {
+    walker->memory.direct = (struct range){0};
     struct attempt attempt = {walker, at, false};
     struct trace trace = {.memory = &walker->memory,
                           .frame = &at->frame,
@@ -203,24 +208,24 @@ static void remember_failure(const struct position *at, int32_t earlier)
     cache_put(key_of(at, CACHE_TRACED), &none);
 }
 
-static bool follow_code(struct walker *walker, const struct position *at, struct position *caller)
+static bool follow_code(struct walker *walker, const struct position *at, struct unwind_rule *rule,
+                        struct position *caller)
 {
-    struct unwind_rule rule;
-    bool cached = at->object && cache_get(key_of(at, CACHE_TRACED), &rule);
-    if (cached && follow(walker, at, &rule, caller))
+    bool cached = at->object && cache_get(key_of(at, CACHE_TRACED), rule);
+    if (cached && follow(walker, at, rule, caller))
         return true;
-    bool has_worked = cached && rule.kind != RULE_NONE;
-    int32_t failures = cached && !has_worked ? rule.cfa_offset : 0;
+    bool has_worked = cached && rule->kind != RULE_NONE;
+    int32_t failures = cached && !has_worked ? rule->cfa_offset : 0;
     bool is_due = (failures & (failures - 1)) == 0; /* 0, 1, 2, 4... */
-    bool first_choice = is_due && guess(walker, at, &rule);
+    bool first_choice = is_due && guess(walker, at, rule);
     /* After a false frame, a second choice may fit by chance, so it must not replace a cached rule
        that has worked.  Record a failure only if no rule has worked here and the return register
        was available.  */
-    if (at->object && rule.kind != RULE_NONE && (first_choice || !has_worked))
-        cache_put(key_of(at, CACHE_TRACED), &rule);
+    if (at->object && rule->kind != RULE_NONE && (first_choice || !has_worked))
+        cache_put(key_of(at, CACHE_TRACED), rule);
     else if (at->object && !has_worked && !lacks_return_register(&at->frame))
         remember_failure(at, failures);
-    return follow(walker, at, &rule, caller);
+    return follow(walker, at, rule, caller);
 }
 
 bool walk_step_by_table(struct walker *walker, struct position *at)
@@ -228,8 +233,16 @@ bool walk_step_by_table(struct walker *walker, struct position *at)
     struct position caller;
     if (!follow(walker, at, &at->rule, &caller))
         return false;
+    walker->followed = at->rule;
+    walker->lacked_tables = false;
     *at = caller;
     return true;
+}
+
+/* Whether AT's rule from the tables needs a register that is unknown.  */
+static bool lacks_register(const struct position *at)
+{
+    return !frame_knows(&at->frame, at->rule.cfa_register) || lacks_return_register(&at->frame);
 }
 
 enum step walk_step(struct walker *walker, struct position *at)
@@ -239,7 +252,9 @@ enum step walk_step(struct walker *walker, struct position *at)
     if (walk_step_by_table(walker, at))
         return STEP_MADE;
     struct position caller;
-    if (follow_code(walker, at, &caller)) {
+    if (follow_code(walker, at, &walker->followed, &caller)) {
+        /* A blocked thread may lack only the register that its tables name.  */
+        walker->lacked_tables = at->rule.kind != RULE_CALL || !lacks_register(at);
         *at = caller;
         return STEP_MADE;
     }

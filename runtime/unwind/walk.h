@@ -9,7 +9,8 @@
 struct walker {
     struct memory memory;
     const struct object *checked; /* for objects_find_code */
-    uint8_t stack_bytes[READ_GRANULE];
+    struct unwind_rule followed;  /* by the last step that was made */
+    bool lacked_tables;           /* in that step */
     uint8_t text_bytes[1024];
 };
 
@@ -29,8 +30,7 @@ enum step {
 /* Take PC for the return address that makecontext plants.  Context: start-up.  */
 void walk_set_coroutine_start(uintptr_t pc);
 
-/* OWN_STACK says that the stack is the calling thread's, and so cannot vanish.  */
-void walker_init(struct walker *walker, bool own_stack);
+void walker_init(struct walker *walker, struct window stack);
 
 /* Fill in AT's object and rule from its frame.  False if its pc should be a return address but
    follows no call, or is a GUESSED one in generated code.  */
@@ -41,6 +41,9 @@ enum step walk_step(struct walker *walker, struct position *at);
 
 /* The same, by the rule from the tables alone.  */
 bool walk_step_by_table(struct walker *walker, struct position *at);
+
+/* Whether AT, which is outermost, is the start of a process or thread, and not of a coroutine.  */
+bool walk_is_thread_start(struct walker *walker, const struct position *at);
 
 /* Where the tables say that AT's function begins, or 0.  */
 uintptr_t walk_function_entry(struct walker *walker, const struct position *at);

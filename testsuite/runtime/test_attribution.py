@@ -53,11 +53,12 @@ class Stacks(Attribution):
         for name in ("main", "ping", "pong", "shared"):
             self.assertBurned(report.total_seconds(name), 0.3)
 
-    def test_deep_stack_is_marked_as_cut(self):
+    def test_deep_stack_keeps_its_outer_frames(self):
         report = self.run_blame("deep")
         self.assertEqual(report.calls("pong"), 20_000)
         self.assertBurned(report.total_seconds("shared"), 0.3)
-        self.assertBurned(report.total_seconds("<cut>"), 0.3)
+        self.assertBurned(report.total_seconds("main"), 0.3)
+        self.assertSampled(report.total_seconds("<cut>"), 0)
 
 
 class NativeOpenMP(Attribution):

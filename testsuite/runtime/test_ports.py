@@ -129,10 +129,11 @@ class Signals(test_counts.Signals):
 
 
 class Stacks(test_attribution.Stacks):
-    def test_deep_stack_is_marked_as_cut(self):
+    def test_deep_stack_keeps_its_outer_frames(self):
         report = self.run_blame("deep")
         self.assertBurned(report.total_seconds("shared"), 0.3)
-        self.assertBurned(report.total_seconds("<cut>"), 0.3)
+        self.assertBurned(report.total_seconds("main"), 0.3)
+        self.assertSampled(report.total_seconds("<cut>"), 0)
 
 
 class Unwinding(test_unwind.Unwinding):

@@ -81,8 +81,7 @@ class AgainstBacktrace(Unwinder):
         self.assertConfirmed(self.verdict(2))
 
     def test_duktape_from_its_code_alone(self):
-        # Pushes of arguments in the interpreter's loop pass for prologues: see the README's limits.
-        self.least_whole, self.most_contradicted = 0.9, 0.25
+        self.least_whole, self.most_contradicted = 0.9, 0.02
         self.duktape(*self.judge(), *PROFILED)
         self.verdict(2, env={"WITHOUT_TABLES": "1"})
 
@@ -142,11 +141,9 @@ class InTheRuntime(Unwinder):
     def test_stack_within_the_depth_limit_is_whole(self):
         self.assertRooted(self.shapes(DEPTH_LIMIT - 12, 0.3)[1], "work")
 
-    def test_stack_past_the_depth_limit_is_marked(self):
+    def test_stack_past_the_depth_limit_is_whole(self):
         _, report = self.shapes(DEPTH_LIMIT + 1, 0.3)
-        # The same samples, but for the few that meet the recursion on its way down or up.
-        self.assertBurned(report.total_seconds("<cut>"), report.total_seconds("recurse"),
-                          handler=0, most=0.03)
+        self.assertRooted(report, "work")
         self.assertGreater(report.self_seconds("spin"), 0.4)
 
     def test_stacks_are_shortened_at_the_cap_on_memory(self):

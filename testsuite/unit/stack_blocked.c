@@ -21,8 +21,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
     unwind_interrupted(&full, context);
+    uint8_t bytes[READ_GRANULE];
     unwind_blocked(&bare, *(uintptr_t *)((char *)context + port_context_offset(PORT_SP)),
-                   full.pcs[0]);
+                   full.pcs[0], &WINDOW_OVER(bytes));
 }
 
 /* Where a leaf's return address is in a register, its caller is known by its entry or not at all.

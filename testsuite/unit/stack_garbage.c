@@ -97,7 +97,9 @@ int main(int argc, char **argv)
                 steady + random() % WORDS;
         unwind_interrupted(&stack, &context);
         frames += checked_depth(&stack);
-        unwind_blocked(&stack, (uintptr_t)(fleeting + random() % WORDS), junk(fleeting));
+        uint8_t bytes[READ_GRANULE];
+        unwind_blocked(&stack, (uintptr_t)(fleeting + random() % WORDS), junk(fleeting),
+                       &WINDOW_OVER(bytes));
         frames += checked_depth(&stack);
     }
     CHECK(errno == EDOM);

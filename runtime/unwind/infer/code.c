@@ -5,7 +5,8 @@
 enum {
     MOST_BEFORE_SYSTEM_CALL = 3, /* instructions */
     LONGEST_STUB = 6,
-    LONGEST_RUN = 160 /* bytes */
+    LONGEST_RUN = 160, /* bytes */
+    RUN_UP = 48        /* bytes */
 };
 
 void code_decode(struct window *text, uintptr_t pc, struct instruction *instruction)
@@ -74,6 +75,17 @@ bool code_is_stub(struct window *text, uintptr_t pc)
         pc = instruction.flow == FLOW_JUMP ? instruction.target : pc + instruction.size;
     }
     return false;
+}
+
+bool code_is_boundary(struct window *text, uintptr_t pc)
+{
+    uintptr_t at = pc - RUN_UP;
+    while (at < pc) {
+        struct instruction instruction;
+        code_decode(text, at, &instruction);
+        at += instruction.size ? instruction.size : PORT_CODE_ALIGNMENT;
+    }
+    return at == pc;
 }
 
 static bool runs_into(struct window *text, uintptr_t start, uintptr_t pc, bool past_calls)

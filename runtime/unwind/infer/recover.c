@@ -5,7 +5,6 @@
 #include "runtime/unwind/infer/code.h"
 #include "runtime/unwind/infer/trace.h"
 #include "runtime/unwind/port.h"
-#include "runtime/unwind/unwind.h"
 
 enum {
     WORD = sizeof(uintptr_t),
@@ -13,6 +12,7 @@ enum {
     LARGEST_LOST_FRAME = 4 << 10,
     LARGEST_LIBRARY_FRAME = 512,
     LARGEST_LEAF = 1 << 10,
+    MOST_FRAMES = 1 << 20,
     START_FRAMES = 3 /* libc's, outside main or a thread's routine */
 };
 
@@ -60,7 +60,7 @@ static bool find_frame_pointer(struct walker *walker, struct position *at)
            routines.  */
         uintptr_t callee = callee_of(walker, &caller);
         if ((callee == entry || !callee) &&
-            ends_within(walker, caller, callee ? UNWIND_MAX_DEPTH : START_FRAMES)) {
+            ends_within(walker, caller, callee ? MOST_FRAMES : START_FRAMES)) {
             *at = caller;
             return true;
         }
@@ -81,7 +81,7 @@ static bool find_stack_pointer(struct walker *walker, struct position *found, ui
 {
     for (uintptr_t size = WORD; size <= LARGEST_LIBRARY_FRAME; size += WORD) {
         found->frame = frame_at(found->frame.pc, slot + size);
-        if ((slot + size) % (2 * WORD) == 0 && ends_within(walker, *found, UNWIND_MAX_DEPTH))
+        if ((slot + size) % (2 * WORD) == 0 && ends_within(walker, *found, MOST_FRAMES))
             return true;
     }
     return false;
@@ -109,7 +109,7 @@ static bool is_grandparent(struct walker *walker, const struct position *leaf,
     if (rule.cfa_register != PORT_SP || leaf->rule.kind != RULE_CALL)
         frame_set(&found->frame, rule.cfa_register, slot - (uintptr_t)rule_return_slot(&rule));
     return frame_step(&found->frame, &walker->memory, &rule) && found->frame.pc == pc &&
-           ends_within(walker, *found, UNWIND_MAX_DEPTH);
+           ends_within(walker, *found, MOST_FRAMES);
 }
 
 /* A leaf has its return address in a register, so its caller is lost.  The next return address on

@@ -152,32 +152,6 @@ static bool keeps_return_address(const struct path *path)
     return PORT_CALL_PUSHES != 0 || add_origin(&unused, path, PORT_RETURN);
 }
 
-/* If not every path from ENTRY can be followed, the pc may be on one of the others.  Its frame is
-   then that of the function's body, as a switch or a call shows it.  */
-static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t entry,
-                       struct unwind_rule *rule)
-{
-    struct path body;
-    enum path_event body_event = PATH_NONE_LEFT;
-    paths_begin(paths, &trace->memory->text, entry, trace->frame->pc, PATH_BUDGET);
-    for (enum path_event event; (event = paths_next(paths)) != PATH_NONE_LEFT;) {
-        const struct path *path = &paths->current;
-        if (!keeps_return_address(path)) {
-            paths->ended = true;
-        } else if (event == PATH_GOAL) {
-            return offer_entering(trace, path, rule);
-        } else if (event != PATH_RETURN &&
-                   (body_event == PATH_NONE_LEFT ||
-                    (event == PATH_INDIRECT && path->registers[PORT_SP].offset < 0))) {
-            body = *path;
-            body_event = event;
-        }
-    }
-    return (body_event == PATH_INDIRECT ||
-            (body_event == PATH_CALL && (paths->overflow || !paths->budget))) &&
-           offer_entering(trace, &body, rule);
-}
-
 /* ARM's profiling hook is called after a push that the hook itself undoes.  */
 static bool calls_hook(struct window *text, uintptr_t pc)
 {
@@ -193,9 +167,61 @@ static bool grows_stack(struct window *text, uintptr_t pc)
     for (size_t i = 0; i < instruction.effect_count; i++) {
         const struct effect *effect = &instruction.effects[i];
         if (effect->kind == EFFECT_SET && effect->subject == PORT_SP && effect->base == PORT_SP)
-            return effect->operand < 0 && !calls_hook(text, pc + instruction.size);
+            return effect->operand < 0 && !calls_hook(text, pc + instruction.size) &&
+                   (PORT_CODE_ALIGNMENT > 1 || code_is_boundary(text, pc));
     }
     return false;
+}
+
+/* Whether PATH has undone the push that it began with.  It is then in an epilogue, which
+   trace_to_return deals with, or else the push was of a call's arguments and no prologue.  */
+static bool has_no_frame(const struct path *path)
+{
+    return value_is_from(path->registers[PORT_SP], PORT_SP) && path->registers[PORT_SP].offset >= 0;
+}
+
+/* Whether PATHS, which is at its goal, undoes its push before it has made two more calls.  */
+static bool is_among_arguments(struct paths *paths)
+{
+    paths->goal = 0;
+    paths->ended = false;
+    for (int calls = 0; calls < 2; calls++) {
+        enum path_event event = paths_next(paths);
+        if (event != PATH_NONE_LEFT && has_no_frame(&paths->current))
+            return true;
+        if (event != PATH_CALL)
+            break;
+    }
+    return false;
+}
+
+/* If not every path from ENTRY can be followed, the pc may be on one of the others.  Its frame is
+   then that of the function's body, as a switch or a call shows it.  */
+static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t entry,
+                       struct unwind_rule *rule)
+{
+    struct path body;
+    enum path_event body_event = PATH_NONE_LEFT;
+    /* Where a call pushes its return address, any push may pass for a prologue.  */
+    bool is_searched = PORT_CALL_PUSHES && entry != trace->entry && entry != trace->frame->pc &&
+                       grows_stack(&trace->memory->text, entry);
+    paths_begin(paths, &trace->memory->text, entry, trace->frame->pc, PATH_BUDGET);
+    for (enum path_event event; (event = paths_next(paths)) != PATH_NONE_LEFT;) {
+        const struct path *path = &paths->current;
+        if (!keeps_return_address(path) || (is_searched && has_no_frame(path))) {
+            paths->ended = true;
+        } else if (event == PATH_GOAL) {
+            return offer_entering(trace, path, rule) && !(is_searched && is_among_arguments(paths));
+        } else if (event != PATH_RETURN &&
+                   (body_event == PATH_NONE_LEFT ||
+                    (event == PATH_INDIRECT && path->registers[PORT_SP].offset < 0))) {
+            body = *path;
+            body_event = event;
+        }
+    }
+    return (body_event == PATH_INDIRECT ||
+            (body_event == PATH_CALL && (paths->overflow || !paths->budget))) &&
+           offer_entering(trace, &body, rule);
 }
 
 /* The nearest instruction that grows the stack, before PC and above LIMIT; or 0.  Blocks that have
