@@ -69,7 +69,7 @@ static bool follows(const struct trace *trace, const struct unwind_rule *rule)
 static void unwind_from(const struct object *object, uintptr_t pc, bool interrupted)
 {
     uint8_t stack_bytes[256], text_bytes[1024];
-    struct memory memory = {WINDOW_OVER(stack_bytes), WINDOW_OVER(text_bytes)};
+    struct memory memory = {.stack = WINDOW_OVER(stack_bytes), .text = WINDOW_OVER(text_bytes)};
     struct window *text = &memory.text;
     struct frame frame = {.pc = pc, .interrupted = interrupted};
     for (unsigned number = 0; number < PORT_REGISTERS; number++)

@@ -155,12 +155,11 @@ static void *lane(void *unused)
     return unused;
 }
 
-static void look(void *unused)
+static void *watch(void *unused)
 {
-    (void)unused;
-    for (struct thread *thread = thread_list_first(); thread && state_recording();
-         thread = thread->next)
-        thread_sample_wait(thread);
+    for (; lanes_left; usleep(1000))
+        thread_list_sample_waits(0);
+    return unused;
 }
 
 int main(int argc, char **argv)
@@ -171,10 +170,11 @@ int main(int argc, char **argv)
     pthread_t lanes[LANES];
     for (int i = 0; i < LANES; i++)
         pthread_create(&lanes[i], NULL, lane, NULL);
+    pthread_t watcher;
+    pthread_create(&watcher, NULL, watch, NULL);
     while (lanes_left) {
         control_dump("part.out", false);
         atomic_fetch_add_explicit(&dumps, 1, memory_order_relaxed);
-        lock_run(LOCK_WAIT, look, NULL);
         if (strcmp(mode, "control") == 0) {
             control_record(false);
             control_reset();
@@ -184,6 +184,7 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < LANES; i++)
         pthread_join(lanes[i], NULL);
+    pthread_join(watcher, NULL);
     /* Ended threads are retired by one that finds the lock free, which it may not have been yet. */
     pthread_t last;
     pthread_create(&last, NULL, only_attach, thread_prepare(0, NULL));
