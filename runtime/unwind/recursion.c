@@ -51,6 +51,11 @@ void recursion_learn(struct shortcuts *shortcuts, uintptr_t pc, const struct unw
     shortcuts->changed |= changed;
 }
 
+static uintptr_t displaced(uintptr_t address, intptr_t offset)
+{
+    return address + (uintptr_t)offset;
+}
+
 /* Where the thread's stack is not known yet, or is a coroutine's: find the readable pages from
    ADDRESS up, so that many frames share a system call.  Go no further than the DISTANCE come so
    far.
@@ -77,14 +82,14 @@ bool recursion_skip(const struct shortcuts *shortcuts, struct frame *frame, stru
         __builtin_prefetch((const void *)(cfa + (cfa - sp) * PREFETCH_FRAMES));
         if (cfa - sp - 1 >= LARGEST_FRAME)
             break;
-        uintptr_t slot = cfa + (uintptr_t)step->return_offset;
+        uintptr_t slot = displaced(cfa, step->return_offset);
         if (!range_holds(memory->direct, slot) && memory->stack.lasting &&
             sp - frame->registers[PORT_SP] > READ_GRANULE)
             memory->direct = probe_ahead(slot - sizeof slot, sp - frame->registers[PORT_SP]);
         uintptr_t pc, outer_fp = fp;
         if (!memory_stack_word(memory, slot, &pc) ||
             (step->frame_pointer_offset &&
-             !memory_stack_word(memory, cfa + (uintptr_t)step->frame_pointer_offset, &outer_fp)))
+             !memory_stack_word(memory, displaced(cfa, step->frame_pointer_offset), &outer_fp)))
             break;
         pc = port_strip_signature(pc);
         const struct shortcut *next = pc == step->pc ? step : find(shortcuts, pc);
