@@ -3,5 +3,7 @@ gmonfmt_freestanding += \
 	gmonfmt/base/cursor.c gmonfmt/base/cursor.h \
 	gmonfmt/base/number.h \
 	gmonfmt/base/pages.h \
+	gmonfmt/base/pair_map.c gmonfmt/base/pair_map.h \
+	gmonfmt/base/route.c gmonfmt/base/route.h \
 	gmonfmt/base/sort.c gmonfmt/base/sort.h
 gmonfmt_hosted += gmonfmt/base/pages.c

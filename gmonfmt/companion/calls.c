@@ -146,18 +146,30 @@ static const struct sighting *jumper_to(struct resolver *resolver, place_t from,
     return jumper;
 }
 
-static struct call resolve_pg(struct resolver *resolver, const struct companion_arc *arc)
+static bool descends_from(const struct symbol *fragment, const struct symbol *ancestor)
 {
-    struct call call = {.callee = call_before(arc->self), .count = arc->count};
-    call.caller = call.site = call_before(arc->from);
+    for (const struct symbol *parent = fragment->parent; parent; parent = parent->parent)
+        if (parent == ancestor)
+            return true;
+    return false;
+}
+
+static struct call resolve_pg(struct resolver *resolver, struct tail_share share)
+{
+    struct call call = {
+        .callee = call_before(share.self), .count = share.count, .ambiguous = share.ambiguous};
+    call.caller = call.site = share.jump ? share.jump : call_before(share.from);
     const struct symbol *callee = symbol_at(resolver, call.callee);
     if (!callee || callee->fragment == FRAGMENT_NONE)
         return call;
 
-    const struct sighting *jumper = jumper_to(resolver, arc->from, callee);
-    if (jumper)
+    const struct sighting *jumper = share.jump ? NULL : jumper_to(resolver, share.from, callee);
+    if (jumper) {
         call.caller = call.site = jumper->self;
-    call.internal = jumper || callee->fragment == FRAGMENT_REGION;
+        call.ambiguous = false;
+    }
+    call.internal = jumper || callee->fragment == FRAGMENT_REGION ||
+                    (share.jump && descends_from(callee, frame_at(resolver, share.jump)));
     if (callee->fragment == FRAGMENT_PART) {
         /* A .part fragment that calls itself is a real recursive call, in which the compiler
            inlined the function's opening test.  */
@@ -190,8 +202,14 @@ static struct call resolve_announced(struct resolver *resolver, const struct com
     return call;
 }
 
+static void add_call(struct call_list *list, struct call call)
+{
+    if (call.count)
+        buffer_append(&list->store, &call, sizeof call);
+}
+
 bool calls_resolve(struct call_list *list, const struct companion_thread *thread,
-                   symbol_finder *find, void *context)
+                   symbol_finder *find, void *context, struct tail_calls *tails)
 {
     struct resolver resolver = {list, thread, find, context, false};
     list->count = 0;
@@ -199,16 +217,21 @@ bool calls_resolve(struct call_list *list, const struct companion_thread *thread
     buffer_truncate(&list->scratch, 0);
     if (!list_entries(&resolver))
         return false;
+    size_t share_count = 0;
+    const struct tail_share *shares = tails ? tail_calls_share(tails, &share_count) : NULL;
     for (size_t i = 0; i < thread->arc_count; i++) {
         const struct companion_arc *arc = &thread->arcs[i];
-        struct call call =
-            arc->site ? resolve_announced(&resolver, arc) : resolve_pg(&resolver, arc);
-        if (call.count)
-            buffer_append(&list->store, &call, sizeof call);
+        struct tail_share whole = {.from = arc->from, .self = arc->self, .count = arc->count};
+        if (arc->site)
+            add_call(list, resolve_announced(&resolver, arc));
+        else if (!tails || !tail_calls_replace(tails, i))
+            add_call(list, resolve_pg(&resolver, whole));
     }
+    for (size_t i = 0; i < share_count; i++)
+        add_call(list, resolve_pg(&resolver, shares[i]));
     list->calls = (const struct call *)list->store.data;
     list->count = list->store.size / sizeof *list->calls;
-    return !list->store.failed && !list->scratch.failed;
+    return !list->store.failed && !list->scratch.failed && !(tails && tail_calls_failed(tails));
 }
 
 void call_list_fini(struct call_list *list)

@@ -3,11 +3,7 @@
 #ifndef GMONFMT_COMPANION_CALLS_H
 #define GMONFMT_COMPANION_CALLS_H
 
-#include "gmonfmt/companion/companion.h"
-#include "gmonfmt/symbols/symtab.h"
-
-/* The symbol that holds PLACE, from a table that has been through fragments_link, or NULL.  */
-typedef const struct symbol *symbol_finder(void *context, place_t place);
+#include "gmonfmt/companion/tail_calls.h"
 
 /* Each place lies within the function concerned and can be looked up as it is.  */
 struct call {
@@ -15,8 +11,9 @@ struct call {
     place_t callee; /* for an inlined function, its address, which may be a PLT stub */
     place_t site;   /* the instruction that made the call, or where the inlined copy begins */
     uint64_t count;
-    bool inlined;  /* the callee is an inlined copy, seen by -finstrument-functions */
-    bool internal; /* a function entered its own fragment: no call once fragments are folded */
+    bool inlined;   /* the callee is an inlined copy, seen by -finstrument-functions */
+    bool internal;  /* a function entered its own fragment: no call once fragments are folded */
+    bool ambiguous; /* tail calls may lie between CALLER and CALLEE, and it is not known which */
 };
 
 /* Start with all zeros.  The list reuses its memory from one thread to the next.  */
@@ -28,9 +25,10 @@ struct call_list {
 };
 
 /* Replace LIST's calls by those of THREAD.  A pair of functions may occur more than once.  A
-   function with both kinds of instrumentation is counted once.  False if memory ran out.  */
+   function with both kinds of instrumentation is counted once.  Tail calls go to their true callers
+   unless TAILS, which must have begun THREAD, is NULL.  False if memory ran out.  */
 bool calls_resolve(struct call_list *list, const struct companion_thread *thread,
-                   symbol_finder *find, void *context);
+                   symbol_finder *find, void *context, struct tail_calls *tails);
 
 void call_list_fini(struct call_list *list);
 

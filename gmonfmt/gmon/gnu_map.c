@@ -44,6 +44,7 @@ bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
     struct parse_error error;
     if (!executable || !elf_open(&elf, executable, size, &error))
         return true;
+    map->elf = elf;
     if (wanted)
         symtab_subset_apply(wanted, &elf, prefix);
     if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))

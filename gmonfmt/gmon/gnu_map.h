@@ -14,6 +14,7 @@ struct gnu_spot {
 };
 
 struct gnu_map {
+    struct elf_file elf;
     struct symtab symbols; /* every function, with its true size */
     bool moves;            /* false if addresses are written as recorded */
     /* The runtime's three bucket symbols, which take time and calls that no function can.  Each is

@@ -7,6 +7,8 @@
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/gnu_map.h"
 
+#include <elf.h>
+
 enum {
     NS_PER_SECOND = 1000000000,
     DEFAULT_RATE = 100,
@@ -14,7 +16,9 @@ enum {
        more, it covers four.  */
     LARGE_TEXT = 1 << 20,
     /* Merge a list of sums when it reaches twice its last merged size plus this many bytes.  */
-    MERGE_BYTES = 1 << 20
+    MERGE_BYTES = 1 << 20,
+    /* A function calls its hook within this many bytes of its start, nearly always.  */
+    PROLOGUE_BYTES = 64
 };
 
 /* Time by bin (MINOR unused), or calls by caller and callee.  */
@@ -32,6 +36,7 @@ struct converter {
     struct gnu_map map;
     struct weigher weigher;
     struct call_list calls;
+    struct tail_calls tails;
     struct gmon_histogram histogram;
     unsigned bin_size;
     struct sums time, arcs;
@@ -128,6 +133,19 @@ static void charge(struct converter *converter, struct gnu_spot spot, uint64_t n
         add(&converter->time, (struct sum){bin, 0, ns});
 }
 
+/* Move SPOT, which is the frame at CALLER's, to the last function of the executable that is known
+   to have jumped on the way to CALLEE.  */
+static void follow_tail_calls(struct converter *converter, place_t caller, place_t callee,
+                              struct gnu_spot *spot)
+{
+    struct tail_chain chain = tail_calls_chain(&converter->tails, caller, callee);
+    for (size_t i = 1; i < chain.count; i++) {
+        struct gnu_spot jumper;
+        if (gnu_map_place(&converter->map, chain.frames[i].place, &jumper))
+            *spot = jumper;
+    }
+}
+
 static bool convert_time(struct converter *converter, const struct companion_thread *thread)
 {
     const struct gnu_map *map = &converter->map;
@@ -137,8 +155,12 @@ static bool convert_time(struct converter *converter, const struct companion_thr
         return false;
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
-        if (!gnu_map_place(map, node->place, &spots[i]))
+        if (!gnu_map_place(map, node->place, &spots[i])) {
+            place_t caller = node->parent && map->moves ? thread->nodes[node->parent - 1].place : 0;
             spots[i] = node->parent && map->moves ? spots[node->parent - 1] : map->outside;
+            if (caller && node->place)
+                follow_tail_calls(converter, caller, node->place, &spots[i]);
+        }
         charge(converter, node->kind == NODE_OVERHEAD ? map->overhead : spots[i],
                converter->weigher.node_ns[i]);
     }
@@ -150,7 +172,8 @@ static bool convert_time(struct converter *converter, const struct companion_thr
 static bool convert_calls(struct converter *converter, const struct companion_thread *thread)
 {
     struct gnu_map *map = &converter->map;
-    if (!calls_resolve(&converter->calls, thread, gnu_map_symbol, map))
+    if (!calls_resolve(&converter->calls, thread, gnu_map_symbol, map,
+                       map->moves ? &converter->tails : NULL))
         return false;
     for (size_t i = 0; i < converter->calls.count; i++) {
         const struct call *call = &converter->calls.calls[i];
@@ -171,6 +194,49 @@ static void want(struct symtab_subset *wanted, place_t place)
         symtab_subset_want(wanted, place_address(place));
 }
 
+/* Want the callee of the call that returns to FROM.  Unless that seems to be the function that
+   holds REACHED, tail calls may lie between, so both are to be followed.  CODE may be empty.  */
+static void want_callee(struct symtab_subset *wanted, const struct machine_code *code, place_t from,
+                        place_t reached)
+{
+    bool inside = place_object(reached) == PLACE_EXECUTABLE;
+    /* Only a symbol would tell whether ARM code is Thumb.  */
+    int modes = !code->size || place_object(from) != PLACE_EXECUTABLE ? 0
+                : code->elf->machine == EM_ARM                        ? 2
+                                                                      : 1;
+    for (int thumb = 0; thumb < modes; thumb++) {
+        struct branch call = branch_before(code, thumb, place_address(from));
+        if (call.way != BRANCH_DIRECT)
+            continue;
+        if (inside && place_address(reached) - call.target < PROLOGUE_BYTES) {
+            symtab_subset_want(wanted, call.target);
+            return;
+        }
+        symtab_subset_follow(wanted, call.target);
+    }
+    if (inside)
+        symtab_subset_follow(wanted, place_address(reached));
+}
+
+static void want_thread(struct symtab_subset *wanted, const struct machine_code *code,
+                        const struct companion_thread *thread)
+{
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct companion_node *node = &thread->nodes[i];
+        want(wanted, node->place);
+        if (node->parent && node->place && place_object(node->place) != PLACE_EXECUTABLE)
+            want_callee(wanted, code, thread->nodes[node->parent - 1].place + 1, node->place);
+    }
+    for (size_t i = 0; i < thread->arc_count; i++) {
+        const struct companion_arc *arc = &thread->arcs[i];
+        want(wanted, arc->from);
+        want(wanted, arc->self);
+        want(wanted, arc->site);
+        if (!arc->site)
+            want_callee(wanted, code, arc->from, arc->self);
+    }
+}
+
 static bool map_executable(struct converter *converter, struct companion_reader *reader,
                            const struct to_gmon_input *input)
 {
@@ -179,20 +245,31 @@ static bool map_executable(struct converter *converter, struct companion_reader 
     symtab_subset_init(&wanted, code->low, code->high - code->low);
     struct companion_thread thread;
     struct parse_error error;
-    while (companion_next_thread(reader, &thread, &error)) {
-        for (size_t i = 0; i < thread.node_count; i++)
-            want(&wanted, thread.nodes[i].place);
-        for (size_t i = 0; i < thread.arc_count; i++) {
-            want(&wanted, thread.arcs[i].from);
-            want(&wanted, thread.arcs[i].self);
-            want(&wanted, thread.arcs[i].site);
-        }
-    }
+    struct elf_file elf;
+    struct machine_code text = {0};
+    if (input->executable && elf_open(&elf, input->executable, input->executable_size, &error))
+        machine_segment(&text, &elf, code->low + (code->high - code->low) / 2);
+    error.cause = NULL;
+    while (companion_next_thread(reader, &thread, &error))
+        want_thread(&wanted, &text, &thread);
     companion_rewind_threads(reader);
     bool mapped = !error.cause && gnu_map_init(&converter->map, input->executable,
                                                input->executable_size, &wanted, input->raw);
     symtab_subset_fini(&wanted);
     return mapped;
+}
+
+static const struct elf_file *executable_file(void *map, place_t place)
+{
+    return place_object(place) == PLACE_EXECUTABLE ? &((struct gnu_map *)map)->elf : NULL;
+}
+
+/* GNU gprof sees no library, so none is read.  */
+static place_t unread_import(void *map, const char *name)
+{
+    (void)map;
+    (void)name;
+    return PLACE_UNREAD;
 }
 
 static bool convert_threads(struct converter *converter, struct companion_reader *reader)
@@ -207,9 +284,15 @@ static bool convert_threads(struct converter *converter, struct companion_reader
     if (error.cause)
         return false;
     companion_rewind_threads(reader);
-    while (companion_next_thread(reader, &thread, &error))
+    converter->tails.reader.program = (struct program){.context = &converter->map,
+                                                       .find = gnu_map_symbol,
+                                                       .file = executable_file,
+                                                       .import = unread_import};
+    while (companion_next_thread(reader, &thread, &error)) {
+        tail_calls_begin(&converter->tails, &thread);
         if (!convert_time(converter, &thread) || !convert_calls(converter, &thread))
             return false;
+    }
     charge(converter, converter->map.outside, converter->weigher.unseen_ns);
     charge(converter, converter->map.overhead, reader->process.runtime_ns);
     merge(&converter->time);
@@ -286,6 +369,7 @@ bool companion_to_gmon(struct buffer *gmon, const struct to_gmon_input *input)
     weigher_fini(&converter.weigher);
     gnu_map_fini(&converter.map);
     call_list_fini(&converter.calls);
+    tail_calls_fini(&converter.tails);
     buffer_fini(&converter.time.items);
     buffer_fini(&converter.arcs.items);
     buffer_fini(&converter.spots);

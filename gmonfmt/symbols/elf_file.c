@@ -284,7 +284,8 @@ bool elf_symbol(const struct elf_symbols *symbols, uint32_t index, struct elf_sy
         read_symbol(symbols, index, 8, symbol);
     else
         read_symbol(symbols, index, 4, symbol);
-    if (symbols->thumb && (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC))
-        symbol->address &= ~UINT64_C(1);
+    symbol->thumb = symbols->thumb && (symbol->address & 1) &&
+                    (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC);
+    symbol->address -= symbol->thumb;
     return true;
 }

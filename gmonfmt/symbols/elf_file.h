@@ -59,6 +59,7 @@ struct elf_symbol {
     uint64_t size;
     uint32_t section; /* an index, or SHN_UNDEF, SHN_ABS... */
     uint8_t type, binding, visibility;
+    bool thumb; /* it had that bit */
 };
 
 struct elf_symbols {

@@ -1,32 +1,12 @@
 #include "gmonfmt/symbols/machine.h"
 
-#include "gmonfmt/base/number.h"
+#include "gmonfmt/symbols/machine_fields.h"
 
 #include <elf.h>
 
 enum {
     REGISTERS = 32
 };
-
-/* Instructions are little-endian whatever the data are.  Bytes outside the code read as zero.  */
-static inline uint32_t word_at(const struct machine_code *code, uint64_t offset)
-{
-    struct cursor cursor = cursor_make(code->bytes, code->size, 0, false);
-    cursor_bytes(&cursor, offset);
-    return cursor_left(&cursor) >= 4 ? cursor_u32(&cursor)
-                                     : (uint32_t)cursor_uint(&cursor, cursor_left(&cursor) % 4);
-}
-
-static uint64_t extend_sign(uint64_t value, unsigned width)
-{
-    uint64_t sign = UINT64_C(1) << (width - 1);
-    return (value ^ sign) - sign;
-}
-
-static uint64_t wrap(const struct machine_code *code, uint64_t address)
-{
-    return code->elf->pointer_size == 8 ? address : (uint32_t)address;
-}
 
 static void report(const struct machine_code *code, const struct machine_search *search,
                    uint64_t address)
@@ -177,16 +157,6 @@ static void thumb_references(const struct machine_code *code, const struct machi
     }
 }
 
-static uint64_t riscv_upper(uint32_t word)
-{
-    return extend_sign(word & 0xfffff000, 32);
-}
-
-static uint64_t riscv_lower(uint32_t word)
-{
-    return extend_sign(word >> 20, 12);
-}
-
 static size_t riscv_stub(const struct machine_code *code, size_t offset, uint64_t *slot)
 {
     uint32_t upper = word_at(code, offset);
@@ -211,10 +181,7 @@ static void riscv_references(const struct machine_code *code, const struct machi
             report(code, search,
                    bases[bit_field(word, 15, 5)] + riscv_lower(word)); /* addi, jalr */
         else if ((word & 0x7f) == 0x6f)                                /* jal */
-            report(code, search,
-                   pc + extend_sign(bit_field(word, 31, 1) << 20 | bit_field(word, 12, 8) << 12 |
-                                        bit_field(word, 20, 1) << 11 | bit_field(word, 21, 10) << 1,
-                                    21));
+            report(code, search, pc + riscv_distance(word));
     }
 }
 
@@ -225,6 +192,20 @@ uint64_t machine_got(const struct elf_file *elf)
                                       elf_section_named(elf, ".got", &section))
                ? section.address
                : 0;
+}
+
+bool machine_segment(struct machine_code *code, const struct elf_file *elf, uint64_t address)
+{
+    struct elf_segment segment;
+    for (uint32_t i = 0; elf_segment(elf, i, &segment); i++) {
+        if (segment.type == PT_LOAD && segment.data &&
+            address - segment.address < segment.file_size) {
+            *code = (struct machine_code){elf, machine_got(elf), segment.address, segment.data,
+                                          (size_t)segment.file_size};
+            return true;
+        }
+    }
+    return false;
 }
 
 size_t machine_stub(const struct machine_code *code, size_t offset, uint64_t *slot)

@@ -16,6 +16,9 @@ struct machine_code {
 /* The address that position-independent i386 code keeps in a register.  */
 uint64_t machine_got(const struct elf_file *elf);
 
+/* Set CODE to the whole segment of ELF that holds ADDRESS.  False if there is none.  */
+bool machine_segment(struct machine_code *code, const struct elf_file *elf, uint64_t address);
+
 /* If a PLT stub begins at OFFSET, set *SLOT to the address of the pointer that it jumps through and
    return how many bytes were decoded; else return 0.  */
 size_t machine_stub(const struct machine_code *code, size_t offset, uint64_t *slot);

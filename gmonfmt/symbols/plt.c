@@ -56,29 +56,64 @@ static uint64_t slot_contents(const struct elf_file *elf, uint64_t slot)
     return cursor_addr(&cursor);
 }
 
+/* The entries of one section of relocations.  */
+struct relocations {
+    const struct elf_file *elf;
+    bool has_addends;
+    struct cursor entries;
+    struct elf_symbols symbols;
+};
+
+struct relocation {
+    uint64_t slot, addend;
+    uint32_t symbol;
+};
+
+/* False if SECTION holds none that the dynamic linker applies.  */
+static bool open_relocations(struct relocations *list, const struct elf_file *elf,
+                             const struct elf_section *section)
+{
+    if (!(section->flags & SHF_ALLOC) || (section->type != SHT_RELA && section->type != SHT_REL))
+        return false;
+    *list = (struct relocations){.elf = elf,
+                                 .has_addends = section->type == SHT_RELA,
+                                 .entries = elf_cursor(elf, section->data, section->size)};
+    struct elf_section table;
+    if (elf_section(elf, section->link, &table))
+        elf_symbols_open(&list->symbols, elf, &table);
+    return true;
+}
+
+static bool next_relocation(struct relocations *list, struct relocation *relocation)
+{
+    struct cursor *entries = &list->entries;
+    relocation->slot = cursor_addr(entries);
+    relocation->symbol =
+        (uint32_t)(cursor_addr(entries) >> (list->elf->pointer_size == 8 ? 32 : 8));
+    relocation->addend = list->has_addends ? cursor_addr(entries) : 0;
+    return !entries->failed;
+}
+
+static const char *name_of(const struct relocations *list, const struct relocation *relocation)
+{
+    struct elf_symbol symbol;
+    return elf_symbol(&list->symbols, relocation->symbol, &symbol) ? symbol.name : "";
+}
+
 static void name_stubs(struct plt_stub *stubs, const struct buffer *sorted_jumps,
-                       const struct elf_file *elf, const struct elf_section *relocations)
+                       struct relocations *list)
 {
     const struct jump *jumps = (const struct jump *)sorted_jumps->data;
-    struct elf_section table;
-    struct elf_symbols symbols = {0};
-    if (elf_section(elf, relocations->link, &table))
-        elf_symbols_open(&symbols, elf, &table);
-
-    struct cursor entries = elf_cursor(elf, relocations->data, relocations->size);
-    while (cursor_left(&entries)) {
-        uint64_t slot = cursor_addr(&entries);
-        uint32_t index = (uint32_t)(cursor_addr(&entries) >> (elf->pointer_size == 8 ? 32 : 8));
-        uint64_t addend = relocations->type == SHT_RELA ? cursor_addr(&entries) : 0;
+    for (struct relocation relocation; next_relocation(list, &relocation);) {
+        uint64_t slot = relocation.slot;
         size_t rank = slot < jumps->slot ? 0 : sort_rank(sorted_jumps, sizeof *jumps, slot);
-        if (entries.failed || !rank || jumps[rank - 1].slot != slot)
+        if (!rank || jumps[rank - 1].slot != slot)
             continue;
         struct plt_stub *stub = &stubs[jumps[rank - 1].stub];
-        struct elf_symbol symbol;
-        stub->callee = elf_symbol(&symbols, index, &symbol) ? symbol.name : "";
+        stub->callee = name_of(list, &relocation);
         if (!*stub->callee)
-            stub->resolver = relocations->type == SHT_RELA ? addend : slot_contents(elf, slot);
-        if (elf->machine == EM_ARM)
+            stub->resolver = list->has_addends ? relocation.addend : slot_contents(list->elf, slot);
+        if (list->elf->machine == EM_ARM)
             stub->resolver &= ~UINT64_C(1);
     }
 }
@@ -110,9 +145,9 @@ bool plt_find_stubs(struct buffer *stubs, const struct elf_file *elf)
     }
     bool enough = !stubs->failed && sort_by_key(&jumps, sizeof(struct jump));
     for (uint32_t i = 1, seen = 0; seen < MAX_SECTIONS && elf_section(elf, i, &section); i++) {
-        if (enough && jumps.size && (section.flags & SHF_ALLOC) &&
-            (section.type == SHT_RELA || section.type == SHT_REL)) {
-            name_stubs((struct plt_stub *)stubs->data, &jumps, elf, &section);
+        struct relocations list;
+        if (enough && jumps.size && open_relocations(&list, elf, &section)) {
+            name_stubs((struct plt_stub *)stubs->data, &jumps, &list);
             seen++;
         }
     }
@@ -120,4 +155,26 @@ bool plt_find_stubs(struct buffer *stubs, const struct elf_file *elf)
     if (enough)
         tidy(stubs);
     return enough;
+}
+
+/* Relocations also fill variables, which the program may then change.  */
+void plt_find_imports(struct buffer *imports, const struct elf_file *elf)
+{
+    struct elf_section got, plt_got, section;
+    if (!elf_section_named(elf, ".got", &got))
+        got.address = got.size = 0;
+    if (!elf_section_named(elf, ".got.plt", &plt_got))
+        plt_got.address = plt_got.size = 0;
+    for (uint32_t i = 1, seen = 0; seen < MAX_SECTIONS && elf_section(elf, i, &section); i++) {
+        struct relocations list;
+        if (!open_relocations(&list, elf, &section))
+            continue;
+        seen++;
+        for (struct relocation relocation; next_relocation(&list, &relocation);) {
+            uint64_t slot = relocation.slot;
+            if (slot - got.address < got.size || slot - plt_got.address < plt_got.size)
+                buffer_append(imports, &(struct plt_import){slot, name_of(&list, &relocation)},
+                              sizeof(struct plt_import));
+        }
+    }
 }

@@ -18,4 +18,14 @@ bool plt_is_section(const struct elf_section *section);
    memory ran out.  */
 bool plt_find_stubs(struct buffer *stubs, const struct elf_file *elf);
 
+/* A slot of the global offset table that the dynamic linker fills with a function's address.  */
+struct plt_import {
+    uint64_t slot;
+    const char *name; /* "" where an indirect function of the same file chooses it */
+};
+
+/* Append a struct plt_import for each slot that a stub, or code built with -fno-plt, can branch
+   through.  */
+void plt_find_imports(struct buffer *imports, const struct elf_file *elf);
+
 #endif

@@ -29,6 +29,7 @@ struct symbol {
     bool global : 1;   /* or weak */
     bool function : 1; /* typed as one, unlike a mere label */
     bool plt : 1;      /* a stub, named "callee@plt" */
+    bool thumb : 1;    /* its code is ARM's Thumb */
     /* Set by symtab_init_gnu: GNU gprof should take this name, but releases up to at least 2.46
        drop it, because they read past its end into the next name of the string table.  */
     bool unreliable : 1;

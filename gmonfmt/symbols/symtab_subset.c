@@ -1,5 +1,7 @@
 #include "gmonfmt/symbols/symtab_subset.h"
 
+#include "gmonfmt/base/sort.h"
+#include "gmonfmt/symbols/branch.h"
 #include "gmonfmt/symbols/fragment.h"
 
 #include <elf.h>
@@ -12,6 +14,8 @@ enum {
     REACH = 4,
     /* A symbol that spans more granules than this is always kept, to save checking each.  */
     MOST_GRANULES = 1 << 10,
+    /* How many jumps in a row are followed.  Each costs a pass over the symbols.  */
+    MOST_JUMPS = 4,
     FAMILY_BITS = 1 << 17,
     LONGEST_FAMILY_NAME = 256
 };
@@ -40,6 +44,7 @@ void symtab_subset_init(struct symtab_subset *subset, uint64_t low, uint64_t siz
 void symtab_subset_fini(struct symtab_subset *subset)
 {
     buffer_fini(&subset->wanted);
+    buffer_fini(&subset->followed);
     buffer_fini(&subset->indexes);
 }
 
@@ -78,6 +83,50 @@ void symtab_subset_want(struct symtab_subset *subset, uint64_t address)
         return;
     want_span(subset, span_of(subset, address - REACH, REACH));
     want_span(subset, span_of(subset, address, REACH));
+}
+
+void symtab_subset_follow(struct symtab_subset *subset, uint64_t address)
+{
+    if (address - subset->low >= subset->size)
+        return;
+    symtab_subset_want(subset, address);
+    buffer_append(&subset->followed, &address, sizeof address);
+}
+
+static bool holds_any(const struct elf_symbol *symbol, const struct buffer *sorted)
+{
+    size_t rank = sort_rank(sorted, sizeof(uint64_t), symbol->address + symbol->size - 1);
+    return rank && ((const uint64_t *)sorted->data)[rank - 1] >= symbol->address;
+}
+
+static void follow_function(struct symtab_subset *subset, const struct elf_file *elf,
+                            const struct elf_symbol *symbol)
+{
+    struct branch_scan scan = {.code = {elf, 0, symbol->address,
+                                        elf_bytes_at(elf, symbol->address, symbol->size),
+                                        (size_t)symbol->size},
+                               .thumb = symbol->thumb};
+    for (struct branch branch; scan.code.bytes && branch_next(&scan, &branch);)
+        if (branch.kind == BRANCH_JUMP && branch.way == BRANCH_DIRECT)
+            symtab_subset_follow(subset, branch.target);
+}
+
+static bool follow_jumps(struct symtab_subset *subset, const struct elf_file *elf,
+                         const struct elf_symbols *symbols)
+{
+    for (int round = 0; round < MOST_JUMPS && subset->followed.size; round++) {
+        if (!sort_by_key(&subset->followed, sizeof(uint64_t)))
+            return false;
+        struct buffer sorted = subset->followed;
+        subset->followed = (struct buffer){0};
+        struct elf_symbol symbol;
+        for (uint32_t i = 1; elf_symbol(symbols, i, &symbol); i++)
+            if (symbol.type == STT_FUNC && symbol.size && is_wanted(subset, &symbol) &&
+                holds_any(&symbol, &sorted))
+                follow_function(subset, elf, &symbol);
+        buffer_fini(&sorted);
+    }
+    return !subset->followed.failed;
 }
 
 /* Extend each wanted stretch back to a granule in which a function starts, since a symbol with no
@@ -150,8 +199,8 @@ void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, con
     struct elf_section section;
     struct elf_symbols symbols;
     if (subset->wanted.failed || !elf_section_of_type(elf, SHT_SYMTAB, &section) ||
-        !elf_symbols_open(&symbols, elf, &section) || !reach_back(subset, &symbols) ||
-        !want_kin(subset, &symbols, prefix))
+        !elf_symbols_open(&symbols, elf, &section) || !follow_jumps(subset, elf, &symbols) ||
+        !reach_back(subset, &symbols) || !want_kin(subset, &symbols, prefix))
         return;
     struct elf_symbol symbol;
     for (uint32_t i = 0; elf_symbol(&symbols, i, &symbol); i++)

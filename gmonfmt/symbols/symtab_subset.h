@@ -9,7 +9,8 @@
 /* All fields are private.  */
 struct symtab_subset {
     uint64_t low, size;
-    struct buffer wanted; /* a bit for each granule of code */
+    struct buffer wanted;   /* a bit for each granule of code */
+    struct buffer followed; /* addresses */
     struct buffer indexes;
 };
 
@@ -19,6 +20,9 @@ void symtab_subset_fini(struct symtab_subset *subset);
 
 /* Declare that ADDRESS, or the byte before it, will be looked up.  */
 void symtab_subset_want(struct symtab_subset *subset, uint64_t address);
+
+/* The same, and that the function at ADDRESS will be followed through its jumps to others.  */
+void symtab_subset_follow(struct symtab_subset *subset, uint64_t address);
 
 /* Narrow ELF's .symtab to the symbols around the wanted addresses, the parents and siblings of the
    fragments among them, and those whose names start with PREFIX.  ELF is left whole where that

@@ -93,6 +93,7 @@ static void consider(struct builder *builder, const struct elf_symbol *entry, un
         .file = entry->binding == STB_LOCAL && entry->visibility == STV_DEFAULT ? file : 0,
         .global = entry->binding != STB_LOCAL,
         .function = entry->type != STT_NOTYPE,
+        .thumb = entry->thumb,
     };
     merit |= symtab_plainness(entry->name) | (symbol.global ? MERIT_GLOBAL : 0) |
              (entry->type != STT_GNU_IFUNC ? MERIT_DIRECT : 0) |

@@ -24,6 +24,7 @@ struct row {
 struct arc {
     uint32_t caller, callee; /* functions, both with rows */
     uint64_t calls;
+    bool ambiguous;   /* some of its calls or time may have passed through others' tail calls */
     struct cost self; /* the part of TOTAL spent in the callee itself */
     struct cost total;
 };

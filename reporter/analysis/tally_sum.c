@@ -180,6 +180,7 @@ static void sum_call(struct summing *summing, const struct record_call *call)
     tally_add_row(tally, caller);
     item = add_arc(tally, caller, call->callee);
     tally->arcs[item].calls += call->count;
+    tally->arcs[item].ambiguous |= call->ambiguous;
     if (!tally->profile->by_lines)
         return;
     item = add_line(summing, call->site);

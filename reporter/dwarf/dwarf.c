@@ -1,6 +1,7 @@
 /* Which file holds an object's debug info, and which unit an address.  */
 #include "reporter/dwarf/dwarf.h"
 
+#include "reporter/dwarf/call_sites.h"
 #include "reporter/dwarf/debug_file.h"
 #include "reporter/dwarf/lines.h"
 #include "reporter/dwarf/ranges.h"
@@ -29,6 +30,7 @@ struct dwarf {
     struct spans listed, unlisted;
     struct map listed_offsets;
     bool unlisted_sought;
+    struct call_sites call_sites;
 };
 
 static void add_unit(struct dwarf *dwarf, uint64_t offset)
@@ -138,6 +140,7 @@ void dwarf_free(struct dwarf *dwarf)
     split_files_fini(&dwarf->split_files);
     unit_file_free(dwarf->file);
     free(dwarf->units);
+    call_sites_fini(&dwarf->call_sites);
     map_fini(&dwarf->listed_offsets);
     dwarf_context_fini(&dwarf->context);
     free(dwarf);
@@ -190,6 +193,14 @@ struct dwarf_place dwarf_declaration(struct dwarf *dwarf, uint64_t address)
         return (struct dwarf_place){0};
     struct dwarf_place place = scopes_declaration(&code->functions, code->unit, address);
     return place.file && place.line ? place : lines_find(code->unit, address);
+}
+
+struct dwarf_call dwarf_call_at(struct dwarf *dwarf, uint64_t start, uint64_t end)
+{
+    struct code_unit *code = find_unit(dwarf, end - 1);
+    uint64_t function = code ? scopes_function(&code->functions, end - 1) : 0;
+    return function ? call_sites_find(&dwarf->call_sites, code->unit, function, start, end)
+                    : (struct dwarf_call){0};
 }
 
 const char *dwarf_warning(const struct dwarf *dwarf)

@@ -46,6 +46,18 @@ size_t dwarf_frames(struct dwarf *dwarf, uint64_t address, bool with_places,
 /* Where the function whose own code holds ADDRESS is defined, or failing that ADDRESS's line.  */
 struct dwarf_place dwarf_declaration(struct dwarf *dwarf, uint64_t address);
 
+/* What the compiler wrote down about one call or jump.  */
+struct dwarf_call {
+    bool is_listed;       /* it has a call site */
+    bool lists_all_tails; /* every tail call of its function has one */
+    /* The callee, where it is known: its address, or else the name of a global symbol.  */
+    uint64_t callee_address;
+    const char *callee_name;
+};
+
+/* The instruction from START up to END.  START is 0 if only END is known.  */
+struct dwarf_call dwarf_call_at(struct dwarf *dwarf, uint64_t start, uint64_t end);
+
 /* The first trouble met so far, as "FILE: cause", or NULL.  Ask after the last look-up.  */
 const char *dwarf_warning(const struct dwarf *dwarf);
 

@@ -44,6 +44,7 @@ static enum attribute attribute_of(uint64_t name)
         return AT_RANGES;
     case DW_AT_abstract_origin:
     case DW_AT_specification:
+    case DW_AT_call_origin:
         return AT_ORIGIN;
     case DW_AT_decl_file:
         return AT_DECL_FILE;
@@ -73,6 +74,19 @@ static enum attribute attribute_of(uint64_t name)
         return AT_DWO_NAME;
     case DW_AT_GNU_dwo_id:
         return AT_DWO_ID;
+    case DW_AT_inline:
+        return AT_INLINE;
+    case DW_AT_external:
+        return AT_EXTERNAL;
+    case DW_AT_call_all_calls:
+    case DW_AT_call_all_tail_calls:
+    case DW_AT_GNU_all_call_sites:
+    case DW_AT_GNU_all_tail_call_sites:
+        return AT_ALL_TAIL_CALLS;
+    case DW_AT_call_return_pc:
+        return AT_RETURN_PC;
+    case DW_AT_call_pc:
+        return AT_CALL_PC;
     default:
         return AT_OTHER;
     }

@@ -12,7 +12,7 @@ enum attribute {
     AT_LOW_PC,
     AT_HIGH_PC,
     AT_RANGES,
-    AT_ORIGIN, /* abstract origin or specification */
+    AT_ORIGIN, /* abstract origin or specification; of a call site, the callee */
     AT_DECL_FILE,
     AT_DECL_LINE,
     AT_CALL_FILE,
@@ -26,6 +26,11 @@ enum attribute {
     AT_GNU_RANGES_BASE,
     AT_DWO_NAME,
     AT_DWO_ID,
+    AT_INLINE,
+    AT_EXTERNAL,
+    AT_ALL_TAIL_CALLS, /* each of a function's tail calls has a call site */
+    AT_RETURN_PC,
+    AT_CALL_PC,
     AT_COUNT
 };
 

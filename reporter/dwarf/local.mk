@@ -1,4 +1,5 @@
 reporter_libreporter_a_SOURCES += \
+	reporter/dwarf/call_sites.c reporter/dwarf/call_sites.h \
 	reporter/dwarf/constants.h \
 	reporter/dwarf/debug_file.c reporter/dwarf/debug_file.h \
 	reporter/dwarf/dwarf.c reporter/dwarf/dwarf.h \

@@ -174,3 +174,9 @@ struct dwarf_place scopes_declaration(struct scopes *functions, struct unit *uni
     struct scope *function = find(functions, address);
     return function ? resolve(identify(function, unit)->declared, true) : (struct dwarf_place){0};
 }
+
+uint64_t scopes_function(const struct scopes *functions, uint64_t address)
+{
+    const struct scope *function = find(functions, address);
+    return function ? function->offset : 0;
+}

@@ -25,4 +25,7 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
 struct dwarf_place scopes_declaration(struct scopes *functions, struct unit *unit,
                                       uint64_t address);
 
+/* The offset of the entry of the function that holds ADDRESS, or 0.  */
+uint64_t scopes_function(const struct scopes *functions, uint64_t address);
+
 #endif

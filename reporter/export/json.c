@@ -109,6 +109,8 @@ static void put_arcs(struct json *json, const struct tally *tally)
         put_seconds(json, "waiting_seconds", arc->total.waiting);
         put_count(json, "caller_id", arc->caller);
         put_count(json, "callee_id", arc->callee);
+        put_key(json, "ambiguous");
+        fputs(arc->ambiguous ? "true" : "false", json->out);
         end(json, '}');
     }
     end(json, ']');

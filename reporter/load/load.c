@@ -197,7 +197,8 @@ static bool finish(struct loader *loader)
             return diag_fail("--thread: no thread has the ID or name '%s'; --per-thread lists them",
                              picks->items[i]);
     profile->has_stacks = !loader->plain_count;
-    profile->has_calls = profile->whole.record.call_count > 0;
+    for (size_t i = 0; i < profile->whole.record.call_count; i++)
+        profile->has_calls |= profile->whole.record.calls[i].count > 0;
     record_seal(&profile->whole.record);
     arrange_parts(profile);
     match_symspecs(loader);

@@ -19,6 +19,8 @@ static enum load_result map_objects(struct run *run, struct companion_reader *re
     struct parse_error error;
     *map_at(&run->objects, PLACE_EXECUTABLE, 0) = OBJECT_EXECUTABLE;
     while (companion_next_object(reader, &object, &error)) {
+        if (object.number > run->last_object)
+            run->last_object = object.number;
         if (object.number != PLACE_EXECUTABLE) {
             *map_at(&run->objects, object.number, 0) =
                 modules_add(&loader->modules, &object)->object;
@@ -86,6 +88,7 @@ static void add_thread(struct run *run, struct part *process, const struct compa
                         .elapsed_seconds = seconds_of(thread->elapsed_ns)};
     bool kept = loader->flags & LOAD_THREADS;
     struct record *record = kept ? &part.record : loader_record(loader, process);
+    run_begin_thread(run, thread);
     part.cost = load_stacks(run, record, thread, weigher->node_ns);
     charge_apart(&part, record, FUNCTION_OVERHEAD, thread->handler_ns);
     charge_apart(&part, record, FUNCTION_UNSAMPLED, weigher->unsampled_ns);
@@ -183,7 +186,7 @@ static bool add_process(struct run *run, const struct companion_process *facts,
 enum load_result load_companion(struct loader *loader, const char *path,
                                 struct companion_image image, bool excusable)
 {
-    struct run run = {.loader = loader};
+    struct run run = {.loader = loader, .image = image};
     struct companion_reader reader;
     struct parse_error error;
     enum load_result result = LOAD_FAILED;
@@ -194,7 +197,6 @@ enum load_result load_companion(struct loader *loader, const char *path,
     if (result == LOAD_DONE && !add_process(&run, &reader.process, image, path))
         result = LOAD_FAILED;
     companion_reader_fini(&reader);
-    call_list_fini(&run.calls);
-    map_fini(&run.objects);
+    run_fini(&run);
     return result;
 }

@@ -1,10 +1,25 @@
 #include "reporter/load/load_thread.h"
 
 #include "gmonfmt/companion/fragments_learn.h"
-#include "reporter/load/jumps.h"
+#include "reporter/load/nesting.h"
+#include "reporter/load/program.h"
 #include "reporter/load/splice.h"
 
 #include <stdlib.h>
+
+void run_fini(struct run *run)
+{
+    map_fini(&run->objects);
+    call_list_fini(&run->calls);
+    tail_calls_fini(&run->tails);
+    nesting_free(run->nesting);
+}
+
+void run_begin_thread(struct run *run, const struct companion_thread *thread)
+{
+    run->tails.reader.program = program_of(run);
+    tail_calls_begin(&run->tails, thread);
+}
 
 struct module *run_module(struct run *run, place_t place)
 {
@@ -20,9 +35,52 @@ static uint32_t add_frames(struct run *run, struct record *record, uint32_t pare
     struct spot spot = resolve_spot(&loader->resolver, module, place_address(place));
     if (!spot.count)
         return 0;
-    if (spot.symbol && spot.symbol->fragment != FRAGMENT_NONE)
-        parent = splice_fragment(loader, record, parent, module, spot.symbol);
+    if (spot.symbol && spot.symbol->fragment != FRAGMENT_NONE) {
+        parent = splice_fragment(run, record, parent, place);
+        /* Splicing resolves other spots, and only the last one lasts.  */
+        spot = resolve_spot(&loader->resolver, module, place_address(place));
+    }
     return loader_descend(record, parent, spot);
+}
+
+/* Mark the arc from the frame CALLER to the function at CALLEE.  */
+static void mark_ambiguous(struct run *run, struct record *record, uint32_t caller, place_t callee)
+{
+    struct loader *loader = run->loader;
+    struct spot spot =
+        resolve_spot(&loader->resolver, run_module(run, callee), place_address(callee));
+    if (!caller || !spot.count || (spot.symbol && spot.symbol->fragment == FRAGMENT_REGION))
+        return;
+    struct record_call call = {.site = record->frames[caller - 1].location,
+                               .callee = loader_function(loader, spot.locations[0]),
+                               .ambiguous = true};
+    if (loader_function(loader, call.site) != call.callee)
+        record_add_call(record, call);
+}
+
+/* Add, below PARENT, the frames that tail calls took from between those at CALLER and CALLEE.
+   Returns the frame that CALLEE goes below.  */
+static uint32_t add_tail_frames(struct run *run, struct record *record, uint32_t parent,
+                                place_t caller, place_t callee)
+{
+    /* The preloaded runtime stands in for functions of libc, which were then not called.  */
+    const struct module *module = run_module(run, callee);
+    if (!caller || !callee || (module->runtime_end && !module->file.elf.data))
+        return parent;
+    struct tail_chain chain = tail_calls_chain(&run->tails, caller, callee);
+    if (chain.region_count)
+        parent = splice_any_region(run, record, parent, chain.regions, chain.region_count);
+    for (size_t i = 0; i < chain.count; i++) {
+        const struct tail_frame *it = &chain.frames[i];
+        uint32_t frame = it->place ? add_frames(run, record, parent, it->place) : 0;
+        parent = frame ? frame : parent;
+        if (it->link == ROUTE_GAP)
+            parent =
+                record_frame(record, parent, resolve_gap(&run->loader->resolver, "<tail calls>"));
+        else if (it->link == ROUTE_EITHER)
+            mark_ambiguous(run, record, parent, i + 1 < chain.count ? it[1].place : callee);
+    }
+    return parent;
 }
 
 static void learn_regions(struct run *run, const struct companion_thread *thread)
@@ -48,17 +106,12 @@ struct cost load_stacks(struct run *run, struct record *record,
     } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
     struct cost sum = {0};
     learn_regions(run, thread);
-    struct jumps jumps;
-    jumps_init(&jumps, run, thread);
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
         uint32_t parent = seen[node->parent].frame, frame = 0;
-        place_t region =
-            node->parent && node->place
-                ? jumps_find_region(&jumps, thread->nodes[node->parent - 1].place, node->place)
-                : 0;
-        uint32_t region_frame = region ? add_frames(run, record, parent, region) : 0;
-        parent = region_frame ? region_frame : parent;
+        if (node->parent)
+            parent = add_tail_frames(run, record, parent, thread->nodes[node->parent - 1].place,
+                                     node->place);
         if (node->kind == NODE_CUT)
             frame = record_frame(record, parent, FUNCTION_CUT);
         else if (node->kind != NODE_OVERHEAD)
@@ -84,7 +137,6 @@ struct cost load_stacks(struct run *run, struct record *record,
         if (node->flags & NODE_SEARCHED)
             run->loader->profile->searched_samples += node->samples;
     }
-    jumps_fini(&jumps);
     free(seen);
     return sum;
 }
@@ -143,7 +195,7 @@ static uint32_t locate_site(struct run *run, const struct call *call, uint32_t c
 
 void load_calls(struct run *run, struct record *record, const struct companion_thread *thread)
 {
-    if (!calls_resolve(&run->calls, thread, run_symbol, run))
+    if (!calls_resolve(&run->calls, thread, run_symbol, run, &run->tails))
         out_of_memory();
     for (size_t i = 0; i < run->calls.count; i++) {
         const struct call *call = &run->calls.calls[i];
@@ -154,7 +206,7 @@ void load_calls(struct run *run, struct record *record, const struct companion_t
         }
         uint32_t callee = locate_function(run, call->callee, call->inlined ? call->site : 0);
         uint32_t site = locate_site(run, call, callee);
-        record_add_call(
-            record, (struct record_call){site, loader_function(run->loader, callee), call->count});
+        record_add_call(record, (struct record_call){site, loader_function(run->loader, callee),
+                                                     call->count, call->ambiguous});
     }
 }

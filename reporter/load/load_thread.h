@@ -3,16 +3,26 @@
 #define REPORTER_LOAD_LOAD_THREAD_H
 
 #include "gmonfmt/companion/calls.h"
+#include "gmonfmt/companion/companion_read.h"
 #include "reporter/load/loader.h"
 
 /* One process, while its threads are loaded.  */
 struct run {
     struct loader *loader;
     struct map objects; /* from a number in a place to the profile's object */
+    uint32_t last_object;
+    struct companion_image image;
     struct call_list calls;
     bool is_rank;                          /* of a job that has others */
     struct companion_thread short_threads; /* their sum, for lock_step.h */
+    struct tail_calls tails;
+    struct nesting *nesting;
 };
+
+void run_fini(struct run *run);
+
+/* Turn to THREAD, before its stacks or calls are loaded.  */
+void run_begin_thread(struct run *run, const struct companion_thread *thread);
 
 /* The module that holds PLACE, opened.  */
 struct module *run_module(struct run *run, place_t place);

@@ -1,6 +1,5 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/load/notes.c \
-	reporter/load/jumps.c reporter/load/jumps.h \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
 	reporter/load/load_gmon.c \
@@ -8,6 +7,8 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/loader.c reporter/load/loader.h \
 	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \
+	reporter/load/nesting.c reporter/load/nesting.h \
+	reporter/load/program.c reporter/load/program.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/splice.c reporter/load/splice.h
 

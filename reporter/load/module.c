@@ -239,6 +239,8 @@ void modules_fini(struct modules *modules)
         mapped_elf_fini(&module->file);
         mapped_elf_fini(&module->debug);
         free(module->locations);
+        map_fini(&module->globals);
+        buffer_fini(&module->references);
         free(module->image);
         free(module);
     }
@@ -284,7 +286,7 @@ static const char *try_file(struct module *module, const struct object *object, 
     return cause;
 }
 
-static void open_library(struct modules *modules, struct module *module)
+static void seek_library(struct modules *modules, struct module *module)
 {
     struct profile *profile = modules->profile;
     struct object *object = &profile->objects[module->object];
@@ -295,21 +297,48 @@ static void open_library(struct modules *modules, struct module *module)
         xstrdup(object->path),
         xformat("%.*s%s", directory_length, profile->executable, object->name)};
 
+    module->sought = true;
     const char *first_cause = try_file(module, object, paths[0]);
     size_t at = 0;
     while (!module->file.elf.data && ++at < COUNT_OF(paths))
         try_file(module, object, paths[at]);
     if (module->file.elf.data) {
         object->path = string_set_keep(&profile->strings, paths[at]);
-        read_symbols(modules, module, object->path);
     } else {
-        profile_note(profile,
-                     "%s: %s, so its functions are shown as one, <%s>; put the library that ran "
-                     "beside the executable, or under --sysroot=DIR",
-                     paths[0], first_cause, object->name);
+        char *lack = xformat("%s: %s", paths[0], first_cause);
+        module->lack = string_set_keep(&profile->strings, lack);
+        free(lack);
     }
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         free(paths[i]);
+}
+
+static bool is_preloaded_runtime(const struct object *object)
+{
+    return strcmp(object->name, "libmcountmt-preload.so") == 0;
+}
+
+bool module_has_file(struct modules *modules, struct module *module)
+{
+    if (module->image || is_preloaded_runtime(&modules->profile->objects[module->object]))
+        return false;
+    if (!module->opened && !module->sought)
+        seek_library(modules, module);
+    return module->file.elf.data;
+}
+
+static void open_library(struct modules *modules, struct module *module)
+{
+    const struct object *object = &modules->profile->objects[module->object];
+    if (!module->sought)
+        seek_library(modules, module);
+    if (module->file.elf.data)
+        read_symbols(modules, module, object->path);
+    else
+        profile_note(modules->profile,
+                     "%s, so its functions are shown as one, <%s>; put the library that ran "
+                     "beside the executable, or under --sysroot=DIR",
+                     module->lack, object->name);
 }
 
 struct module *module_open(struct modules *modules, struct module *module)
@@ -322,7 +351,7 @@ struct module *module_open(struct modules *modules, struct module *module)
     if (module->image) {
         if (elf_open(&module->file.elf, module->image, module->image_size, &error))
             read_symbols(modules, module, NULL);
-    } else if (strcmp(object->name, "libmcountmt-preload.so") == 0) {
+    } else if (is_preloaded_runtime(object)) {
         /* All of it is the runtime, so it need not be at hand.  */
         module->runtime_end = UINT64_MAX;
     } else {

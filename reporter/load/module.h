@@ -25,8 +25,13 @@ struct module {
     uint32_t *locations;
     uint32_t unnamed;
 
+    struct map globals;       /* for program.c: its global functions by name */
+    struct buffer references; /* for nesting.c: which functions refer to which */
+
     /* The rest is private.  */
-    bool linked; /* its symbols have been through fragments_link */
+    bool sought;      /* its file was looked for */
+    const char *lack; /* why the first place to look had none that would do */
+    bool linked;      /* its symbols have been through fragments_link */
     struct mapped_elf debug;
     struct symbol_listing listing;
     uint8_t *image;
@@ -47,6 +52,10 @@ void modules_fini(struct modules *modules);
 
 /* The module for a library of some run.  Runs that used the same build of it share one.  */
 struct module *modules_add(struct modules *modules, const struct companion_object *object);
+
+/* Map the file of MODULE if it is at hand, with no note and without reading its symbols.  False
+   too for the vDSO and the preloaded runtime.  */
+bool module_has_file(struct modules *modules, struct module *module);
 
 /* MODULE, opened.  A library that cannot be used earns a note.  */
 struct module *module_open(struct modules *modules, struct module *module);

@@ -62,6 +62,16 @@ static uint32_t named_function(struct resolver *resolver, const struct module *m
     return *location;
 }
 
+uint32_t resolve_gap(struct resolver *resolver, const char *name)
+{
+    name = keep(resolver, name);
+    uint32_t *location = map_at(&resolver->named, map_pair(OBJECT_NONE, false), (uintptr_t)name);
+    if (!*location)
+        *location = add_function(resolver, (struct function){.symbol = name, .is_unnamed = true},
+                                 (struct dwarf_place){0});
+    return *location;
+}
+
 static uint32_t unnamed_function(struct resolver *resolver, struct module *module)
 {
     if (!module->unnamed) {

@@ -40,6 +40,9 @@ uint32_t resolve_origin(struct resolver *resolver, struct module *module,
 uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct module *module,
                          uint64_t address);
 
+/* The location of a stand-in, called NAME, for frames that could be any of several functions.  */
+uint32_t resolve_gap(struct resolver *resolver, const char *name);
+
 /* LOCATION, which has no line, put on that of MODEL.  */
 uint32_t resolve_moved(struct resolver *resolver, uint32_t location, uint32_t model);
 

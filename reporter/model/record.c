@@ -23,6 +23,7 @@ void record_add_call(struct record *record, struct record_call call)
     uint32_t *number = map_at(&record->call_index, call.site, call.callee);
     if (*number) {
         record->calls[*number - 1].count += call.count;
+        record->calls[*number - 1].ambiguous |= call.ambiguous;
         return;
     }
     *APPEND(record->calls, record->call_count) = call;

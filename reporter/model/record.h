@@ -17,6 +17,9 @@ struct record_call {
     uint32_t site;   /* a location; FUNCTION_ROOT's for an unknown caller */
     uint32_t callee; /* a function */
     uint64_t count;
+    /* Some of the calls or time from SITE may have reached CALLEE through other functions' tail
+       calls. COUNT may then be 0.  */
+    bool ambiguous;
 };
 
 /* The number of PARENT's child at LOCATION, which is added if it is new.  */

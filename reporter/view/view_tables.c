@@ -31,6 +31,44 @@ static bool has_inlines(const struct tally *tally)
     return false;
 }
 
+static int costlier_arc_first(const void *left, const void *right)
+{
+    const struct arc *a = *(const struct arc *const *)left, *b = *(const struct arc *const *)right;
+    int order = COMPARE(cost_seconds(b->total), cost_seconds(a->total));
+    if (!order)
+        order = COMPARE(b->calls, a->calls);
+    return order ? order : COMPARE(a, b);
+}
+
+/* The call graph's own lines have no room for a mark that its parsers would accept.  */
+static void put_ambiguous_arcs(const struct report *report, const struct tally *tally)
+{
+    const size_t most = 20;
+    const struct arc **arcs = NULL;
+    size_t count = 0;
+    for (const struct arc *arc = tally->arcs; arc < tally->arcs + tally->arc_count; arc++)
+        if (arc->ambiguous && !tally_row(tally, arc->callee)->hidden)
+            *APPEND(arcs, count) = arc;
+    if (!count)
+        return;
+    array_sort(arcs, count, sizeof *arcs, costlier_arc_first);
+    putc('\n', report->out);
+    view_heading(report, "Ambiguous arcs: tail calls may hide other functions between these");
+    fputs("   total      calls  caller -> callee\n", report->out);
+    for (size_t i = 0; i < count && i < most; i++) {
+        char *caller = view_name(report, arcs[i]->caller);
+        char *callee = view_name(report, arcs[i]->callee);
+        fprintf(report->out, "%8.2f %10llu  %s -> %s\n", cost_seconds(arcs[i]->total),
+                (unsigned long long)arcs[i]->calls, caller, callee);
+        free(caller);
+        free(callee);
+    }
+    if (count > most)
+        fprintf(report->out, "and %zu more, which --format=json marks\n", count - most);
+    view_explain(report, "Code compiled with -fno-optimize-sibling-calls has none.");
+    free(arcs);
+}
+
 bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph)
 {
     const struct options *options = report->options;
@@ -51,6 +89,8 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
         view_explain(report,
                      "An arc with a count of 0 was seen on stacks but not counted: its callee\n"
                      "is inlined or not instrumented, or an OpenMP region on another thread.");
+    if (graph)
+        put_ambiguous_arcs(report, tally);
     if (options->counts.asked)
         layout_counts(&layout, &whole);
     if (options->function_ordering)

@@ -1,12 +1,14 @@
 """Time lands in the function that used it.  OpenMP and Stacks run on any target."""
 
 import platform
+import re
 
 from harness import PROFILED
-from scenario import ROUNDING, STATIC, Scenario, variants
+from scenario import PLAIN, ROUNDING, STATIC, Scenario, variants
 
 OPENMP = [*PROFILED, "-fopenmp"]
 PASSIVE = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
+HOLDERS = ("with_tasks", "spawn", "recursive", "divide", "outer", "inner", "nested")  # of tasks.c
 
 
 class Attribution(Scenario):
@@ -76,6 +78,24 @@ class NativeOpenMP(Attribution):
             report = self.report(*options, "app")
             self.assertBurned(report.total_seconds("first"), 0.3, stretches=3)
             self.assertBurned(report.total_seconds("second"), 0.6, stretches=3)
+
+    @variants({"libgomp": ["gcc", "-pg"], "libomp": ["clang", "-pg"], "uncounted": ["gcc"]})
+    def test_tasks_and_nested_regions(self, compiler, *hook):
+        self.need("/usr/share/doc/libomp-dev" if "clang" in compiler else compiler)
+        self.cc("tasks.c", *PLAIN, *hook, "-fopenmp", "-lmcountmt", compiler=compiler)
+        self.quietly(env=PASSIVE)
+        for options in ([], ["--fold-clones"]):
+            # Waiting threads use some time too, so judge only the stacks that have a job.
+            stacks = self.mtgprof("--format=folded", *options, "app").stdout.splitlines()
+            found = {(job, *(name for name in HOLDERS if name in line.split(";")))
+                     for line in stacks for job in re.findall(r";(\w+)_job[; ]", line)}
+            self.assertEqual(found, {("spawned", "with_tasks", "spawn"), ("nested", "nested"),
+                                     ("divided", "recursive", "divide"), ("inner", "outer", "inner")})
+        if compiler == "gcc":
+            report = self.report("app")
+            for name in ("with_tasks", "recursive", "outer", "nested"):
+                self.assertBurned(report.total_seconds(name), 0.32, stretches=8)
+                self.assertBurned(report.total_seconds(f"{name}._omp_fn.0"), 0.32, stretches=8)
 
     def test_fortran(self):
         self.cc("regions.f90", *OPENMP, "-fno-inline")

@@ -6,7 +6,7 @@ import re
 
 from harness import PROFILED, SOURCE, WORKLOADS, Report
 from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, PORTS, RISCV64
-from runtime import test_attribution, test_counts, test_processes, test_unwind
+from runtime import test_attribution, test_counts, test_processes, test_tail_calls, test_unwind
 from scenario import PLAIN, Scenario, variants
 from toolchain import DUKTAPE, compiled, port_directory
 
@@ -148,7 +148,7 @@ class Unwinding(test_unwind.Unwinding):
             self.most_contradicted = 0.03
 
 
-SCENARIOS = [test_counts.Counts, Registers, Signals, test_processes.Fork,
+SCENARIOS = [test_counts.Counts, test_tail_calls.TailCalls, Registers, Signals, test_processes.Fork,
              test_attribution.OpenMP, Stacks, Unwinding, Port, Libraries]
 del Registers, Signals, Stacks, Unwinding, Port, Libraries
 

@@ -200,7 +200,7 @@ static void print_calls(void)
     open_companion(&reader, (struct whole_file){0});
     CHECK(gnu_map_init(&map, files[1].data, files[1].size, NULL, true));
     while (companion_next_thread(&reader, &thread, &error)) {
-        CHECK(calls_resolve(&list, &thread, gnu_map_symbol, &map));
+        CHECK(calls_resolve(&list, &thread, gnu_map_symbol, &map, NULL));
         for (const struct call *call = list.calls; call && call < list.calls + list.count; call++)
             printf("%s\t%s" N "%s%s\n", name_at(&map, call->caller), name_at(&map, call->callee),
                    call->count, call->inlined ? "\tinlined" : "",
