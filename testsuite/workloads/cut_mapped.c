@@ -11,11 +11,12 @@ void *mmap64(void *address, size_t size, int protection, int flags, int fd, off6
     static int turn;
     __typeof__(mmap64) *real = (__typeof__(mmap64) *)dlsym(RTLD_NEXT, "mmap64");
     void *mapped = real(address, size, protection, flags, fd, offset);
-    const char *name = getenv("CUT_NAME");
+    const char *name = getenv("CUT_NAME"), *at = getenv("CUT_TURN"), *left = getenv("CUT_SIZE");
+    CHECK(name && at && left);
     struct stat given, chosen;
     if (fstat(fd, &given) == 0 && stat(name, &chosen) == 0 && given.st_ino == chosen.st_ino &&
-        ++turn == atoi(getenv("CUT_TURN")))
-        CHECK(truncate(name, atoi(getenv("CUT_SIZE"))) == 0);
+        ++turn == atoi(at))
+        CHECK(truncate(name, atoi(left)) == 0);
     return mapped;
 }
 
