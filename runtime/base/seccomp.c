@@ -38,6 +38,11 @@ unsigned seccomp_generation(void)
     return 2 * count_filters() + (SYS(prctl, GET_NO_NEW_PRIVILEGES) > 0);
 }
 
+unsigned seccomp_confinement(void)
+{
+    return seccomp_is_active() ? 1 + (SYS(prctl, GET_NO_NEW_PRIVILEGES) > 0) : 0;
+}
+
 int seccomp_try(int (*trial)(void))
 {
     /* The child sends no SIGCHLD, so the program's own waits pass it over.  It shares no memory,

@@ -13,6 +13,9 @@ bool seccomp_is_active(void);
    moment, and 2 KiB of stack.  */
 unsigned seccomp_generation(void);
 
+/* The same with no descriptor, and as on those older kernels.  */
+unsigned seccomp_confinement(void);
+
 /* Call TRIAL in a child process, of which the program sees nothing.  Returns its result, which is
    from 0 to 255, or -1 if the child was killed or could not be made.  Context: signals blocked.  */
 int seccomp_try(int (*trial)(void));

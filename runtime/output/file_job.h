@@ -9,4 +9,11 @@
    no thread was to be had.  Context: the control lock's holder.  */
 bool file_job_run(void (*job)(void *data), void *data);
 
+/* False if the calling thread can do such work itself: it is the only one, and has a descriptor to
+   spare.  Context: signals blocked.  */
+bool file_job_is_needed(void);
+
+/* Context: start-up.  */
+void file_job_init(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/output/keeper.h"
 
+#include "runtime/base/seccomp.h"
 #include "runtime/base/state.h"
 #include "runtime/output/keeper_process.h"
 #include "runtime/output/mailbox.h"
@@ -78,8 +79,16 @@ static long ask(struct mailbox_request request)
     return await_change(&mailbox->keepers_turn, true) ? mailbox->result : -EIO;
 }
 
+static int rehearse(void)
+{
+    long id;
+    return mailbox_new(&id) != NULL;
+}
+
 void keeper_start(void)
 {
+    if (seccomp_is_active() && seccomp_try(rehearse) != 1)
+        return;
     long id;
     mailbox = mailbox_new(&id);
     if (!mailbox)

@@ -170,7 +170,7 @@ long output_write(const struct output_request *request)
 {
     struct attempt attempt = {
         .request = request, .path = TEXT_OF_SIZE(PATH_MAX), .elsewhere = TEXT_OF_SIZE(PATH_MAX)};
-    if (!file_job_run(build_and_store, &attempt))
+    if (!file_job_is_needed() || !file_job_run(build_and_store, &attempt))
         build_and_store(&attempt);
     if (request->ending == ENDING_SIGNAL)
         keeper_leave();
@@ -242,6 +242,7 @@ void output_init(void)
 {
     executable_init();
     exec_profile_init();
+    file_job_init();
     keeper_init();
 }
 

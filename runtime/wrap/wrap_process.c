@@ -3,6 +3,7 @@
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
+#include "runtime/output/keeper.h"
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/process/helper_thread.h"
@@ -74,7 +75,7 @@ static int exec(bool search, const char *file, char *const arguments[], char *co
 {
     prepare_exec();
     /* The next program must not find itself with a child that it never made.  */
-    if (search || SYS(faccessat, AT_FDCWD, file, X_OK) == 0)
+    if (keeper_is_present() && (search || SYS(faccessat, AT_FDCWD, file, X_OK) == 0))
         output_release_access();
     const struct real_libc *libc = real_libc();
     return (search ? libc->execvpe : libc->execve)(file, arguments, environment);

@@ -20,11 +20,11 @@ class Confined(Scenario):
         self.cc(compiled("confined.c", "-O2", "-pg", f"-I{self.target.prefix}/include"), *flags)
         (self.dir / "jail").mkdir()
 
-    def check(self, *steps, status=0):
+    def check(self, *steps, status=0, first=()):
         """One job before the steps and one after are in a pair of files, and nothing is said."""
-        with self.subTest(steps=steps):
+        with self.subTest(steps=steps, first=first):
             self.forget_profiles()
-            self.quietly("job", *steps, "job", *["term"] * bool(status), status=status)
+            self.quietly(*first, "job", *steps, "job", *["term"] * bool(status), status=status)
             self.assertEqual((self.profiles(), os.listdir(self.dir / "jail")), (PAIR, []))
             report = self.assertCalls({"job": 2, "main": 1}, "gmon.out", "--per-thread")
             self.assertBurned(report.total_seconds("job"), 0.1, stretches=2)
@@ -50,6 +50,7 @@ class Descriptors(Confined):
     def test_none_left(self, *flags):
         self.build(*flags)
         self.check("no_descriptors")
+        self.check("no_descriptors", first=["alone"])
         self.check("no_descriptors", status=-signal.SIGTERM)
 
     def test_none_allowed(self):
@@ -60,6 +61,19 @@ class Descriptors(Confined):
     def test_snapshots_take_none_of_the_program(self, *flags):
         self.build(*flags)
         self.check("dumps")
+
+
+class Filters(Confined):
+    """A seccomp filter that kills for what only the side thread needs."""
+
+    def test_of_the_program(self):
+        self.build()
+        self.check("no_clone")
+
+    def test_that_came_with_the_process(self):
+        self.build()
+        self.check(first=["alone", "no_close_range", "again"])
+        self.check("no_descriptors", first=["alone", "no_acct", "again"])
 
 
 class Litter(Confined):
@@ -146,6 +160,11 @@ class Rights(Confined):
         (self.dir / "out").symlink_to("jail")
         app.communicate()
         self.assertEqual((self.profiles("moved"), self.profiles("jail")), (PAIR, []))
+
+    def test_under_a_filter(self):
+        self.build()
+        self.check("setuid", first=["alone", "no_acct", "again"])
+        self.assertOneLine(self.app("alone", "no_shmget", "again", "setuid").stderr, "not written")
 
     def test_drop_past_libc_gets_one_line(self):
         self.build()

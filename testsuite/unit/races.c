@@ -47,6 +47,15 @@ bool file_job_run(void (*job)(void *data), void *data)
     return true;
 }
 
+bool file_job_is_needed(void)
+{
+    return false;
+}
+
+void file_job_init(void)
+{
+}
+
 static long map(long size, long protection, long flags, long fd)
 {
     void *pages = mmap(NULL, size, (int)protection, (int)flags, (int)fd, 0);

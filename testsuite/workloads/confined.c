@@ -1,12 +1,16 @@
-/* Usage: app STEP...  Take these steps, as a server might, beside a second thread.  "job" takes
-   0.05 s.  Each step checks that the program is as it would be unprofiled.  */
+/* Usage: app STEP...  Take these steps, as a server might, beside a second thread unless the first
+   is "alone".  "job" takes 0.05 s.  Each step checks that the program is as it would be unprofiled.
+ */
 #include "workload.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <mcountmt.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -116,6 +120,20 @@ static void dump_while_watched(void)
     pthread_join(watcher, NULL);
 }
 
+/* From now on this thread dies, with its process, if it makes the system call NUMBER.  */
+static void forbid(unsigned number)
+{
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof code / sizeof code[0], code};
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
 static void change_rights(const char *step)
 {
     if (STEP("setuid"))
@@ -137,6 +155,14 @@ static void change_rights(const char *step)
         while (dup(STDIN_FILENO) >= 0)
             ;
     }
+    if (STEP("no_clone"))
+        forbid(SYS_clone);
+    if (STEP("no_close_range"))
+        forbid(SYS_close_range);
+    if (STEP("no_shmget"))
+        forbid(SYS_shmget);
+    if (STEP("no_acct"))
+        forbid(SYS_acct);
     if (STEP("limit_of_zero"))
         CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
 }
@@ -172,8 +198,12 @@ int main(int argc, char **argv)
 {
     pthread_t second;
     CHECK(pipe(questions) == 0 && pipe(answers) == 0);
-    CHECK(pthread_create(&second, NULL, tell_user, NULL) == 0);
-    for (int i = 1; i < argc; i++)
+    CHECK(MODE("alone") || pthread_create(&second, NULL, tell_user, NULL) == 0);
+    for (int i = 1; i < argc; i++) {
+        /* Start afresh for the steps that are left, and without writing a profile.  */
+        if (strcmp(argv[i], "again") == 0)
+            syscall(SYS_execve, "./app", argv + i, environ);
         take(argv[i]);
+    }
     return 0;
 }
