@@ -16,4 +16,10 @@ SECTIONS
         runtime_text_end = .;
         . += 16;
     }
+    /* For the wrapper of mlockall.  */
+    .bss 0 : {
+        HIDDEN(runtime_bss_start = .);
+        *(.bss .bss.*)
+        HIDDEN(runtime_bss_end = .);
+    }
 }

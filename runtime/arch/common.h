@@ -4,6 +4,7 @@
 
 #include "runtime/arch/go_exit.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,6 +41,28 @@ void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
 /* The same, saving on that stack the registers that a hook's slow path does not: FUNCTION may call
    into libc.  */
 void arch_call_preserving(void *argument, void (*function)(void *), void *top);
+
+/* The call of a signal handler.  SP is the stack pointer at its first instruction.  */
+struct arch_handler_call {
+    uintptr_t signal;
+    uintptr_t info;
+    uintptr_t context;
+    uintptr_t sp;
+    void (*function)(int signal, siginfo_t *info, void *context);
+};
+
+/* A signal handler.  It describes its own call to dispatch_prepare, which may change any of it, and
+   then jumps to FUNCTION with those arguments and that stack pointer.  */
+void arch_dispatch(int signal, siginfo_t *info, void *context);
+
+#ifndef ARCH_RESERVES_STACK
+/* The stack from BOTTOM to TOP, which no function has claimed, is about to be used.  */
+static inline void arch_reserve_stack(uintptr_t bottom, uintptr_t top)
+{
+    (void)bottom;
+    (void)top;
+}
+#endif
 
 #pragma GCC visibility pop
 

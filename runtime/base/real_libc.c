@@ -19,6 +19,7 @@
 INTERNAL(pthread_create, "__pthread_create");
 INTERNAL(clone, "__clone");
 INTERNAL(sigaction, "__sigaction");
+INTERNAL(pthread_kill, "__pthread_kill");
 INTERNAL(execvpe, "__execvpe");
 INTERNAL(dlclose, "__dlclose");
 
@@ -51,6 +52,39 @@ int libc_result(long result)
 static int plain_sigaltstack(const stack_t *stack, stack_t *old)
 {
     return libc_result(SYS(sigaltstack, stack, old));
+}
+
+static int plain_kill(pid_t pid, int signal)
+{
+    return libc_result(SYS(kill, pid, signal));
+}
+
+static int plain_sigqueue(pid_t pid, int signal, union sigval value)
+{
+    siginfo_t info = {.si_signo = signal, .si_code = SI_QUEUE};
+    info.si_pid = (pid_t)SYS(getpid);
+    info.si_uid = getuid();
+    info.si_value = value;
+    return libc_result(SYS(rt_sigqueueinfo, pid, signal, &info));
+}
+
+/* The inverse of sys_thread_clock.  */
+int libc_thread_id(pthread_t thread)
+{
+    clockid_t clock = 0;
+    return pthread_getcpuclockid(thread, &clock) == 0 ? ~(clock >> 3) : 0;
+}
+
+static int plain_pthread_kill(pthread_t thread, int signal)
+{
+    int tid = libc_thread_id(thread);
+    long result = tid ? SYS(tgkill, SYS(getpid), tid, signal) : 0;
+    return result == -ESRCH ? 0 : (int)-result;
+}
+
+static int plain_mlockall(int flags)
+{
+    return libc_result(SYS(mlockall, flags));
 }
 
 static int plain_execve(const char *path, char *const arguments[], char *const environment[])
@@ -132,10 +166,16 @@ const struct real_libc *real_libc(void)
         functions.bare_clone = libc_clone ? libc_clone : functions.clone;
 #ifdef __GLIBC__
         NEXT(fork, "fork", libc_fork);
+        NEXT(checked_longjmp, "__longjmp_chk", NULL);
 #endif
         NEXT(sigaction, "sigaction", libc_sigaction);
         NEXT(signal, "signal", libc_signal);
         NEXT(sigaltstack, "sigaltstack", plain_sigaltstack);
+        NEXT(kill, "kill", plain_kill);
+        NEXT(sigqueue, "sigqueue", plain_sigqueue);
+        NEXT(pthread_kill, "pthread_kill",
+             libc_pthread_kill ? libc_pthread_kill : plain_pthread_kill);
+        NEXT(mlockall, "mlockall", plain_mlockall);
         NEXT(execve, "execve", plain_execve);
         NEXT(execvpe, "execvpe", libc_execvpe);
         NEXT(dlclose, "dlclose", libc_dlclose);

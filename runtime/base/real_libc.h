@@ -4,6 +4,7 @@
 #define RUNTIME_BASE_REAL_LIBC_H
 
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -18,6 +19,11 @@ struct real_libc {
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);
     plain_handler_t (*signal)(int, plain_handler_t);
     int (*sigaltstack)(const stack_t *, stack_t *);
+    void (*checked_longjmp)(sigjmp_buf, int); /* dynamic glibc only */
+    int (*kill)(pid_t, int);
+    int (*sigqueue)(pid_t, int, union sigval);
+    int (*pthread_kill)(pthread_t, int);
+    int (*mlockall)(int);
     int (*execve)(const char *, char *const[], char *const[]);
     int (*execvpe)(const char *, char *const[], char *const[]);
     int (*dlclose)(void *);
@@ -39,6 +45,9 @@ int real_libc_set_ids(int number, uid_t first, uid_t second, uid_t third);
 
 /* dlsym, or NULL in a static program.  */
 void *real_libc_lookup(void *handle, const char *name);
+
+/* The kernel's ID of THREAD, or 0 if that has ended.  */
+int libc_thread_id(pthread_t thread);
 
 /* A system call's RESULT as libc reports it.  */
 int libc_result(long result);

@@ -30,7 +30,7 @@ uint64_t sys_clock_ns(int clock)
     return (uint64_t)now.seconds * NS_PER_SECOND + (uint64_t)now.ns;
 }
 
-void *sys_map(size_t size, int protection, int flags, int fd)
+static void *map(size_t size, int protection, int flags, int fd)
 {
     if (fd < 0)
         flags |= MAP_ANONYMOUS;
@@ -40,6 +40,36 @@ void *sys_map(size_t size, int protection, int flags, int fd)
     long result = SYS(mmap, NULL, size, protection, flags, fd, 0);
 #endif
     return sys_failed(result) ? NULL : (void *)result;
+}
+
+static atomic_bool keep_unlocked;
+/* A locked page, to give up once the program has locked all that it may.  */
+static void *_Atomic reserve;
+
+void sys_keep_maps_unlocked(void)
+{
+    if (!atomic_exchange(&keep_unlocked, true))
+        reserve = map(1, PROT_NONE, MAP_PRIVATE, -1);
+}
+
+void *sys_map(size_t size, int protection, int flags, int fd)
+{
+    if (!keep_unlocked || !(flags & MAP_PRIVATE))
+        return map(size, protection, flags, fd);
+    /* A new mapping is locked and counts against the limit.  An unlocked one grows for free.  */
+    void *page = map(1, protection, flags, fd);
+    void *reserved = page ? NULL : atomic_exchange(&reserve, NULL);
+    if (reserved) {
+        pages_free(reserved, 1);
+        page = map(1, protection, flags, fd);
+    }
+    if (!page)
+        return NULL;
+    SYS(munlock, page, 1);
+    void *pages = pages_resize(page, 1, size);
+    if (!pages)
+        pages_free(page, 1);
+    return pages;
 }
 
 void *pages_new(size_t size)

@@ -46,6 +46,9 @@ static inline int sys_thread_clock(int tid)
 /* Zeroed memory if FD is -1.  NULL on failure.  */
 void *sys_map(size_t size, int protection, int flags, int fd);
 
+/* The program has called mlockall(MCL_FUTURE).  Keep sys_map's private mappings unlocked.  */
+void sys_keep_maps_unlocked(void);
+
 /* Fault in the pages from START, which is aligned, all at once.  Does nothing before Linux 5.14. */
 static inline void sys_populate(void *start, size_t size, bool for_writing)
 {
@@ -84,6 +87,19 @@ void sys_wake(_Atomic int *word);
 static inline uint64_t sys_signal_bit(int signal)
 {
     return UINT64_C(1) << (signal - 1);
+}
+
+/* The kernel's part of a sigset_t, where libc would refuse to touch its private signals.  */
+static inline uint64_t sys_mask_of(const sigset_t *set)
+{
+    uint64_t mask = 0;
+    __builtin_memcpy(&mask, set, sizeof mask);
+    return mask;
+}
+
+static inline void sys_put_mask(sigset_t *set, uint64_t mask)
+{
+    __builtin_memcpy(set, &mask, sizeof mask);
 }
 
 /* Set this thread's signal mask, libc's private signals included, and return the old one.  */

@@ -6,6 +6,7 @@
 #include "runtime/count/counter.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/results.h"
+#include "runtime/thread/hold.h"
 #include "runtime/thread/thread_list.h"
 
 #include <errno.h>
@@ -107,6 +108,17 @@ void control_end(enum companion_ending ending, int signal)
     run(ending == ENDING_SIGNAL ? LOCK_LAST : LOCK_WAIT, end, &request);
 }
 
+void control_end_now(enum companion_ending ending, int signal)
+{
+    if (!state_in_charge())
+        return;
+    /* An ending that another thread has begun came first.  */
+    hold_wait();
+    hold_others();
+    control_end(ending, signal);
+    hold_finish();
+}
+
 static void reopen(void *unused)
 {
     (void)unused;
@@ -139,6 +151,7 @@ void control_unloaded(uintptr_t leaving)
 void control_after_fork(void)
 {
     written = tried_exec = false;
+    hold_after_fork();
     /* The fork may have caught another thread between the epoch and the gate.  */
     counter_switch(state_recording());
 }

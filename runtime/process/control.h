@@ -17,6 +17,9 @@ long control_dump(const char *path, bool unasked);
 /* The process is about to exit, exec or die of SIGNAL.  Only after an exit is the profile final. */
 void control_end(enum companion_ending ending, int signal);
 
+/* The same for an ending that stops all threads at once: a fatal signal or _exit.  */
+void control_end_now(enum companion_ending ending, int signal);
+
 /* Start a new profile if the last one is final.  */
 void control_reopen(void);
 

@@ -6,9 +6,11 @@
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
 #include "runtime/process/control.h"
+#include "runtime/process/dispatch.h"
 #include "runtime/process/helper_thread.h"
 #include "runtime/sample/sampler.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static uint64_t watched;
@@ -24,13 +26,10 @@ static bool is_watched(int signal)
     return signal >= 1 && signal <= LAST_SIGNAL && (watched & sys_signal_bit(signal));
 }
 
-/* The first word of a sigset_t, where libc would refuse to touch its private signals.  */
-static void set_member(sigset_t *set, int signal, bool member)
+/* A container's first process survives any signal but a real fault.  */
+static bool is_spared(const siginfo_t *info)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, set, sizeof bits);
-    bits = member ? bits | sys_signal_bit(signal) : bits & ~sys_signal_bit(signal);
-    memcpy(set, &bits, sizeof bits);
+    return state.pid == 1 && info->si_code <= 0;
 }
 
 /* Queue the signal again as it was, to strike once the handler returns: the status and any core
@@ -42,8 +41,22 @@ static void die_on_return(int signal, siginfo_t *info, ucontext_t *context)
     long tid = SYS(gettid);
     if (SYS(rt_tgsigqueueinfo, pid, tid, signal, info) != 0)
         SYS(tgkill, pid, tid, signal);
-    /* After sigsuspend or ppoll, the mask that comes back may block it.  */
-    set_member(&context->uc_sigmask, signal, false);
+    /* After sigsuspend or ppoll, the mask that comes back may block it.  A signal that came since
+       must not get in first, to run a handler or to change the status.  */
+    uint64_t pending = 0;
+    SYS(rt_sigpending, &pending, sizeof pending);
+    uint64_t mask =
+        sys_mask_of(&context->uc_sigmask) | (is_spared(info) ? 0 : pending & ~SAMPLE_SIGNALS);
+    sys_put_mask(&context->uc_sigmask, mask & ~sys_signal_bit(signal));
+}
+
+static void die(int signal, siginfo_t *info, ucontext_t *context)
+{
+    if (is_spared(info))
+        control_end(ENDING_SIGNAL, signal);
+    else
+        control_end_now(ENDING_SIGNAL, signal);
+    die_on_return(signal, info, context);
 }
 
 static void on_default(int signal, siginfo_t *info, void *context)
@@ -58,13 +71,31 @@ static void on_default(int signal, siginfo_t *info, void *context)
     }
     if (signal == SIGIO && info->si_code == SI_KERNEL && sample_signal_overflows())
         return;
-    control_end(ENDING_SIGNAL, signal);
-    die_on_return(signal, info, context);
+    die(signal, info, context);
+}
+
+/* What the kernel does when it cannot write a signal's frame: a SIGSEGV, which is fatal unless it
+   is for another signal and has a handler that may run.  */
+static void on_no_room(int signal, siginfo_t *unused, void *context)
+{
+    (void)unused;
+    siginfo_t info = {.si_signo = SIGSEGV, .si_code = SI_KERNEL};
+    if (signal == SIGSEGV || sys_get_action(SIGSEGV).handler <= (uintptr_t)SIG_IGN ||
+        (sys_mask_of(&((ucontext_t *)context)->uc_sigmask) & sys_signal_bit(SIGSEGV)))
+        die(SIGSEGV, &info, context);
+    else
+        SYS(rt_tgsigqueueinfo, SYS(getpid), SYS(gettid), SIGSEGV, &info);
 }
 
 static bool is_ours(int signal)
 {
     return sys_get_action(signal).handler == (uintptr_t)on_default;
+}
+
+bool fatal_signals_ends_process(int signal)
+{
+    return is_watched(signal) && signal != settings.dump_signal && is_ours(signal) &&
+           state_in_charge();
 }
 
 static void note_change(int signal)
@@ -105,14 +136,13 @@ static bool is_function(plain_handler_t handler)
 /* Turn ACTION, as the kernel has it, into what the program believes it to be.  */
 static void disguise(int signal, struct sigaction *action)
 {
+    dispatch_disguise(signal, action);
     if (action->sa_sigaction == on_default) {
         *action = (struct sigaction){.sa_handler = SIG_DFL};
     } else if (action->sa_sigaction == on_last_handler) {
         action->sa_handler = (plain_handler_t)last_handlers[signal].handler;
         action->sa_flags &= ~SA_SIGINFO | last_handlers[signal].flags;
     }
-    if (signal_stack_any_cramped())
-        set_member(&action->sa_mask, SAMPLER_SIGNAL, false);
 }
 
 static int change_action(int signal, const struct sigaction *wanted, struct sigaction *old)
@@ -123,8 +153,6 @@ static int change_action(int signal, const struct sigaction *wanted, struct siga
         return -1;
     disguise(signal, &before);
 
-    if (signal_stack_any_cramped() && (action.sa_flags & SA_ONSTACK))
-        set_member(&action.sa_mask, SAMPLER_SIGNAL, true);
     if (is_watched(signal) && is_function(action.sa_handler) &&
         (signal == SIGABRT || ((unsigned)action.sa_flags & SA_RESETHAND))) {
         last_handlers[signal].flags = action.sa_flags;
@@ -132,6 +160,7 @@ static int change_action(int signal, const struct sigaction *wanted, struct siga
         action.sa_sigaction = on_last_handler;
         action.sa_flags |= SA_SIGINFO;
     }
+    dispatch_stand_in(signal, &action);
     if (real_libc()->sigaction(signal, &action, NULL) != 0)
         return -1;
     if (is_watched(signal) && action.sa_handler == SIG_DFL)
@@ -173,6 +202,15 @@ static uint64_t set_of(const int *signals, size_t count)
     return set;
 }
 
+/* Valgrind keeps the last signal for itself, and complains of a handler for it.  */
+static bool is_under_valgrind(void)
+{
+    for (const char *at = getenv("LD_PRELOAD"); at && (at = strchr(at, '/')) != NULL;)
+        if (strncmp(++at, "vgpreload_", strlen("vgpreload_")) == 0)
+            return true;
+    return false;
+}
+
 void fatal_signals_init(void)
 {
     static const int faults[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
@@ -186,9 +224,12 @@ void fatal_signals_init(void)
         for (int signal = SIGRTMIN; signal <= LAST_SIGNAL; signal++)
             watched |= sys_signal_bit(signal);
     }
+    if (is_under_valgrind())
+        watched &= ~sys_signal_bit(LAST_SIGNAL);
+    dispatch_init(on_no_room);
     if (settings.dump_signal)
         watched |= sys_signal_bit(settings.dump_signal);
-    for (int signal = 1; signal <= 64; signal++)
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
         if (watched & sys_signal_bit(signal))
             catch_if_default(signal);
     note_change(settings.dump_signal);

@@ -11,6 +11,9 @@ void fatal_signals_init(void);
 /* sigaction, as the program is to see it.  */
 int fatal_signals_sigaction(int signal, const struct sigaction *wanted, struct sigaction *old);
 
+/* Whether a thread that takes SIGNAL ends the process, through our handler.  */
+bool fatal_signals_ends_process(int signal);
+
 /* Whether setting HANDLER for SIGNAL has to go through the function above.  */
 bool fatal_signals_concern(int signal, plain_handler_t handler);
 

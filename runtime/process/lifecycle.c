@@ -35,9 +35,15 @@ void lifecycle_end(void)
     output_release_access();
 }
 
+void lifecycle_end_now(void)
+{
+    control_end_now(ENDING_EXIT, 0);
+    output_release_access();
+}
+
 static void end_go_program(int status)
 {
-    lifecycle_end();
+    lifecycle_end_now();
     SYS(exit_group, status);
 }
 

@@ -14,6 +14,9 @@ void lifecycle_watch_for_exit(void);
 /* The process is about to exit.  Async-signal-safe.  */
 void lifecycle_end(void);
 
+/* The same where nothing more of the program is to run, as in _exit.  */
+void lifecycle_end_now(void);
+
 /* _mcleanup: write the profile and stop, unless exit is the caller and destructors are to come.  */
 void lifecycle_cleanup(uintptr_t return_address);
 

@@ -14,8 +14,7 @@ enum {
        one of their own.  Until then samples arrive on this one, which they need only to cancel a
        thread.  */
     EARLY_SIGNAL = 32,
-    /* The highest signal that the runtime touches: Valgrind keeps the next for itself.  */
-    LAST_SIGNAL = 63
+    LAST_SIGNAL = 64
 };
 
 /* Every signal that samples may arrive on, as a kernel's mask.  */

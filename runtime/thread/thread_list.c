@@ -4,6 +4,7 @@
 #include "runtime/base/state.h"
 #include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
+#include "runtime/thread/hold.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -262,6 +263,8 @@ static void attach(struct thread *thread, uint64_t cpu_ns)
 
 void thread_attach(struct thread *thread)
 {
+    /* This thread may have begun too late to be told.  */
+    hold_wait();
     attach(thread, 0);
 }
 

@@ -1,6 +1,6 @@
 /* A record lies in one mapping, of which a quiet thread touches a few pages:
 
-       guard | signal stack | work stack | struct thread | first arc table  */
+       guard | signal stack | struct thread | first arc table  */
 #include "runtime/thread/thread_record.h"
 
 #include "gmonfmt/base/pages.h"
@@ -13,9 +13,9 @@
 #include <time.h>
 
 enum {
-    RECORD_OFFSET = SIGNAL_MEMORY_SIZE,
-    TABLE_OFFSET = RECORD_OFFSET + (sizeof(struct thread) + 63) / 64 * 64,
-    BLOCK_SIZE = TABLE_OFFSET + ARCS_TABLE_SIZE(ARCS_FIRST_HOMES),
+    /* Both from the start of struct thread.  */
+    TABLE_OFFSET = (sizeof(struct thread) + 63) / 64 * 64,
+    END_OFFSET = TABLE_OFFSET + ARCS_TABLE_SIZE(ARCS_FIRST_HOMES),
     SPARES = 16
 };
 
@@ -24,16 +24,27 @@ static struct thread *_Atomic spares[SPARES];
 
 static char *block_of(const struct thread *thread)
 {
-    return (char *)thread - RECORD_OFFSET;
+    return (char *)thread - signal_stack_memory_size();
+}
+
+static size_t block_size(void)
+{
+    return signal_stack_memory_size() + END_OFFSET;
 }
 
 static struct thread *map_record(void)
 {
-    char *block = sys_map(BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_STACK, -1);
+    char *block = sys_map(block_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_STACK, -1);
     if (!block)
         return NULL;
-    SYS(mprotect, block, SIGNAL_GUARD_SIZE, PROT_NONE);
-    return (struct thread *)(block + RECORD_OFFSET);
+    signal_stack_guard(block);
+    return (struct thread *)(block + signal_stack_memory_size());
+}
+
+static void unmap_record(struct thread *thread)
+{
+    thread_data_fini(&thread->data);
+    pages_free(block_of(thread), block_size());
 }
 
 struct thread *thread_record_new(void)
@@ -49,8 +60,8 @@ struct thread *thread_record_new(void)
         thread = map_record();
     if (!thread)
         return NULL;
-    thread->signal_stack.memory = block_of(thread);
-    counter_init(&thread->counter, block_of(thread) + TABLE_OFFSET);
+    thread->signal_stack = signal_stack_in(block_of(thread));
+    counter_init(&thread->counter, (char *)thread + TABLE_OFFSET);
     return thread;
 }
 
@@ -64,8 +75,21 @@ void thread_record_free(struct thread *thread)
         if (atomic_compare_exchange_strong(&spares[i], &none, thread))
             return;
     }
-    thread_data_fini(&thread->data);
-    pages_free(block_of(thread), BLOCK_SIZE);
+    unmap_record(thread);
+}
+
+void thread_record_drop_spares(void)
+{
+    for (size_t i = 0; i < SPARES; i++) {
+        struct thread *thread = atomic_exchange(&spares[i], NULL);
+        if (thread)
+            unmap_record(thread);
+    }
+}
+
+void thread_record_unlock(const struct thread *thread)
+{
+    SYS(munlock, block_of(thread), block_size());
 }
 
 void thread_collect_calls(struct thread *thread)

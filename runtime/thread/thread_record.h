@@ -53,6 +53,12 @@ static inline struct thread *thread_current(void)
 
 /* The rest is for the control lock's holder.  */
 
+/* Unmap the freed records that are kept for new threads.  */
+void thread_record_drop_spares(void);
+
+/* Undo what mlockall did to THREAD's record.  */
+void thread_record_unlock(const struct thread *thread);
+
 /* Move the counts in THREAD's arc tables to its data.  */
 void thread_collect_calls(struct thread *thread);
 

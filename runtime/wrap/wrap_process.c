@@ -19,7 +19,7 @@
 
 static _Noreturn void exit_now(int status)
 {
-    lifecycle_end();
+    lifecycle_end_now();
     for (;;)
         real_libc()->exit_now(status);
 }

@@ -4,8 +4,20 @@
 #include "runtime/process/fatal_signals.h"
 #include "runtime/thread/thread_record.h"
 
+#include <setjmp.h>
+
+/* A child that was made behind libc's back is not profiled, and may share our memory.  Once it
+   concerns itself with signal stacks, the kernel gets the program's.  */
+static void leave_unprofiled_child(void)
+{
+    if (state.pid && !state_in_charge() && thread_current())
+        signal_stack_withdraw(&thread_current()->signal_stack);
+}
+
 PUBLIC int sigaction(int sig, const struct sigaction *restrict act, struct sigaction *restrict oact)
 {
+    if (act && (act->sa_flags & SA_ONSTACK))
+        leave_unprofiled_child();
     return fatal_signals_sigaction(sig, act, oact);
 }
 
@@ -53,14 +65,23 @@ PUBLIC plain_handler_t sigset_wrapper(int sig, plain_handler_t handler)
 PUBLIC int sigaltstack(const stack_t *restrict ss, stack_t *restrict oss)
 {
     struct thread *thread = state_in_charge() ? thread_current() : NULL;
-    if (!thread || thread->tid != SYS(gettid))
-        return real_libc()->sigaltstack(ss, oss);
-    uint64_t mask = sys_block_signals();
-    int result = real_libc()->sigaltstack(ss, oss);
-    if (result == 0 && oss)
-        signal_stack_disguise(&thread->signal_stack, oss);
-    if (result == 0 && ss)
-        signal_stack_provide(&thread->signal_stack);
-    sys_set_signal_mask(mask);
-    return result;
+    if (thread && thread->tid == SYS(gettid))
+        return signal_stack_change(&thread->signal_stack, ss, oss);
+    leave_unprofiled_child();
+    return real_libc()->sigaltstack(ss, oss);
 }
+
+#ifdef __GLIBC__
+/* What _FORTIFY_SOURCE makes of longjmp and siglongjmp.  glibc's refuses a jump to a lower address
+   unless the kernel says that it comes from the signal stack, which the kernel does not know.  */
+PUBLIC _Noreturn void checked_longjmp(sigjmp_buf place, int value) __asm__("__longjmp_chk");
+PUBLIC _Noreturn void checked_longjmp(sigjmp_buf place, int value)
+{
+    const struct thread *thread = state.pid ? thread_current() : NULL;
+    uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
+    if (real_libc()->checked_longjmp &&
+        !(thread && signal_stack_holds(&thread->signal_stack.theirs, sp)))
+        real_libc()->checked_longjmp(place, value);
+    siglongjmp(place, value);
+}
+#endif

@@ -6,7 +6,8 @@ import re
 
 from harness import PROFILED, SOURCE, WORKLOADS, Report
 from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, PORTS, RISCV64
-from runtime import test_attribution, test_counts, test_processes, test_tail_calls, test_unwind
+from runtime import (test_attribution, test_counts, test_processes, test_signal_stacks,
+                     test_tail_calls, test_unwind)
 from scenario import PLAIN, Scenario, variants
 from toolchain import DUKTAPE, compiled, port_directory
 
@@ -149,7 +150,8 @@ class Unwinding(test_unwind.Unwinding):
 
 
 SCENARIOS = [test_counts.Counts, test_tail_calls.TailCalls, Registers, Signals, test_processes.Fork,
-             test_attribution.OpenMP, Stacks, Unwinding, Port, Libraries]
+             test_attribution.OpenMP, Stacks, Unwinding, Port, Libraries,
+             test_signal_stacks.Handlers]
 del Registers, Signals, Stacks, Unwinding, Port, Libraries
 
 

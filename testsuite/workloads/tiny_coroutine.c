@@ -1,5 +1,6 @@
 /* A coroutine on 2 KiB above a guard page, too little for a signal frame, fills a table from grid.c
-   and uses 0.2 s.  Link with -z now: lazy binding needs more stack than that.  */
+   and uses 0.2 s, the second time on a thread that has a signal stack of its own.  Link with -z
+   now: lazy binding needs more stack than that.  */
 #include "grid.h"
 #include "workload.h"
 
@@ -26,9 +27,16 @@ static void *host_coroutine(void *unused)
     return unused;
 }
 
+static void *host_with_signal_stack(void *unused)
+{
+    static char own[1 << 14];
+    CHECK(sigaltstack(&(stack_t){.ss_sp = own, .ss_size = sizeof own}, NULL) == 0);
+    return host_coroutine(unused);
+}
+
 int main(void)
 {
     host_coroutine(NULL);
-    run_threads(1, host_coroutine);
+    run_threads(1, host_with_signal_stack);
     return 0;
 }

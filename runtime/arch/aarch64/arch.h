@@ -6,6 +6,10 @@
 #define HASH_FROM 0x9e3b
 #define HASH_SITE 0x6d39
 
+/* The siginfo_t comes before the context.  */
+#define ARCH_RED_ZONE 0
+#define ARCH_CONTEXT_OFFSET 128
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -42,6 +46,20 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
 static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
 {
     return arch_follows(read, context->uc_mcontext.pc, 0xd4000001 /* svc #0 */, 4);
+}
+
+/* Records follow the registers.  If they need more room, as for SVE, one points to the rest.  */
+static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
+{
+    const uint32_t extra_magic = 0x45585401;
+    struct __attribute__((may_alias)) record {
+        uint32_t magic, size;
+        uintptr_t rest;
+    } *record = (struct record *)context->uc_mcontext.__reserved;
+    while (record->magic && record->magic != extra_magic)
+        record = (struct record *)((char *)record + record->size);
+    if (record->magic)
+        record->rest += distance;
 }
 
 #include "runtime/arch/vdso_action.h"

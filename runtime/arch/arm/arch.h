@@ -5,6 +5,10 @@
 #define HASH_FROM 0x2c1b3c6d
 #define HASH_SITE 0x297a2d39
 
+/* The siginfo_t comes before the context.  */
+#define ARCH_RED_ZONE 0
+#define ARCH_CONTEXT_OFFSET 128
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -44,6 +48,13 @@ static inline bool arch_left_system_call(const ucontext_t *context, arch_reader 
     uintptr_t pc = context->uc_mcontext.arm_pc;
     bool thumb = context->uc_mcontext.arm_cpsr & 0x20;
     return thumb ? arch_follows(read, pc, 0xdf00, 2) : arch_follows(read, pc, 0xef000000, 4);
+}
+
+/* The frame has no pointer into itself.  */
+static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
+{
+    (void)context;
+    (void)distance;
 }
 
 #endif

@@ -5,6 +5,10 @@
 #define HASH_FROM 0x2c1b3c6d
 #define HASH_SITE 0x297a2d39
 
+/* A return address, three arguments and the siginfo_t come before the context.  */
+#define ARCH_RED_ZONE 0
+#define ARCH_CONTEXT_OFFSET (16 + 128)
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -30,6 +34,12 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
 static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
 {
     return arch_follows(read, (uintptr_t)context->uc_mcontext.gregs[REG_EIP], 0x80cd, 2);
+}
+
+static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
+{
+    if (context->uc_mcontext.fpregs)
+        context->uc_mcontext.fpregs = (void *)((uintptr_t)context->uc_mcontext.fpregs + distance);
 }
 
 #endif

@@ -10,6 +10,10 @@
    offsets are reckoned from this far below it.  */
 #define THREAD_POINTER_BIAS 8
 
+/* The siginfo_t comes before the context.  */
+#define ARCH_RED_ZONE 0
+#define ARCH_CONTEXT_OFFSET 128
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -44,6 +48,20 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
 static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
 {
     return arch_follows(read, context->uc_mcontext.__gregs[REG_PC], 0x73 /* ecall */, 4);
+}
+
+/* A record of the vector state may begin in the last word of the floating-point state.  It points
+   to the vector registers.  */
+static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
+{
+    const uint32_t vector_magic = 0x53465457;
+    struct __attribute__((may_alias)) record {
+        uint32_t magic, size;
+        uintptr_t control[5], registers;
+    } *record = (struct record *)((uintptr_t)(&context->uc_mcontext + 1) - sizeof(uint64_t));
+    if (record->magic == vector_magic &&
+        record->registers + distance - (uintptr_t)record < record->size)
+        record->registers += distance;
 }
 
 /* The kernel's own struct sigaction.  Handlers always return through the vDSO.  */

@@ -6,6 +6,12 @@
 #define HASH_FROM 0x2c1b3c6d
 #define HASH_SITE 0x297a2d39
 
+/* The bytes below the stack pointer that a signal frame leaves alone, and the distance from a
+   handler's first stack pointer to its ucontext_t.  */
+#define ARCH_RED_ZONE 128
+#define ARCH_CONTEXT_OFFSET 8
+#define ARCH_RESERVES_STACK
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -43,6 +49,15 @@ static inline bool arch_left_system_call(const ucontext_t *context, arch_reader 
     (void)read;
     return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
 }
+
+/* CONTEXT is in a signal frame that was copied from DISTANCE bytes before.  Mend its pointers.  */
+static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
+{
+    if (context->uc_mcontext.fpregs)
+        context->uc_mcontext.fpregs = (void *)((uintptr_t)context->uc_mcontext.fpregs + distance);
+}
+
+void arch_reserve_stack(uintptr_t bottom, uintptr_t top);
 
 /* The kernel's own struct sigaction.  */
 struct arch_sigaction {

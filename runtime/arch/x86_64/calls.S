@@ -9,6 +9,7 @@
 #define XSAVE_SIZE 3072
 #define XSAVE_HEADER 512
 #define CPUID_OSXSAVE (1 << 27)
+#define RED_ZONE 128
 
 /* Valgrind takes a short move of the stack pointer for a push or pop, and marks the memory in
    between as undefined.  So go by way of a distant address; the load makes Valgrind notice that
@@ -45,6 +46,25 @@ private arch_call_on_stack
     leave_stack
     .cfi_endproc
 end arch_call_on_stack
+
+/* Valgrind lets nobody write below the stack pointer, and grows the main stack to reach it when a
+   system call is made.  So take the stack pointer down over the memory, touching none of it.  */
+private arch_reserve_stack
+    .cfi_startproc
+    push %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register rbp
+    add $RED_ZONE, %rsi
+    move_stack_to %rsi
+    mov (%rbp), %rdx
+    mov %rdi, %rsp
+    mov $SYS_getpid, %eax
+    syscall
+    leave_stack
+    .cfi_endproc
+end arch_reserve_stack
 
 private arch_call_preserving
     .cfi_startproc

@@ -1,0 +1,186 @@
+#include "runtime/thread/hold.h"
+
+#include "runtime/base/lock.h"
+#include "runtime/base/state.h"
+#include "runtime/base/text.h"
+#include "runtime/thread/thread_list.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+
+/* The writer may be stuck on something that only a held thread would do, such as to read a pipe. */
+#define LONGEST_WRITE_NS (30 * NS_PER_SECOND)
+#define LONGEST_END_NS (3 * NS_PER_SECOND)
+/* A thread that has run this long since a signal was sent is not the one that got it.  */
+#define DELIVERY_CPU_NS (2 * NS_PER_MS)
+#define LONGEST_DELIVERY_NS (2 * NS_PER_SECOND)
+
+static _Atomic int holder;
+static _Atomic uint64_t until_ns;
+static atomic_bool has_signal;
+static struct arch_sigaction displaced; /* valid once the kernel has on_hold */
+
+typedef void visitor_t(int tid, void *data);
+
+/* Visit the threads that the kernel knows, which include those that never ran our code.  */
+static bool visit_tasks(visitor_t *visit, void *data)
+{
+    struct entry {
+        uint64_t inode, offset;
+        uint16_t size;
+        char type, name[];
+    };
+    long fd = SYS(openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    _Alignas(8) char entries[256] = {0};
+    for (long size; (size = SYS(getdents64, fd, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size; at += ((const struct entry *)(entries + at))->size) {
+            const char *name = ((const struct entry *)(entries + at))->name;
+            uint64_t tid = 0;
+            if (text_parse_number(&name, 10, &tid))
+                visit((int)tid, data);
+        }
+    }
+    SYS(close, fd);
+    return true;
+}
+
+/* Context: the control lock's holder.  */
+static void visit_listed(visitor_t *visit, void *data)
+{
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+        visit(thread->tid, data);
+}
+
+static void nap(uint64_t ns)
+{
+    struct sys_time time = sys_time_of(ns);
+    SYS(nanosleep, &time);
+}
+
+static bool is_holding(void)
+{
+    return holder && sys_clock_ns(CLOCK_MONOTONIC) < until_ns;
+}
+
+void hold_wait(void)
+{
+    while (is_holding() && holder != SYS(gettid))
+        nap(100 * NS_PER_MS);
+}
+
+static void give_signal_back(void)
+{
+    if (atomic_exchange(&has_signal, false))
+        sys_set_action(SAMPLER_SIGNAL, &displaced);
+}
+
+static void on_hold(void)
+{
+    hold_wait();
+    if (!is_holding())
+        give_signal_back();
+}
+
+/* libc's handler, should the signal reach it, heeds only those from tgkill.  */
+static void send(int tid, void *unused)
+{
+    (void)unused;
+    static const siginfo_t info = {.si_signo = SAMPLER_SIGNAL, .si_code = SI_QUEUE};
+    if (tid != holder)
+        SYS(rt_tgsigqueueinfo, state.pid, tid, SAMPLER_SIGNAL, &info);
+}
+
+static void send_to_listed(void *unused)
+{
+    visit_listed(send, unused);
+}
+
+void hold_others(void)
+{
+    until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_WRITE_NS;
+    holder = (int)SYS(gettid);
+    if (!atomic_exchange(&has_signal, true))
+        displaced = sys_get_action(SAMPLER_SIGNAL);
+    sys_set_handler(SAMPLER_SIGNAL, (uintptr_t)on_hold);
+    /* Our own list is quicker to read, and needs neither /proc nor a descriptor.  */
+    lock_run(LOCK_IF_FREE, send_to_listed, NULL);
+    visit_tasks(send, NULL);
+}
+
+void hold_finish(void)
+{
+    until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_END_NS;
+}
+
+void hold_after_fork(void)
+{
+    holder = 0;
+    give_signal_back();
+}
+
+struct delivery {
+    int signal;
+    int tid;
+    bool sender_blocks;
+    uint64_t until_ns;
+};
+
+/* What follows NAME, at the start of a line of STATUS.  */
+static const char *field(const char *status, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *line = status; (line = strchr(line, '\n')) != NULL;)
+        if (strncmp(++line, name, length) == 0)
+            return line + length;
+    return "";
+}
+
+/* The thread that gets a signal is awake, and does not block it until its handler blocks all.  */
+static bool may_be_receiving(int tid, const struct delivery *delivery)
+{
+    char status[16 << 10];
+    if (!sys_read_task_file(tid, "status", status, sizeof status))
+        return !delivery->sender_blocks;
+    char activity = *field(status, "State:\t");
+    const char *digits = field(status, "SigBlk:\t");
+    uint64_t blocked = 0;
+    text_parse_number(&digits, 16, &blocked);
+    return (activity == 'R' || activity == 'D') && (!(blocked & sys_signal_bit(delivery->signal)) ||
+                                                    (blocked & SAMPLE_SIGNALS) == SAMPLE_SIGNALS);
+}
+
+static void await_thread(int tid, void *data)
+{
+    const struct delivery *delivery = data;
+    if (tid == SYS(gettid))
+        return;
+    uint64_t start_ns = sys_clock_ns(sys_thread_clock(tid));
+    while (!is_holding() && may_be_receiving(tid, delivery) &&
+           SYS(tgkill, state.pid, tid, 0) == 0 &&
+           sys_clock_ns(sys_thread_clock(tid)) - start_ns < DELIVERY_CPU_NS &&
+           sys_clock_ns(CLOCK_MONOTONIC) < delivery->until_ns)
+        nap(NS_PER_MS / 20);
+}
+
+static void await_delivery(void *data)
+{
+    struct delivery *delivery = data;
+    delivery->until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_DELIVERY_NS;
+    if (delivery->tid)
+        await_thread(delivery->tid, delivery);
+    else if (!visit_tasks(await_thread, delivery))
+        visit_listed(await_thread, delivery);
+}
+
+/* The signal need not be fatal: every thread may block it, or one may take it with sigwait.  */
+void hold_after_sending(int signal, int tid)
+{
+    uint64_t blocked = 0;
+    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+    struct delivery delivery = {signal, tid, tid || (blocked & sys_signal_bit(signal)), 0};
+    lock_run(LOCK_WAIT, await_delivery, &delivery);
+    hold_wait();
+}

@@ -1,0 +1,34 @@
+"""A fatal signal or _exit stops every thread at once, though a profile is still to be written."""
+
+import os
+import signal
+
+from harness import PROFILED
+from scenario import PAIR, PLAIN, STATIC, Scenario, variants
+
+RUNS = 1000 if os.environ.get("STRESS") == "full" else 10
+TERM = -signal.SIGTERM
+STATUSES = {"kill": TERM, "blocking": TERM, "group": TERM, "sigqueue": -signal.SIGRTMAX,
+            "pthread_kill": TERM, "abort": -signal.SIGABRT, "crash": -signal.SIGSEGV, "_exit": 4,
+            "sigwait": 0}
+
+
+class SuddenEnd(Scenario):
+    def check_silent(self, mode):
+        self.assertEqual(self.quietly(mode, status=STATUSES[mode], timeout=60).stdout, "")
+
+    def test_the_workload_is_silent_unprofiled(self):
+        self.cc("sudden_end.c", *PLAIN)
+        for mode in STATUSES:
+            self.check_silent(mode)
+
+    @variants({"dynamic": PROFILED, "static": STATIC})
+    def test_stress(self, *flags):
+        self.cc("sudden_end.c", *flags)
+        for mode in STATUSES:
+            with self.subTest(mode=mode):
+                for _ in range(RUNS):
+                    self.forget_profiles()
+                    self.check_silent(mode)
+                    self.assertEqual(self.profiles(), PAIR)
+                self.assertCalls({"job": 1})
