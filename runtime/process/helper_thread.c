@@ -12,6 +12,7 @@
 #include "runtime/sample/sampler.h"
 #include "runtime/thread/thread_list.h"
 
+#include <link.h>
 #include <sys/prctl.h>
 #include <time.h>
 
@@ -23,7 +24,8 @@ enum {
 
 enum {
     /* With very many threads, looks are spaced so as to use one part in this many of a CPU.  */
-    LOOK_SHARE = 10
+    LOOK_SHARE = 10,
+    HELPER_STACK_SIZE = 256 << 10
 };
 
 static struct helper {
@@ -164,11 +166,35 @@ static void report_no_helper(const char *cause)
     }
 }
 
+static int add_tls_size(struct dl_phdr_info *object, size_t unused, void *size)
+{
+    (void)unused;
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)size += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/* The usual 8 MiB would make mlockall fail.  glibc takes a thread's static TLS out of its stack. */
+static size_t stack_size(void)
+{
+    static size_t size;
+    if (!size) {
+        size = HELPER_STACK_SIZE;
+        dl_iterate_phdr(add_tls_size, &size);
+    }
+    return size;
+}
+
 static void start_one(struct helper *helper, void *(*routine)(void *))
 {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size());
     uint64_t mask = sys_set_signal_mask(~sys_signal_bit(SAMPLER_SIGNAL));
-    int error = real_libc()->pthread_create(&helper->thread, NULL, routine, NULL);
+    int error = real_libc()->pthread_create(&helper->thread, &attributes, routine, NULL);
     sys_set_signal_mask(mask);
+    pthread_attr_destroy(&attributes);
     sampler_claim_signal();
     if (error)
         report_no_helper(text_of_error(error));

@@ -100,6 +100,8 @@ static void send_to_listed(void *unused)
 
 void hold_others(void)
 {
+    if (sys_is_only_thread())
+        return;
     until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_WRITE_NS;
     holder = (int)SYS(gettid);
     if (!atomic_exchange(&has_signal, true))

@@ -82,12 +82,15 @@ void thread_list_allow_looks(void)
 bool thread_list_sample_waits(unsigned attempt)
 {
     bool undecided = false;
+    /* The last profile waits for a look to end, so hold_others must not stop us in one.  */
+    uint64_t mask = sys_block_signals();
     take_looks();
     struct thread *lists[] = {first, new_threads};
     for (size_t i = 0; i < 2 && state_recording(); i++)
         for (struct thread *thread = lists[i]; thread; thread = thread->next)
             undecided |= thread_sample_wait(thread, attempt);
     release_looks();
+    sys_set_signal_mask(mask);
     return undecided;
 }
 

@@ -14,8 +14,8 @@ STATUSES = {"kill": TERM, "blocking": TERM, "group": TERM, "sigqueue": -signal.S
 
 
 class SuddenEnd(Scenario):
-    def check_silent(self, mode):
-        self.assertEqual(self.quietly(mode, status=STATUSES[mode], timeout=60).stdout, "")
+    def check_silent(self, mode, env=None):
+        self.assertEqual(self.quietly(mode, status=STATUSES[mode], env=env, timeout=60).stdout, "")
 
     def test_the_workload_is_silent_unprofiled(self):
         self.cc("sudden_end.c", *PLAIN)
@@ -32,3 +32,10 @@ class SuddenEnd(Scenario):
                     self.check_silent(mode)
                     self.assertEqual(self.profiles(), PAIR)
                 self.assertCalls({"job": 1})
+
+    def test_stress_while_waits_are_sampled(self):
+        self.cc("sudden_end.c")
+        for _ in range(3 * RUNS):
+            self.forget_profiles()
+            self.check_silent("kill", {"MCOUNTMT_CLOCK": "wall", "MCOUNTMT_RATE": "10000"})
+            self.assertEqual(self.profiles(), PAIR)
