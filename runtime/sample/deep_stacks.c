@@ -17,11 +17,9 @@ enum {
 
 static void note_cost(struct deep_stacks *deep, uint64_t ns)
 {
-    /* Some of the first walks are slow, as they learn where the stack lies.  */
-    if (deep->walks >= FIRST_WALKS)
-        ns = (ns + (uint64_t)deep->cost_ns * (AVERAGED_WALKS - 1)) / AVERAGED_WALKS;
-    else if (deep->cost_ns)
-        ns = least(ns, deep->cost_ns);
+    /* The very first walk is not timed.  It is slow, as it learns where the stack lies.  */
+    uint64_t weight = least(deep->walks, AVERAGED_WALKS);
+    ns = (ns + deep->cost_ns * (weight - 1)) / weight;
     deep->cost_ns = (uint32_t)least(ns, UINT32_MAX);
 }
 

@@ -203,8 +203,8 @@ static bool trace_from(const struct trace *trace, struct paths *paths, uintptr_t
     struct path body;
     enum path_event body_event = PATH_NONE_LEFT;
     /* Where a call pushes its return address, any push may pass for a prologue.  */
-    bool is_searched = PORT_CALL_PUSHES && entry != trace->entry && entry != trace->frame->pc &&
-                       grows_stack(&trace->memory->text, entry);
+    bool is_searched = PORT_CALL_PUSHES != 0 && entry != trace->entry &&
+                       entry != trace->frame->pc && grows_stack(&trace->memory->text, entry);
     paths_begin(paths, &trace->memory->text, entry, trace->frame->pc, PATH_BUDGET);
     for (enum path_event event; (event = paths_next(paths)) != PATH_NONE_LEFT;) {
         const struct path *path = &paths->current;
