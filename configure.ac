@@ -14,12 +14,13 @@ AC_CHECK_TOOL([NM], [nm])
 AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([dlopen], [dl])
 
-# Before glibc 2.34, some of what the runtime calls lives outside libc.
+# Before glibc 2.34, some of what the runtime calls lives outside libc.  Each library is put before
+# those found earlier, and in a static link librt must come before libpthread.
 reporter_libs=$LIBS
 LIBS=
 AC_SEARCH_LIBS([dlsym], [dl])
-AC_SEARCH_LIBS([timer_create], [rt])
 AC_SEARCH_LIBS([pthread_join], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
 AC_SUBST([runtime_libs], [$LIBS])
 LIBS=$reporter_libs
 
@@ -28,6 +29,7 @@ LIBS=$reporter_libs
 target_is() {
     target_condition=$1
     AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#include <limits.h> /* for libc's version */
 #if !($target_condition)
 #error
 #endif
@@ -48,6 +50,18 @@ add_flag_if_accepted() {
     AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [add_flags "$tried_flag"])
     CFLAGS=$users_cflags
 }
+
+if target_is '__clang__ ? __clang_major__ < 14 : __GNUC__ < 8'; then
+    AC_MSG_ERROR([$CC is not gcc 8 or later, nor clang 14 or later.
+Name such a compiler with CC=.  On RHEL 7, devtoolset-8 has one.])
+fi
+if target_is '__GLIBC__ == 2 && __GLIBC_MINOR__ < 17 || __BIONIC__'; then
+    AC_MSG_ERROR([the C library that $CC uses is not glibc 2.17 or later, nor musl.])
+fi
+AS_CASE([$cross_compiling,$host_os], [no,linux*], [
+    kernel=`uname -r`
+    AS_VERSION_COMPARE([$kernel], [3.10],
+        [AC_MSG_ERROR([this machine runs Linux $kernel, and mcountmt needs 3.10 or later.])])])
 
 AC_MSG_CHECKING([for a port of the runtime])
 port=none

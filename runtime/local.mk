@@ -34,8 +34,10 @@ CONFIG_STATUS_DEPENDENCIES = $(srcdir)/runtime/arch/ports $(wildcard $(port_dire
 
 # These come after the user's CFLAGS because the runtime is wrong without them: it runs before TLS
 # and relocation, inside other functions' prologues, and must never call its own hooks.
+# __NO_INLINE__ keeps glibc's inline functions out.  Some use floating point, which gcc 10 and older
+# then refuse, and some turn the runtime's string functions into calls of libc's.
 runtime_flags = -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto -fno-stack-protector \
-	-fno-sanitize=all -U_FORTIFY_SOURCE -fno-builtin -fasynchronous-unwind-tables \
+	-fno-sanitize=all -U_FORTIFY_SOURCE -D__NO_INLINE__ -fno-builtin -fasynchronous-unwind-tables \
 	$(port_flags)
 
 # The runtime knows where its preload library is installed, so a new libdir rebuilds it.

@@ -4,6 +4,10 @@
 
 #include <elf.h>
 
+#ifndef EM_RISCV /* before glibc 2.27 */
+#define EM_RISCV 243
+#endif
+
 enum {
     REGISTERS = 32
 };

@@ -6,6 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#ifndef SHF_COMPRESSED /* before glibc 2.22 */
+#define SHF_COMPRESSED (1 << 11)
+#endif
+
 enum {
     LENGTH_FIELD_MAX = 12,
     STRING_WINDOW = 256

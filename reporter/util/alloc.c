@@ -47,8 +47,12 @@ char *xformat(const char *format, ...)
 void *array_grow(void *items, size_t count, size_t size)
 {
     /* The capacity is the next power of two.  */
-    if ((count & (count - 1)) == 0)
-        items = checked(reallocarray(items, count ? count * 2 : 1, size));
+    if ((count & (count - 1)) == 0) {
+        size_t bytes = 0;
+        if (__builtin_mul_overflow(count ? count * 2 : 1, size, &bytes))
+            out_of_memory();
+        items = checked(realloc(items, bytes));
+    }
     memset((char *)items + count * size, 0, size);
     return items;
 }

@@ -2,6 +2,7 @@ runtime_files += \
 	runtime/base/diag.c runtime/base/diag.h \
 	runtime/base/hash_table.c runtime/base/hash_table.h \
 	runtime/base/lock.c runtime/base/lock.h \
+	runtime/base/path_search.c runtime/base/path_search.h \
 	runtime/base/real_libc.c runtime/base/real_libc.h \
 	runtime/base/seccomp.c runtime/base/seccomp.h \
 	runtime/base/settings.c runtime/base/settings.h \

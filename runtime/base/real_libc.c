@@ -2,25 +2,27 @@
    one our definitions have taken libc's names, so its code is reached by its internal ones.  */
 #include "runtime/base/real_libc.h"
 
+#include "runtime/base/path_search.h"
 #include "runtime/base/state.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <spawn.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#pragma weak dlsym
 
 #define INTERNAL(member, name)                                                                     \
     extern __typeof__(*((struct real_libc *)0)->member) libc_##member __asm__(name)                \
         __attribute__((weak, visibility("default")))
 
+#ifdef __GLIBC__
+INTERNAL(pthread_create, "__pthread_create_2_1");
+#else
 INTERNAL(pthread_create, "__pthread_create");
+#endif
 INTERNAL(clone, "__clone");
 INTERNAL(sigaction, "__sigaction");
 INTERNAL(pthread_kill, "__pthread_kill");
-INTERNAL(execvpe, "__execvpe");
 INTERNAL(dlclose, "__dlclose");
 
 #ifdef __GLIBC__
@@ -37,9 +39,24 @@ static plain_handler_t libc_signal(int signal, plain_handler_t handler)
 #endif
 
 /* A weak reference takes nothing out of libc.a.  These bring in the members that are needed.  */
+#define ANCHOR(function) (void (*)(void))(function)
 __attribute__((used)) static void (*const anchors[])(void) = {
-    (void (*)(void))posix_spawnp, (void (*)(void))timer_create, (void (*)(void))pthread_exit,
-    (void (*)(void))setgid};
+    ANCHOR(timer_create), ANCHOR(pthread_exit), ANCHOR(setgid),
+#if defined __GLIBC__ && __GLIBC_MINOR__ < 34
+    /* Once the runtime has brought in part of libpthread.a, libgfortran and libstdc++ take the
+       program for a threaded one, and call these through weak references.  */
+    ANCHOR(pthread_cancel), ANCHOR(pthread_cond_broadcast), ANCHOR(pthread_cond_destroy),
+    ANCHOR(pthread_cond_init), ANCHOR(pthread_cond_signal), ANCHOR(pthread_cond_timedwait),
+    ANCHOR(pthread_cond_wait), ANCHOR(pthread_detach), ANCHOR(pthread_equal),
+    ANCHOR(pthread_getspecific), ANCHOR(pthread_key_delete), ANCHOR(pthread_mutex_destroy),
+    ANCHOR(pthread_mutex_init), ANCHOR(pthread_mutex_lock), ANCHOR(pthread_mutex_timedlock),
+    ANCHOR(pthread_mutex_trylock), ANCHOR(pthread_mutex_unlock), ANCHOR(pthread_mutexattr_destroy),
+    ANCHOR(pthread_mutexattr_init), ANCHOR(pthread_mutexattr_settype), ANCHOR(pthread_once),
+    ANCHOR(pthread_rwlock_rdlock), ANCHOR(pthread_rwlock_tryrdlock),
+    ANCHOR(pthread_rwlock_trywrlock), ANCHOR(pthread_rwlock_unlock), ANCHOR(pthread_rwlock_wrlock),
+    ANCHOR(pthread_self), ANCHOR(pthread_setspecific)
+#endif
+};
 
 int libc_result(long result)
 {
@@ -130,9 +147,24 @@ int real_libc_set_ids(int number, uid_t first, uid_t second, uid_t third)
 
 void *real_libc_lookup(void *handle, const char *name)
 {
-    void *found = libc_pthread_create || !dlsym ? NULL : dlsym(handle, name);
+    void *found = libc_pthread_create ? NULL : dlsym(handle, name);
     /* RTLD_NEXT goes by the return address, so this must be no tail call.  */
     __asm__ volatile("" : "+r"(found));
+    return found;
+}
+
+/* Before glibc 2.36, RTLD_NEXT finds the oldest version of a function.  Of those that we wrap, only
+   pthread_create has versions that differ, and the oldest ignores the stack size.  To ask for the
+   later one at once would pass over another library's wrapper, which has no version.  */
+static void *latest_version(void *found, const char *name)
+{
+#if defined __GLIBC__ && defined ARCH_HAS_GLIBC_2_0
+    if (strcmp(name, "pthread_create") == 0 && found == dlvsym(RTLD_NEXT, name, "GLIBC_2.0"))
+        found = dlvsym(RTLD_NEXT, name, "GLIBC_2.1");
+    /* As above, this must be no tail call.  */
+    __asm__ volatile("" : "+r"(found));
+#endif
+    (void)name;
     return found;
 }
 
@@ -142,7 +174,7 @@ static void *find_next(const char *name)
 {
     void *found = real_libc_lookup(RTLD_NEXT, name);
     if (found)
-        return found;
+        return latest_version(found, name);
     __typeof__(dlopen) *open_object =
         (__typeof__(dlopen) *)real_libc_lookup(RTLD_DEFAULT, "dlopen");
     found = open_object ? real_libc_lookup(open_object(NULL, RTLD_LAZY), name) : NULL;
@@ -177,7 +209,7 @@ const struct real_libc *real_libc(void)
              libc_pthread_kill ? libc_pthread_kill : plain_pthread_kill);
         NEXT(mlockall, "mlockall", plain_mlockall);
         NEXT(execve, "execve", plain_execve);
-        NEXT(execvpe, "execvpe", libc_execvpe);
+        NEXT(execvpe, "execvpe", path_search_exec);
         NEXT(dlclose, "dlclose", libc_dlclose);
         NEXT(exit_now, "_exit", plain_exit);
         NEXT(chroot, "chroot", plain_chroot);

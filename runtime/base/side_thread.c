@@ -17,7 +17,7 @@ enum {
 static int run(void *data)
 {
     struct side_thread *thread = data;
-    thread->job(thread->data, sys_leave_descriptors() || SYS(unshare, CLONE_FILES) == 0);
+    thread->job(thread->data, sys_unshare_descriptors());
     return 0;
 }
 

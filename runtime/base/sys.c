@@ -6,8 +6,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -108,18 +112,37 @@ bool sys_read_task_file(int tid, const char *name, char *text, size_t size)
 
 struct sys_status sys_status(int fd, const char *path)
 {
-    /* The kernel's struct statx, which is the same on every machine.  */
+    const int flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH;
+#ifdef SYS_fstatat64
+    /* The struct stat64 of a 32-bit kernel, whatever libc's time_t is.  */
     struct {
-        uint32_t before_links[4], links, before_mode[2];
-        uint16_t mode, padding;
-        uint64_t inode, before_modified[9];
-        int64_t modified_seconds;
-        uint64_t before_device[2], device, rest[14];
+        uint64_t st_dev;
+        uint32_t before_mode[2], st_mode, st_nlink, before_size[5];
+        uint64_t size;
+        uint32_t block_size;
+        uint64_t blocks;
+        struct {
+            uint32_t tv_sec, tv_nsec;
+        } st_atim, st_mtim, st_ctim;
+        uint64_t st_ino;
     } status = {0};
-    const unsigned basic_fields = 0x7ff;
-    SYS(statx, fd, path, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, basic_fields, &status);
-    return (struct sys_status){status.mode, status.links, status.inode, status.device,
-                               status.modified_seconds};
+    SYS(fstatat64, fd, path, &status, flags);
+#else
+    struct stat status = {0};
+    SYS(newfstatat, fd, path, &status, flags);
+#endif
+    return (struct sys_status){status.st_mode, (unsigned)status.st_nlink, status.st_ino,
+                               status.st_dev, status.st_mtim.tv_sec};
+}
+
+long sys_rename(const char *from, const char *to)
+{
+    /* renameat2 came with Linux 3.15.  Ports that are younger have nothing else.  */
+#ifdef SYS_renameat
+    return SYS(renameat, AT_FDCWD, from, AT_FDCWD, to);
+#else
+    return SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+#endif
 }
 
 bool sys_is_only_thread(void)
@@ -128,10 +151,42 @@ bool sys_is_only_thread(void)
     return sys_status(AT_FDCWD, "/proc/self/task").links == 3;
 }
 
-bool sys_leave_descriptors(void)
+/* Fails before Linux 5.9.  */
+static bool take_empty_table(void)
 {
     const unsigned unshare_first = 2;
     return SYS(close_range, 0, ~0U, unshare_first) == 0;
+}
+
+bool sys_unshare_descriptors(void)
+{
+    return take_empty_table() || SYS(unshare, CLONE_FILES) == 0;
+}
+
+/* A number above all of the calling thread's descriptors.  */
+static uint64_t descriptor_table_size(void)
+{
+    static const char label[] = "\nFDSize:\t";
+    char text[512];
+    const char *at = sys_read_task_file((int)SYS(gettid), "status", text, sizeof text) ? text : "";
+    while (*at && strncmp(at, label, sizeof label - 1) != 0)
+        at++;
+    at += *at ? sizeof label - 1 : 0;
+    uint64_t size = 0;
+    return text_parse_number(&at, 10, &size) ? size : sys_limit(RLIMIT_NOFILE);
+}
+
+bool sys_leave_descriptors(void)
+{
+    if (take_empty_table())
+        return true;
+    if (SYS(unshare, CLONE_FILES) != 0)
+        return false;
+    /* The copy may be full, and reading its size takes a descriptor.  */
+    SYS(close, 0);
+    for (uint64_t fd = descriptor_table_size(); fd-- > 1;)
+        SYS(close, fd);
+    return true;
 }
 
 uint64_t sys_limit(int resource)

@@ -73,7 +73,14 @@ struct sys_status sys_status(int fd, const char *path);
 /* False too if /proc does not tell.  */
 bool sys_is_only_thread(void);
 
-/* Give the calling thread an empty descriptor table of its own.  False before Linux 5.9.  */
+/* Returns 0 or -errno.  */
+long sys_rename(const char *from, const char *to);
+
+/* Give the calling thread a descriptor table of its own: an empty one, or before Linux 5.9 a copy
+   of the program's.  False if a seccomp filter refuses.  */
+bool sys_unshare_descriptors(void);
+
+/* The same for a thread that lasts, and so must keep none of the program's files open.  */
 bool sys_leave_descriptors(void);
 
 /* The soft limit on RESOURCE; UINT64_MAX if there is none.  */

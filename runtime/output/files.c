@@ -128,11 +128,6 @@ static long create_file(const char *path, const struct buffer *bytes)
     return error ? error : closed;
 }
 
-static long rename_file(const char *from, const char *to)
-{
-    return SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
-}
-
 /* Append to COMPANION the one at PATH, if there is one.  Nothing else is copied: the writer may be
    able to read more than others who use the directory.  Returns 0 or -errno.  */
 static long append_earlier(struct buffer *companion, const char *path)
@@ -169,16 +164,16 @@ static long replace_pair(const struct pair_paths *paths, const struct buffer *gm
         error = create_file(paths->new_companion, companion);
     buffer_truncate(companion, size);
     if (!error)
-        error = rename_file(paths->new_companion, paths->companion);
+        error = sys_rename(paths->new_companion, paths->companion);
     if (!error) {
-        error = rename_file(paths->new_gmon, paths->gmon);
+        error = sys_rename(paths->new_gmon, paths->gmon);
         if (error && !has_earlier)
             SYS(unlinkat, AT_FDCWD, paths->companion, 0);
     }
     if (error)
         SYS(unlinkat, AT_FDCWD, paths->new_gmon, 0);
     if (error || (has_earlier && (create_file(paths->new_companion, companion) != 0 ||
-                                  rename_file(paths->new_companion, paths->companion) != 0)))
+                                  sys_rename(paths->new_companion, paths->companion) != 0)))
         SYS(unlinkat, AT_FDCWD, paths->new_companion, 0);
     return error;
 }
@@ -257,6 +252,6 @@ long files_move_pair(const char *from, const char *to)
     name_beside(&new_companion, to, "mt");
     if (type_of(to) || type_of(new_companion.string))
         return -EEXIST;
-    long error = rename_file(from, to);
-    return error ? error : rename_file(old_companion.string, new_companion.string);
+    long error = sys_rename(from, to);
+    return error ? error : sys_rename(old_companion.string, new_companion.string);
 }

@@ -4,11 +4,30 @@
 #include <limits.h>
 #include <sys/ipc.h>
 
-/* i386 has had these only since Linux 5.1.  */
-#ifndef SYS_shmget
-#define SYS_shmget 395
-#define SYS_shmctl 396
-#define SYS_shmat 397
+/* Where the kernel has one system call for all of System V IPC, the separate ones came with 5.1. */
+#ifdef SYS_ipc
+enum {
+    IPC_CALL_SHMAT = 21,
+    IPC_CALL_SHMGET = 23,
+    IPC_CALL_SHMCTL = 24
+};
+#define SHMGET(key, size, flags) SYS(ipc, IPC_CALL_SHMGET, key, size, flags)
+#define SHMCTL(id, command, status) SYS(ipc, IPC_CALL_SHMCTL, id, command, 0, status)
+
+static long attach(long id)
+{
+    long address = 0;
+    long error = SYS(ipc, IPC_CALL_SHMAT, id, 0, &address);
+    return error ? error : address;
+}
+#else
+#define SHMGET(key, size, flags) SYS(shmget, key, size, flags)
+#define SHMCTL(id, command, status) SYS(shmctl, id, command, status)
+
+static long attach(long id)
+{
+    return SYS(shmat, id, NULL, 0);
+}
 #endif
 
 enum {
@@ -21,12 +40,12 @@ enum {
 
 struct mailbox *mailbox_new(long *id)
 {
-    *id = SYS(shmget, IPC_PRIVATE, sizeof(struct mailbox), 0600);
+    *id = SHMGET(IPC_PRIVATE, sizeof(struct mailbox), 0600);
     if (*id < 0)
         return NULL;
-    long address = SYS(shmat, *id, NULL, 0);
+    long address = attach(*id);
     /* This takes effect when the last user has gone.  */
-    SYS(shmctl, *id, IPC_RMID, NULL);
+    SHMCTL(*id, IPC_RMID, NULL);
     return sys_failed(address) ? NULL : (struct mailbox *)address;
 }
 
@@ -44,8 +63,8 @@ unsigned long mailbox_count_users(long id)
         uint32_t times[6], pids[2];
         unsigned long users, rest[2];
     } status = {0};
-    if (SYS(shmctl, id, GET_STATUS | NEWER_LAYOUT, &status) != 0)
-        SYS(shmctl, id, GET_STATUS, &status);
+    if (SHMCTL(id, GET_STATUS | NEWER_LAYOUT, &status) != 0)
+        SHMCTL(id, GET_STATUS, &status);
     return status.users;
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/base/lock.h"
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
+#include "runtime/base/text.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/keeper.h"
 #include "runtime/output/results.h"
@@ -101,6 +102,7 @@ PUBLIC int execvp(const char *file, char *const argv[])
     return exec(true, file, argv, environ);
 }
 
+#ifdef SYS_execveat
 PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
                             int flags) __asm__("execveat");
 PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
@@ -110,10 +112,22 @@ PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *
     output_release_access();
     return libc_result(SYS(execveat, fd, path, argv, envp, flags));
 }
+#endif
 
 PUBLIC int fexecve(int fd, char *const argv[], char *const envp[])
 {
-    return fd < 0 ? libc_result(-EINVAL) : execveat_wrapper(fd, "", argv, envp, AT_EMPTY_PATH);
+    if (fd < 0)
+        return libc_result(-EINVAL);
+#ifdef SYS_execveat
+    execveat_wrapper(fd, "", argv, envp, AT_EMPTY_PATH);
+    if (errno != ENOSYS)
+        return -1;
+#endif
+    /* execveat came with Linux 3.19.  */
+    struct text path = TEXT_OF_SIZE(32);
+    text_add(&path, "/proc/self/fd/");
+    text_add_number(&path, (uint64_t)fd);
+    return exec(false, path.string, argv, envp);
 }
 
 enum list_form {

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <threads.h>
 
 static void *begin_posix_thread(void *data)
 {
@@ -17,15 +16,6 @@ static void *begin_posix_thread(void *data)
     void *argument = thread->argument;
     thread_attach(thread);
     return routine(argument);
-}
-
-static void *begin_c11_thread(void *data)
-{
-    struct thread *thread = data;
-    thrd_start_t routine = (thrd_start_t)thread->routine;
-    void *argument = thread->argument;
-    thread_attach(thread);
-    return (void *)(intptr_t)routine(argument);
 }
 
 static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*begin)(void *),
@@ -52,6 +42,19 @@ PUBLIC int pthread_create(pthread_t *restrict newthread, const pthread_attr_t *r
     return create(newthread, attr, begin_posix_thread, (uintptr_t)start_routine, arg);
 }
 
+/* Before glibc 2.28 this name is not libc's, and some other library of the program may have it.  */
+#if __has_include(<threads.h>)
+#include <threads.h>
+
+static void *begin_c11_thread(void *data)
+{
+    struct thread *thread = data;
+    thrd_start_t routine = (thrd_start_t)thread->routine;
+    void *argument = thread->argument;
+    thread_attach(thread);
+    return (void *)(intptr_t)routine(argument);
+}
+
 PUBLIC int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
     int error = create((pthread_t *)thr, NULL, begin_c11_thread, (uintptr_t)func, arg);
@@ -59,6 +62,7 @@ PUBLIC int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
         return thrd_nomem;
     return error ? thrd_error : thrd_success;
 }
+#endif
 
 PUBLIC int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, ...)
 {

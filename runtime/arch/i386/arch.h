@@ -9,6 +9,9 @@
 #define ARCH_RED_ZONE 0
 #define ARCH_CONTEXT_OFFSET (16 + 128)
 
+/* glibc keeps versions of its functions from that release; see base/real_libc.c.  */
+#define ARCH_HAS_GLIBC_2_0
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
