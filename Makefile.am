@@ -13,3 +13,4 @@ include gmonfmt/local.mk
 include runtime/local.mk
 include reporter/local.mk
 include testsuite/local.mk
+include testsuite/toolchains/local.mk

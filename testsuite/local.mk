@@ -34,7 +34,7 @@ fuzz: staged
 .PHONY: staged print-sources print-port demo stress bench fuzz
 
 clean-local:
-	rm -rf stage test-cache demo fuzz
+	rm -rf stage test-cache toolchains demo fuzz
 
 dist-hook:
 	find $(distdir)/testsuite -name __pycache__ -prune -exec rm -rf {} +

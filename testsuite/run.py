@@ -12,8 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 TESTS = []
 # Tests whose names hold these words start first, so that no CPU idles at the end of a run.
-LONGEST = ("test_distcheck", "test_demo_and_install", "test_install_from", "test_ports",
-           "test_fuzz", "duktape", "test_stress")
+LONGEST = ("test_systems", "test_distcheck", "test_demo_and_install", "test_install_from",
+           "test_ports", "test_fuzz", "duktape", "test_stress")
 
 
 def flatten(suite):

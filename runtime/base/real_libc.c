@@ -42,9 +42,9 @@ static plain_handler_t libc_signal(int signal, plain_handler_t handler)
 #define ANCHOR(function) (void (*)(void))(function)
 __attribute__((used)) static void (*const anchors[])(void) = {
     ANCHOR(timer_create), ANCHOR(pthread_exit), ANCHOR(setgid),
-#if defined __GLIBC__ && __GLIBC_MINOR__ < 34
-    /* Once the runtime has brought in part of libpthread.a, libgfortran and libstdc++ take the
-       program for a threaded one, and call these through weak references.  */
+#ifdef __GLIBC__
+    /* A libgfortran or libstdc++ that was built for glibc before 2.34 takes a program with the
+       runtime for a threaded one, and calls these through weak references.  */
     ANCHOR(pthread_cancel), ANCHOR(pthread_cond_broadcast), ANCHOR(pthread_cond_destroy),
     ANCHOR(pthread_cond_init), ANCHOR(pthread_cond_signal), ANCHOR(pthread_cond_timedwait),
     ANCHOR(pthread_cond_wait), ANCHOR(pthread_detach), ANCHOR(pthread_equal),
