@@ -153,9 +153,10 @@ void *real_libc_lookup(void *handle, const char *name)
     return found;
 }
 
-/* Before glibc 2.36, RTLD_NEXT finds the oldest version of a function.  Of those that we wrap, only
-   pthread_create has versions that differ, and the oldest ignores the stack size.  To ask for the
-   later one at once would pass over another library's wrapper, which has no version.  */
+/* Before glibc 2.36, RTLD_NEXT finds the oldest version of a function, and the oldest
+   pthread_create ignores the stack size.  To ask for the later one at once would pass over another
+   library's wrapper, which has no version.  Of the other functions that we wrap, only pthread_kill
+   has versions that differ, and its wrapper takes either.  */
 static void *latest_version(void *found, const char *name)
 {
 #if defined __GLIBC__ && defined ARCH_HAS_GLIBC_2_0

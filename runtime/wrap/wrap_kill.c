@@ -2,6 +2,7 @@
    all its threads before the call returns.  With our handler in the way, the sender must wait.  */
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
+#include "runtime/objects/object_versions.h"
 #include "runtime/process/fatal_signals.h"
 #include "runtime/thread/hold.h"
 
@@ -30,12 +31,28 @@ PUBLIC int sigqueue(pid_t pid, int sig, const union sigval val)
     return after_sending(real_libc()->sigqueue(pid, sig, val), pid, sig);
 }
 
+/* For a thread that has ended, pthread_kill gives ESRCH to code that was linked against glibc
+   before 2.34, which may be polling for just that, and 0 to the rest.  Our wrapper stands for both.
+ */
+static int answer_for_ended_thread(uintptr_t caller)
+{
+#ifdef __GLIBC__
+    return object_needs_version(caller, "GLIBC_2.34", __GLIBC_MINOR__ >= 34) ? 0 : ESRCH;
+#else
+    (void)caller;
+    return 0;
+#endif
+}
+
 PUBLIC int pthread_kill(pthread_t threadid, int signo)
 {
     /* Asked first, as the signal may make the thread end.  */
-    int tid = fatal_signals_ends_process(signo) ? libc_thread_id(threadid) : 0;
+    int tid = libc_thread_id(threadid);
+    bool is_fatal = fatal_signals_ends_process(signo);
     int error = real_libc()->pthread_kill(threadid, signo);
-    if (!error && tid)
+    if (error == ESRCH || (!error && !tid))
+        return answer_for_ended_thread(arch_code_address((uintptr_t)__builtin_return_address(0)));
+    if (!error && is_fatal)
         hold_after_sending(signo, tid);
     return error;
 }

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from harness import PROFILED
+from harness import PRELOAD, PROFILED
 from ports import PORTS, Port
 from scenario import PLAIN, STATIC, Scenario, each, variants
 from toolchain import cached
@@ -21,8 +21,9 @@ class Versions(Scenario):
         return {line.split()[2] for line in table.splitlines() if line.split()[1] == "W"}
 
     def functions_whose_versions_differ(self):
-        """dlsym may give the runtime any version of a function that it wraps."""
-        wrapped = self.wrapped()
+        """dlsym may give the runtime any version of a function that it wraps, and the wrapper takes
+        the calls of all.  pthread_kill is left out, as its wrapper tells them apart."""
+        wrapped = self.wrapped() - {"pthread_kill"}
         addresses = defaultdict(set)
         for library in ("libc.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"):
             path = self.sh(*self.target.cc, f"-print-file-name={library}").stdout.strip()
@@ -66,6 +67,20 @@ class Native(Versions):
         self.cc("libc_uses.c", *STATIC)
         self.quietly("weak_locks")
         self.assertCalls({"job": 1})
+
+    @variants({"dynamic": [], "static": ["-static"]})
+    def test_pthread_kill_of_an_ended_thread(self, *flags):
+        self.cc("libc_uses.c", *PLAIN, *flags)
+        unprofiled = self.figures("ended_thread")
+        self.cc("libc_uses.c", *PROFILED, *flags)
+        self.assertEqual(self.figures("ended_thread"), unprofiled)
+
+    def test_pthread_kill_from_an_old_library(self):
+        library = self.cc("old_caller.c", "-shared", "-fPIC", "-pthread", output="libold.so")
+        self.cc("libc_uses.c", *PLAIN, "-Wl,--no-as-needed", library)
+        unprofiled = self.figures("ended_thread")
+        self.assertEqual(unprofiled["old"], errno.ESRCH)
+        self.assertEqual(self.figures("ended_thread", env={"LD_PRELOAD": str(PRELOAD)}), unprofiled)
 
     @variants(LINKS)
     def test_fexecve(self, *flags):

@@ -1,14 +1,18 @@
-/* Usage: app stack_size|weak_locks|fexecve|execvp FILE ARGUMENT...  Uses of libc that go through
-   the runtime's wrappers, or that linking it could spoil.  */
+/* Usage: app stack_size|weak_locks|ended_thread|fexecve|execvp [FILE ARGUMENT...]
+   Uses of libc that go through the runtime's wrappers, or that linking it could spoil.  */
 #include "workload.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
 
 /* As libgfortran and libstdc++ refer to them.  */
 #pragma weak pthread_cond_broadcast
 #pragma weak pthread_key_create
 #pragma weak pthread_mutex_trylock
 #pragma weak pthread_mutex_unlock
+
+int probe_as_of_old(pthread_t thread) __attribute__((weak)); /* in old_caller.c */
 
 KEEP void job(void)
 {
@@ -46,11 +50,31 @@ static void lock_if_threaded(void)
     CHECK(pthread_mutex_unlock(&mutex) == 0);
 }
 
+static void *note_id(void *tid)
+{
+    *(atomic_long *)tid = syscall(SYS_gettid);
+    return NULL;
+}
+
+static void probe_ended_thread(void)
+{
+    atomic_long tid = 0;
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, note_id, (void *)&tid) == 0);
+    while (!tid || syscall(SYS_tgkill, getpid(), (long)tid, 0) == 0)
+        usleep(1000);
+    printf("own %d\n", pthread_kill(thread, 0));
+    if (probe_as_of_old)
+        printf("old %d\n", probe_as_of_old(thread));
+}
+
 int main(int argc, char **argv)
 {
     job();
     if (MODE("stack_size"))
         ask_for_64_mib();
+    if (MODE("ended_thread"))
+        probe_ended_thread();
     if (MODE("weak_locks"))
         lock_if_threaded();
     if (MODE("fexecve") || MODE("execvp")) {
