@@ -64,7 +64,9 @@ static struct site site_before(const struct tail_calls *tails, place_t from, siz
     size_t first = end;
     while (first && arcs[first - 1].from == from)
         first--;
-    return (struct site){from, first < end ? &arcs[first] : NULL, end - first};
+    if (first == end)
+        return (struct site){.from = from};
+    return (struct site){from, &arcs[first], end - first};
 }
 
 static bool is_known(struct destination to)
