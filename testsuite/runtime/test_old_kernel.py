@@ -20,6 +20,10 @@ class OldKernel(test_survival.Confined):
             self.target = I386.target()
         self.target = replace(self.target, runner=(tool("old_kernel"),))
 
+    def build(self):
+        self.cc("confined.c")
+        (self.dir / "jail").mkdir()
+
     @each("x86_64", "i386")
     def test_profile_is_written_with_no_descriptors_left(self, machine):
         self.use(machine)
