@@ -77,6 +77,10 @@ if target_is '__linux__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__'; then
 fi
 AC_MSG_RESULT([$port])
 
+# Older gccs take a compound literal inside a designated initializer for a mistake.
+if target_is '!__clang__ && __GNUC__ < 11'; then
+    add_flags -Wno-missing-field-initializers
+fi
 if test -f "$srcdir/runtime/arch/$port/flags.sh"; then
     . "$srcdir/runtime/arch/$port/flags.sh"
 fi

@@ -1,9 +1,8 @@
 #include "gmonfmt/symbols/branch.h"
 
+#include "gmonfmt/symbols/elf_machines.h"
 #include "gmonfmt/symbols/machine_fields.h"
 #include "gmonfmt/symbols/x86_form.h"
-
-#include <elf.h>
 
 /* Each decoder below reads the instruction at the scan's offset, which is at BRANCH's address.  It
    fills in BRANCH if that is one, and returns its size.

@@ -1,6 +1,7 @@
 gmonfmt_freestanding += \
 	gmonfmt/symbols/branch.c gmonfmt/symbols/branch.h \
 	gmonfmt/symbols/elf_file.c gmonfmt/symbols/elf_file.h \
+	gmonfmt/symbols/elf_machines.h \
 	gmonfmt/symbols/fragment.c gmonfmt/symbols/fragment.h \
 	gmonfmt/symbols/fragment_name.c gmonfmt/symbols/fragment_name.h \
 	gmonfmt/symbols/machine.c gmonfmt/symbols/machine.h \

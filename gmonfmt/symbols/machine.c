@@ -1,12 +1,7 @@
 #include "gmonfmt/symbols/machine.h"
 
+#include "gmonfmt/symbols/elf_machines.h"
 #include "gmonfmt/symbols/machine_fields.h"
-
-#include <elf.h>
-
-#ifndef EM_RISCV /* before glibc 2.27 */
-#define EM_RISCV 243
-#endif
 
 enum {
     REGISTERS = 32

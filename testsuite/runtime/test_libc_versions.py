@@ -122,7 +122,8 @@ if os.environ.get("TOOLCHAINS_MULTILIB"):  # which Debian cannot install beside 
                 path.write_text('#!/bin/sh\nexec gcc -m32 "$@"\n')
                 path.chmod(0o755)
 
-            self.target = Port("i686-linux-gnu", cc=str(cached("gcc32", "-m32", write))).target()
+            compiler = str(cached("gcc32", "-m32", write))
+            self.target = Port("i686-linux-gnu", cc=compiler, flags="-Wno-error").target()
             self.assertEqual(self.functions_whose_versions_differ(), {"pthread_create"})
             self.check_stack_size(*PROFILED)
             self.check_stack_size(*STATIC)
