@@ -51,7 +51,8 @@ void dispatch_stand_in(int signal, struct sigaction *action)
              action->sa_flags);
     action->sa_sigaction = arch_dispatch;
     action->sa_flags |= SA_SIGINFO;
-    sys_put_mask(&action->sa_mask, UINT64_MAX);
+    /* sigfillset would leave out the signals of samples.  */
+    memset(&action->sa_mask, 0xff, sizeof action->sa_mask);
 }
 
 void dispatch_disguise(int signal, struct sigaction *action)

@@ -9,8 +9,8 @@ from scenario import PAIR, PLAIN, STATIC, Scenario, variants
 RUNS = 1000 if os.environ.get("STRESS") == "full" else 10
 TERM = -signal.SIGTERM
 STATUSES = {"kill": TERM, "blocking": TERM, "group": TERM, "sigqueue": -signal.SIGRTMAX,
-            "pthread_kill": TERM, "abort": -signal.SIGABRT, "crash": -signal.SIGSEGV, "_exit": 4,
-            "sigwait": 0}
+            "pthread_kill": -signal.SIGUSR1, "abort": -signal.SIGABRT, "crash": -signal.SIGSEGV,
+            "_exit": 4, "sigwait": 0}
 
 
 class SuddenEnd(Scenario):

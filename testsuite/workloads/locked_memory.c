@@ -37,6 +37,7 @@ int main(void)
         sem_wait(&begun);
         threads++;
     }
+    CHECK(threads > 0);
     printf("threads %ld\nkib %ld\n", threads, (kib_mapped() - before) / threads);
     return 0;
 }

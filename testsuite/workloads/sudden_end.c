@@ -77,7 +77,7 @@ static void *end(void *unused)
     if (MODE("sigqueue"))
         sigqueue(getpid(), SIGRTMAX, (union sigval){0});
     if (MODE("pthread_kill"))
-        pthread_kill(first, SIGTERM);
+        pthread_kill(first, SIGUSR1);
     if (MODE("abort"))
         abort();
     if (MODE("crash"))
