@@ -28,10 +28,13 @@ stress:
 bench:
 	$(run_python) $(top_srcdir)/testsuite/bench $(BENCHFLAGS)
 
+accuracy:
+	$(run_python) $(top_srcdir)/testsuite/bench/accuracy.py $(BENCHFLAGS)
+
 fuzz: staged
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
-.PHONY: staged print-sources print-port demo stress bench fuzz
+.PHONY: staged print-sources print-port demo stress bench accuracy fuzz
 
 clean-local:
 	rm -rf stage test-cache toolchains demo fuzz

@@ -1,13 +1,14 @@
 /* Usage: app MODE [NUMBERS].  Programs whose rhythm misleads a sampler on the kernel's tick, and
-   two whose rhythm does not.  Each divides its time between `first` and `second`, and prints the
+   some whose rhythm does not.  Each divides its time between `first` and `second`.  It prints the
    true share of `first` in the two, and how often the main thread was preempted.
 
-   sleep PERIOD_US CYCLES     a control loop: two equal halves of 0.3 ms after each absolute sleep
-   timerfd PERIOD_US CYCLES   the same as an event loop
-   spin ROUNDS                twice as many threads as CPUs, that work and then spin at a barrier
-   bursts ROUNDS              forty small requests at random times, then one batch
-   random ROUNDS              equal halves between sleeps of random length
-   crowd ROUNDS               twice as many threads as CPUs, each on its own  */
+   - sleep PERIOD_US CYCLES: a control loop, with two equal halves after each absolute sleep
+   - timerfd PERIOD_US CYCLES: the same as an event loop
+   - spin ROUNDS: twice as many threads as CPUs, that work and then spin at a barrier
+   - ranks ROUNDS: the same with MPI's ranks and barrier, if built with -DWITH_MPI
+   - bursts ROUNDS: forty small requests at random times, then one batch
+   - random ROUNDS: equal halves between sleeps of random length
+   - crowd ROUNDS: twice as many threads as CPUs, each on its own  */
 #include "workload.h"
 
 #include <sched.h>
@@ -16,6 +17,10 @@
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/timerfd.h>
+
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 enum {
     CALIBRATION_STEPS = 3000000,
@@ -50,8 +55,14 @@ KEEP __attribute__((aligned(64))) void first(long steps, long until)
 KEEP __attribute__((aligned(64))) void second(long steps, long until)
 {
     STEPS(steps);
+#ifdef WITH_MPI
+    if (until)
+        MPI_Barrier(MPI_COMM_WORLD);
+    FENCE();
+#else
     while (arrived < until)
         continue;
+#endif
 }
 
 static void halves(void)
@@ -154,6 +165,23 @@ static void bursts(void)
     }
 }
 
+#ifdef WITH_MPI
+static void run_ranks(void)
+{
+    int rank;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    spinner(NULL);
+    uint64_t own[] = {first_ns, both_ns}, sums[2];
+    MPI_Reduce(own, sums, 2, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+    MPI_Finalize();
+    if (rank != 0)
+        exit(0);
+    first_ns = sums[0];
+    both_ns = sums[1];
+}
+#endif
+
 int main(int argc, char **argv)
 {
     double start = THREAD_CPU();
@@ -161,6 +189,10 @@ int main(int argc, char **argv)
     steps_per_ms = (long)(CALIBRATION_STEPS * 1e-3 / (THREAD_CPU() - start));
     rounds = NUMBER(argc - 1, 0);
     srandom((unsigned)getpid());
+#ifdef WITH_MPI
+    if (MODE("ranks"))
+        run_ranks();
+#endif
     if (MODE("sleep"))
         control_loop(NUMBER(2, 0));
     else if (MODE("timerfd"))
