@@ -102,6 +102,11 @@ static void scale_groups(const struct weigher *weigher, const struct companion_t
         weighed_ns[GROUP_KERNEL] =
             least(left_ns - least(left_ns, main_ns),
                   kernel_ns + chance_ns(kernel_ns, tick_ns) + STRETCH_PERIODS * tick_ns);
+    /* Events also count time that a virtual machine's host takes, and so may leave too little.  But
+       far too many ticks are lock-step.  */
+    uint64_t surely_ns = kernel_ns - least(kernel_ns, chance_ns(kernel_ns, tick_ns));
+    if (weighed_ns[GROUP_KERNEL] < surely_ns && main_ns + kernel_ns <= left_ns + left_ns / 4)
+        weighed_ns[GROUP_KERNEL] = least(left_ns, surely_ns);
     left_ns -= weighed_ns[GROUP_KERNEL];
     uint64_t stretch_ns = STRETCH_PERIODS * weigher->period_ns;
     if (thread->sampling.counts[SAMPLING_EVENT_SAMPLES] && !thread->sampling.refusal)

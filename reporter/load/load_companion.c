@@ -73,6 +73,18 @@ static const char *start_name(struct run *run, place_t start)
     return loader->profile->functions[loader_function(loader, location)].name;
 }
 
+static void add_weights(struct profile *profile, const struct companion_thread *thread,
+                        const uint64_t *node_ns)
+{
+    for (size_t i = 0; i < thread->node_count; i++) {
+        if (thread->nodes[i].samples) {
+            double seconds = seconds_of(node_ns[i]);
+            profile->weights += seconds;
+            profile->squared_weights += seconds * seconds / (double)thread->nodes[i].samples;
+        }
+    }
+}
+
 static void add_thread(struct run *run, struct part *process, const struct companion_thread *thread,
                        const struct weigher *weigher)
 {
@@ -93,13 +105,13 @@ static void add_thread(struct run *run, struct part *process, const struct compa
     charge_apart(&part, record, FUNCTION_OVERHEAD, thread->handler_ns);
     charge_apart(&part, record, FUNCTION_UNSAMPLED, weigher->unsampled_ns);
     load_calls(run, record, thread);
-    lock_step_judge(run, thread, weigher->node_ns, &part);
+    lock_step_judge(run, thread, weigher->node_ns, &part, process);
+    add_weights(profile, thread, weigher->node_ns);
 
     cost_add(&process->cost, part.cost);
     process->thread_count += part.thread_count;
     process->cpu_seconds += part.cpu_seconds;
     process->unreliable_seconds += part.unreliable_seconds;
-    process->samplers |= part.samplers;
     if (!kept)
         return;
     record_seal(record);

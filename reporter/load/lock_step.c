@@ -97,20 +97,22 @@ static void condemn(struct run *run, const struct companion_thread *thread,
 }
 
 void lock_step_judge(struct run *run, const struct companion_thread *thread,
-                     const uint64_t *node_ns, struct part *part)
+                     const uint64_t *node_ns, struct part *part, struct part *process)
 {
     const struct companion_sampling *sampling = &thread->sampling;
     if (!sampling->tick_ns)
         return;
-    part->samplers = sampling->refusal ? SAMPLER_TICK : SAMPLER_EVENTS;
-    if (!sampling->counts[SAMPLING_EVENT_SAMPLES] &&
-        thread->cpu_ns / (thread->threads ? thread->threads : 1) <
-            SHORT_THREAD_PERIODS * sampling->tick_ns) {
+    bool has_events = sampling->counts[SAMPLING_EVENT_SAMPLES] != 0;
+    part->samplers =
+        (has_events ? SAMPLER_EVENTS : 0) | (sampling->refusal || !has_events ? SAMPLER_TICK : 0);
+    if (!has_events && thread->cpu_ns / (thread->threads ? thread->threads : 1) <
+                           SHORT_THREAD_PERIODS * sampling->tick_ns) {
         run->short_threads.threads += thread->threads;
         run->short_threads.cpu_ns += thread->cpu_ns;
         sampling_add(&run->short_threads.sampling, sampling);
         return;
     }
+    process->samplers |= part->samplers;
     double share = share_on_ticks(thread, node_ns);
     enum lock_step_cause cause = share > 0.25 ? find_cause(run, thread) : LOCK_STEP_NONE;
     if (cause != LOCK_STEP_NONE)
@@ -120,6 +122,10 @@ void lock_step_judge(struct run *run, const struct companion_thread *thread,
 void lock_step_judge_short(struct run *run, struct part *process)
 {
     const struct companion_thread *pool = &run->short_threads;
+    /* Every thread begins on the tick, which is worth telling only where it is much of the time. */
+    if (pool->threads &&
+        (!process->samplers || seconds_of(pool->cpu_ns) > process->cost.running / 4))
+        process->samplers |= SAMPLER_TICK;
     if (pool->threads && is_miscounted(pool))
         condemn(run, pool, LOCK_STEP_MISCOUNTED, seconds_of(pool->cpu_ns), process);
 }
@@ -145,8 +151,8 @@ static const char *cure_for(uint64_t refusal)
         return "Perf events are free of the tick, but a limit ran out; raise it with: ulimit -Sl "
                "hard -Si hard -Su hard -Sn hard";
     default:
-        return "Perf events are free of the tick, but this kernel or emulator has none; use a "
-               "kernel with CONFIG_PERF_EVENTS";
+        return "Perf events are free of the tick, but need an SMP kernel with CONFIG_PERF_EVENTS, "
+               "without PREEMPT_RT, and no emulator";
     }
 }
 

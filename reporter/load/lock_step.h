@@ -5,9 +5,9 @@
 
 #include "reporter/load/load_thread.h"
 
-/* Judge THREAD, whose nodes weigh NODE_NS, and set how PART, which is the thread's, was sampled. */
+/* Judge THREAD, whose nodes weigh NODE_NS, and set how its PART and its PROCESS were sampled. */
 void lock_step_judge(struct run *run, const struct companion_thread *thread,
-                     const uint64_t *node_ns, struct part *part);
+                     const uint64_t *node_ns, struct part *part, struct part *process);
 
 /* Judge the short threads of PROCESS together, as each has too few ticks to tell.  Context: after
    its last thread.  */

@@ -131,6 +131,8 @@ struct profile {
     uint64_t cut_samples;      /* samples whose stack is not whole */
     uint64_t inferred_samples; /* whose stack was inferred from code without unwind tables */
     uint64_t searched_samples; /* of blocked threads, whose stack was searched for a frame */
+    /* Sums over the samples of the seconds that each stands for; zero without stacks.  */
+    double weights, squared_weights;
     uint64_t losses[LOSS_KINDS];
 
     struct object *objects;

@@ -42,18 +42,22 @@ static void put_samples(const struct report *report)
     const struct profile *profile = report->profile;
     uint64_t samples = profile->whole.cost.samples;
     fprintf(report->out, "Samples:   %" PRIu64, samples);
+    /* Samples of unequal weight are worth fewer of equal weight.  */
+    double worth = profile->squared_weights > 0 && profile->has_stacks
+                       ? profile->weights * profile->weights / profile->squared_weights
+                       : (double)samples;
     /* The standard error of a share p of n samples is the root of p(1 - p)/n.  */
     if (!part_is_reliable(&profile->whole))
         fputs(", in step with the program, so its shares are UNRELIABLE", report->out);
     else if (samples)
         fprintf(report->out, ", so a share of 10%% has a standard error of %.2f points",
-                100 * square_root(0.1 * 0.9 / (double)samples));
+                100 * square_root(0.1 * 0.9 / worth));
     putc('\n', report->out);
     static const char *const samplers[] = {
         [SAMPLER_EVENTS] = "perf events",
         [SAMPLER_TICK] = "the kernel's tick",
         [SAMPLER_EVENTS | SAMPLER_TICK] =
-            "perf events, and the kernel's tick for threads that had none"};
+            "perf events, and the kernel's tick for threads that were short or had none"};
     if (profile->whole.samplers)
         fprintf(report->out, "Sampler:   %s\n", samplers[profile->whole.samplers]);
     put_stacks(report, profile->cut_samples, "are not whole, and begin at <cut>");

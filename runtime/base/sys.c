@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -148,7 +149,16 @@ long sys_rename(const char *from, const char *to)
 bool sys_is_only_thread(void)
 {
     /* A directory has two links, and one for each that it holds.  */
-    return sys_status(AT_FDCWD, "/proc/self/task").links == 3;
+    unsigned links = sys_status(AT_FDCWD, "/proc/self/task").links;
+    if (links)
+        return links == 3;
+    /* This does nothing, or fails if there are other threads.  A seccomp filter may kill for it. */
+    return SYS(prctl, PR_GET_SECCOMP) <= 0 && SYS(unshare, CLONE_THREAD) == 0;
+}
+
+bool sys_has_close_range(void)
+{
+    return SYS(close_range, ~0U, ~0U, 0) == 0;
 }
 
 /* Fails before Linux 5.9.  */

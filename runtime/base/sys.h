@@ -70,8 +70,11 @@ struct sys_status {
 /* Of PATH itself and not of what it links to, or of FD if PATH is empty.  Zeros on failure.  */
 struct sys_status sys_status(int fd, const char *path);
 
-/* False too if /proc does not tell.  */
+/* False too if there is no telling.  */
 bool sys_is_only_thread(void);
+
+/* From Linux 5.9.  */
+bool sys_has_close_range(void);
 
 /* Returns 0 or -errno.  */
 long sys_rename(const char *from, const char *to);

@@ -14,6 +14,7 @@ enum {
     FEWEST_IN_BLOCK = 16,
     /* A thread that has blocked the signal must not fill the user's queue of pending ones.  */
     SPARE_SIGNALS = 256,
+    SILENT_TICKS = 8,
     /* An event is wasted on a thread that ends before its first period does.  Once that happens
        more often than this, with some allowance for a burst, new threads wait for their first tick.
      */
@@ -23,10 +24,15 @@ enum {
 
 static uint64_t mean_period_ns;
 static bool always_at_once;
-static enum event_refusal refused_to_all;
+static _Atomic unsigned refused_to_all; /* enum event_refusal */
 /* Whether the process began under a seccomp filter that was found to allow events, and which.  */
 static bool filter_allows;
 static unsigned filter_generation;
+static unsigned first_confinement;
+/* Whether openers may come and go all through the run.  The program may add a seccomp filter that
+   kills for them, which we cannot see if there is one already.  And before Linux 5.9 an opener
+   holds on to the program's files for a moment.  */
+static bool openers_renew;
 
 static _Atomic uint64_t waste_paid_at_ns;
 static _Atomic uint64_t opener_ns;
@@ -61,9 +67,11 @@ static uint32_t draw_period_ns(void)
 static void replace_event(struct event_source *source)
 {
     struct perf_event_request request = {source->tid, source->signal, draw_period_ns(),
-                                         filter_allows ? 0 : source->block + SPARE_SIGNALS};
+                                         openers_renew ? source->block + SPARE_SIGNALS : 0};
     void *event = NULL;
     source->refusal = refusal_of(perf_event_start(&event, &request));
+    if (source->refusal != REFUSAL_NONE && source->refusal != REFUSAL_LIMIT)
+        refused_to_all = source->refusal;
     if (!event)
         return;
     void *old = atomic_exchange(&source->event, event);
@@ -107,11 +115,19 @@ static uint32_t next_block(const struct event_source *source)
 
 /* A lone thread can hide a descriptor by blocking signals, and must stay alone, since some system
    calls fail in a process of several.  */
-static void open_event(struct event_source *source, uint64_t now)
+static void open_event(struct event_source *source, int signal, uint64_t now, bool may_clone)
 {
     source->asked_at_ns = now;
     source->left = source->block = next_block(source);
-    if (!sys_is_only_thread())
+    if (seccomp_confinement() != first_confinement) {
+        source->refusal = REFUSAL_DEADLY;
+        return;
+    }
+    bool is_alone = sys_is_only_thread();
+    if (!is_alone && !may_clone)
+        return;
+    source->signal = signal;
+    if (!is_alone)
         start_opener(source);
     else if (filter_allows && seccomp_generation() != filter_generation)
         source->refusal = REFUSAL_DEADLY;
@@ -141,13 +157,17 @@ void event_source_init(uint64_t period_ns, bool needed)
 {
     mean_period_ns = period_ns;
     always_at_once = needed;
-    perf_event_init();
+    first_confinement = seccomp_confinement();
     if (settings.tick_only) {
         refused_to_all = REFUSAL_SETTING;
-    } else if (seccomp_is_active()) {
+    } else if (!perf_event_init()) {
+        refused_to_all = REFUSAL_KERNEL;
+    } else if (!first_confinement) {
+        openers_renew = sys_has_close_range();
+    } else {
         uint64_t mask = sys_block_signals();
         int outcome = seccomp_try(rehearse);
-        refused_to_all = outcome < 0 ? REFUSAL_DEADLY : (enum event_refusal)outcome;
+        refused_to_all = outcome < 0 ? REFUSAL_DEADLY : (unsigned)outcome;
         filter_allows = !refused_to_all;
         filter_generation = filter_allows ? seccomp_generation() : 0;
         sys_set_signal_mask(mask);
@@ -174,12 +194,8 @@ void event_source_start(struct event_source *source, int tid, int signal)
     source->tid = tid;
     source->signal = signal;
     source->refusal = refused_to_all;
-    if (refused_to_all || (!filter_allows && !always_at_once && is_waste_high()))
-        return;
-    if (!filter_allows && seccomp_is_active())
-        source->refusal = REFUSAL_DEADLY;
-    else
-        open_event(source, 0);
+    if (!source->refusal && (filter_allows || always_at_once || !is_waste_high()))
+        open_event(source, signal, 0, true);
 }
 
 enum event_refusal event_source_refusal(struct event_source *source)
@@ -205,6 +221,7 @@ uint64_t event_source_signalled(struct event_source *source, const siginfo_t *in
     if (!source->event || now - source->last_ns < period_ns / 4)
         return 0;
     source->last_ns = now;
+    source->silent_ticks = 0;
     source->samples++;
     source->left -= source->left > 0;
     /* The first signal comes at much the same point in every thread, so it is no fair sample.  The
@@ -216,28 +233,29 @@ uint64_t event_source_signalled(struct event_source *source, const siginfo_t *in
     return (uint64_t)period_ns + atomic_exchange(&source->carry_ns, 0);
 }
 
-void event_source_tend(struct event_source *source, int signal, uint64_t now)
+void event_source_ticked(struct event_source *source, uint64_t now)
+{
+    if (++source->silent_ticks > SILENT_TICKS &&
+        now - source->last_ns > SILENT_TICKS * mean_period_ns)
+        source->covers_from_ns = 0;
+}
+
+void event_source_tend(struct event_source *source, int signal, uint64_t now, bool has_cloned)
 {
     if (!side_thread_is_idle(&source->opener))
         return;
-    bool is_due = source->event ? !source->left || source->signal != signal : !source->refusal;
-    /* The program may have added a filter at any moment, and one that kills for starting the
-     * opener.  */
-    if (!is_due || filter_allows)
-        return;
-    source->signal = signal;
-    if (!seccomp_is_active()) {
-        open_event(source, now);
-    } else {
-        source->refusal = REFUSAL_DEADLY;
-        source->left = UINT32_MAX;
-    }
+    bool has_event = source->event;
+    bool is_due =
+        has_event ? !source->left || (has_cloned && source->signal != signal) : !source->refusal;
+    if (is_due)
+        open_event(source, signal, now,
+                   has_cloned || openers_renew || (!has_event && !filter_allows));
 }
 
 void event_source_stop(struct event_source *source)
 {
     side_thread_wait(&source->opener);
-    if (source->event && !source->samples)
+    if (source->block && !source->samples)
         note_waste();
     close_event(source);
 }

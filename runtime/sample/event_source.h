@@ -27,7 +27,8 @@ struct event_source {
     uint64_t covers_from_ns; /* the CPU time at which events took over from the tick, or 0 */
     uint64_t last_ns;        /* the CPU time of the last sample */
     uint64_t samples;
-    uint32_t left; /* of the block */
+    uint32_t silent_ticks; /* in user mode, since the last sample */
+    uint32_t left;         /* of the block */
     struct side_thread opener;
     _Alignas(16) char opener_stack[3 << 10];
 };
@@ -52,8 +53,13 @@ static inline bool event_source_covers(const struct event_source *source, uint64
     return source->covers_from_ns && now >= source->covers_from_ns;
 }
 
-/* Open an event on SIGNAL if the thread has none, or one on another signal or due for renewal.  */
-void event_source_tend(struct event_source *source, int signal, uint64_t now);
+/* A tick has found the thread in user mode.  Too many with no event between them hand it back to
+   the tick.  */
+void event_source_ticked(struct event_source *source, uint64_t now);
+
+/* Open an event on SIGNAL if the thread has none, or one on another signal or due for renewal.
+   HAS_CLONED says that the program has just started a thread, so no seccomp filter forbids that. */
+void event_source_tend(struct event_source *source, int signal, uint64_t now, bool has_cloned);
 
 /* Context: the thread itself, or any once it is gone.  This may wait for the opener.  */
 void event_source_stop(struct event_source *source);

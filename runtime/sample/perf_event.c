@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 /* The first version of the kernel's struct perf_event_attr; musl has no header for it.  */
 struct event_attributes {
@@ -35,9 +37,23 @@ enum {
 
 static size_t page_size;
 
-void perf_event_init(void)
+static bool has_word(const char *text, const char *word)
+{
+    for (; *text; text++)
+        if (strncmp(text, word, strlen(word)) == 0)
+            return true;
+    return false;
+}
+
+bool perf_event_init(void)
 {
     page_size = getauxval(AT_PAGESZ);
+    /* A real-time kernel leaves the signal to a thread of its own.  One for a single processor may
+       be unable to interrupt itself, and waits for its next tick.  */
+    struct utsname system = {0};
+    SYS(uname, &system);
+    return has_word(system.version, " SMP") && !has_word(system.version, "PREEMPT_RT") &&
+           !has_word(system.version, "PREEMPT RT");
 }
 
 static long open_event(const struct perf_event_request *request)

@@ -4,6 +4,7 @@
 #ifndef RUNTIME_SAMPLE_PERF_EVENT_H
 #define RUNTIME_SAMPLE_PERF_EVENT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct perf_event_request {
@@ -13,8 +14,9 @@ struct perf_event_request {
     unsigned most_signals; /* the last of which has the code POLL_HUP; 0 for no limit */
 };
 
-/* Context: start-up.  */
-void perf_event_init(void);
+/* False if this kernel sends an event's signal late, when the thread may have begun a system call
+   that would fail with EINTR.  Context: start-up.  */
+bool perf_event_init(void);
 
 /* Returns 0 or -errno.  It uses a descriptor for a moment.  Both are async-signal-safe.  */
 long perf_event_start(void **event, const struct perf_event_request *request);

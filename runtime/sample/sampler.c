@@ -76,16 +76,25 @@ static uint64_t thin_out(struct sampler *sampler, uint64_t ns)
     return ns - sampler->credit_ns;
 }
 
+/* Context: holding the claim on the stacks.  */
+static void note_refusal(struct sampler *sampler)
+{
+    sampler->store.sampling->refusal =
+        sampler->events.event ? REFUSAL_NONE : sampler->events.refusal;
+}
+
 static void sample_tick(const struct sample *sample, struct ticks ticks)
 {
     struct sampler *sampler = sample->sampler;
     struct companion_sampling *sampling = sampler->store.sampling;
-    sampling->refusal = sampler->events.event ? REFUSAL_NONE : sampler->events.refusal;
+    note_refusal(sampler);
     lock_step_observe(&sampler->lock_step, sample->context, sample->now, ticks.all_ns, sampling);
 
     /* Ticks in the kernel wait for its return, which is the right place for them.  Several in user
        mode mean that the signal was blocked, and nobody knows where they fell.  */
     bool was_blocked = ticks.all_ns - ticks.kernel_ns > tick_ns * 5 / 2;
+    if (!was_blocked && !ticks.kernel_ns)
+        event_source_ticked(&sampler->events, sample->now);
     bool covered = event_source_covers(&sampler->events, sample->now);
     uint64_t ns = ticks.all_ns;
     if (!was_blocked) {
@@ -128,7 +137,7 @@ static bool start_timer(struct sampler *sampler)
 }
 
 /* Keep the timer and the event on the right signal, and the event fresh.  */
-static void tend_sources(struct sampler *sampler, uint64_t now)
+static void tend_sources(struct sampler *sampler, uint64_t now, bool has_cloned)
 {
     if (sampler->signal != sample_signal()) {
         bool had_timer = sampler->ticks.running;
@@ -137,7 +146,7 @@ static void tend_sources(struct sampler *sampler, uint64_t now)
         if (had_timer)
             start_timer(sampler);
     }
-    event_source_tend(&sampler->events, sampler->signal, now);
+    event_source_tend(&sampler->events, sampler->signal, now, has_cloned);
     if (needs_events && !sampler->below_rate && !sampler->events.event && sampler->events.refusal) {
         sampler->below_rate = true;
         state_lose(LOSS_RATE, 1);
@@ -163,7 +172,7 @@ __attribute__((noinline)) static void take_sample(void *data)
     }
     if (sampler->signal == EARLY_SIGNAL)
         sample_signal_claim();
-    tend_sources(sampler, sample->now);
+    tend_sources(sampler, sample->now, false);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *data)
@@ -183,10 +192,11 @@ void sampler_claim_signal(void)
 {
     sample_signal_claim();
     struct sampler *sampler = current_sampler();
-    if (!sampler || sampler->signal != EARLY_SIGNAL || sampler->tid != SYS(gettid))
+    if (!sampler || !sampler->signal || sampler->events.signal != EARLY_SIGNAL ||
+        sampler->tid != SYS(gettid))
         return;
     uint64_t mask = sys_block_signals();
-    tend_sources(sampler, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    tend_sources(sampler, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID), true);
     sys_set_signal_mask(mask);
 }
 
@@ -219,6 +229,10 @@ void sampler_stop(struct sampler *sampler)
     /* From here on the handler starts nothing anew.  */
     atomic_signal_fence(memory_order_seq_cst);
     tick_source_stop(&sampler->ticks);
+    if (event_source_refusal(&sampler->events) && stack_tree_try_claim(sampler->store.stacks)) {
+        note_refusal(sampler);
+        stack_tree_release(sampler->store.stacks);
+    }
     event_source_stop(&sampler->events);
 }
 

@@ -55,6 +55,7 @@ PROGRAMS = {
                                    compiler="mpicc.mpich",
                                    launcher=("taskset", "-c", "0,1", *MPIEXEC)),
     "bursts": Program("rhythms.c bursts 100"),
+    "short system calls": Program("rhythms.c kernel 4000"),
     "random naps": Program("rhythms.c random 1500"),
     "4 threads, 2 CPUs": Program("rhythms.c crowd 500"),
     "SIGEV_THREAD": Program("wary.c timer", **known("work", "afterwards", 0.75)),

@@ -115,6 +115,10 @@ class Weights(FormatCase):
         thread = Thread(cpu_ns=100 * MS).sample(1, ms=320).sample(2, ms=4)
         self.assertWeighs([thread, node_flags({2: 1}), sampling(event_samples=320)], [78, 333, 13])
 
+    def test_kernel_keeps_what_ticks_prove(self):
+        thread = Thread(cpu_ns=-100 * MS).sample(1, ms=1000).sample(2, ms=100)
+        self.assertWeighs([thread, node_flags({2: 1}), sampling(event_samples=1000)], [0, 930, 70])
+
     def test_time_with_the_signal_blocked_is_unsampled(self):
         thread = Thread(cpu_ns=10 * MS).sample(1, ms=100)
         self.assertWeighs([thread, sampling(blocked_ns=10 * MS)], [10, 100])

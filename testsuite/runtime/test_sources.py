@@ -33,14 +33,17 @@ class Rhythms(Sources):
         return report
 
     def assertRight(self, report):
-        first = report.self_seconds("first")
-        both = first + report.self_seconds("second")
+        first = report.total_seconds("first")
+        both = first + report.total_seconds("second")
         self.assertSampled(first, self.printed["share"] * both, total=both)
         self.assertGreater(both, report.seconds / 2)
 
     def assertTrusted(self, report):
         self.assertEqual((report.data["unreliable_seconds"], report.data["notes"]), (0, []))
         self.assertRight(report)
+
+    def test_short_system_calls_have_their_share(self):
+        self.assertRight(self.divide("perf_event", "kernel", 3000))
 
     @variants({**IN_STEP, **WELL_BEHAVED})
     def test_events_are_right(self, *arguments):
@@ -85,12 +88,12 @@ class Harmless(Sources):
         self.cc("wary.c", *PROFILED, "-lrt")
 
     def samplers(self, *launcher, mode="plain"):
-        """The source of each thread's samples, which must have found its work."""
+        """The source of the first and last thread's samples, which must have found their work."""
         self.assertEqual(self.sh(*launcher, "./app", mode).stderr, "")
         report = self.report("--per-thread", "app")
         self.assertBurned(report.total_seconds("work"), 0.3)
         self.assertBurned(report.total_seconds("afterwards"), 0.1)
-        return [thread.data["sampler"] for thread in report.threads]
+        return [report.threads[index].data["sampler"] for index in (0, -1)]
 
     @each("descriptors", "alone", "failed_exec")
     def test_events_are_not_noticed(self, mode):
@@ -101,8 +104,9 @@ class Harmless(Sources):
     def test_tick_serves_under_a_filter_that(self, answer):
         self.assertEqual(self.samplers(tool("refuse_events"), answer), ["tick", "tick"])
 
-    def test_events_serve_under_a_filter_that_allows_them(self):
-        self.assertEqual(self.samplers(tool("refuse_events"), "allow", mode="alone"),
+    @each("alone", "cancel")
+    def test_events_serve_under_a_filter_that_allows_them(self, mode):
+        self.assertEqual(self.samplers(tool("refuse_events"), "allow", mode=mode),
                          ["perf_event", "perf_event"])
 
     @variants({"first": [], "second": ["allow"]})

@@ -7,6 +7,7 @@
    - spin ROUNDS: twice as many threads as CPUs, that work and then spin at a barrier
    - ranks ROUNDS: the same with MPI's ranks and barrier, if built with -DWITH_MPI
    - bursts ROUNDS: forty small requests at random times, then one batch
+   - kernel ROUNDS: short system calls between stretches of work
    - random ROUNDS: equal halves between sleeps of random length
    - crowd ROUNDS: twice as many threads as CPUs, each on its own  */
 #include "workload.h"
@@ -16,6 +17,7 @@
 #include <stdint.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 #ifdef WITH_MPI
@@ -55,6 +57,9 @@ KEEP __attribute__((aligned(64))) void first(long steps, long until)
 KEEP __attribute__((aligned(64))) void second(long steps, long until)
 {
     STEPS(steps);
+    static char bytes[16 << 10];
+    for (int i = 0; until < 0 && i < 4; i++)
+        CHECK(syscall(SYS_getrandom, bytes, sizeof bytes, 0) > 0);
 #ifdef WITH_MPI
     if (until)
         MPI_Barrier(MPI_COMM_WORLD);
@@ -182,6 +187,17 @@ static void run_ranks(void)
 }
 #endif
 
+static void call_kernel(void)
+{
+    for (long i = 0; i < rounds; i++) {
+        double start = THREAD_CPU();
+        first(steps_per_ms / 5, 0);
+        double middle = THREAD_CPU();
+        second(0, -1);
+        account(middle - start, THREAD_CPU() - start);
+    }
+}
+
 int main(int argc, char **argv)
 {
     double start = THREAD_CPU();
@@ -201,6 +217,8 @@ int main(int argc, char **argv)
         crowd_two_cpus(spinner);
     else if (MODE("crowd"))
         crowd_two_cpus(loner);
+    else if (MODE("kernel"))
+        call_kernel();
     else if (MODE("bursts"))
         bursts();
     for (long i = 0; MODE("random") && i < rounds; i++) {
