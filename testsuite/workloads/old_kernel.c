@@ -9,8 +9,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-/* The numbers of finit_module, the last call of Linux 3.10.  */
 enum {
+    /* This kernel's vDSO offers it to libc, which then tries nothing else.  */
+    I386_CLOCK_GETTIME64 = 403,
+    /* The numbers of finit_module, the last call of Linux 3.10.  */
     LAST_ON_X86_64 = 313,
     LAST_ON_I386 = 350
 };
@@ -19,8 +21,9 @@ int main(int argc, char **argv)
 {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_I386, 0, 2),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_I386, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, I386_CLOCK_GETTIME64, 4, 0),
         BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_ON_I386, 2, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_ON_X86_64, 0, 1),
