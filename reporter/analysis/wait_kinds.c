@@ -60,25 +60,16 @@ static const struct rule symbol_rules[] = {
 };
 
 static const struct rule object_rules[] = {
-    {TRAIT_SYSTEM, "libc.so*"},
-    {TRAIT_SYSTEM, "libc-2.*"},
-    {TRAIT_SYSTEM, "libpthread[.-]*"},
-    {TRAIT_SYSTEM, "ld-*.so*"},
-    {TRAIT_SYSTEM, "*vdso*"},
-    {TRAIT_SYSTEM, "libstdc++.so*"},
-    {TRAIT_SYSTEM, "libc++.so*"},
-    {TRAIT_SYSTEM, "libmcountmt*"},
-    {TRAIT_OPENMP, "libgomp[.-]*"},
-    {TRAIT_OPENMP, "libomp[.-]*"},
-    {TRAIT_OPENMP, "libiomp5.so*"},
-    {TRAIT_MPI, "libmpi[._]*"},
-    {TRAIT_MPI, "libmpich*"},
-    {TRAIT_MPI, "libmpifort*"},
-    {TRAIT_TRANSPORT, "libuc[mpst].so*"},
-    {TRAIT_TRANSPORT, "libfabric.so*"},
-    {TRAIT_TRANSPORT, "libpmix.so*"},
-    {TRAIT_TRANSPORT, "libopen-*.so*"},
-    {TRAIT_TRANSPORT, "libpsm*"},
+    {TRAIT_SYSTEM, "libc.so*"},         {TRAIT_SYSTEM, "libc-2.*"},
+    {TRAIT_SYSTEM, "libpthread[.-]*"},  {TRAIT_SYSTEM, "ld-*.so*"},
+    {TRAIT_SYSTEM, "*vdso*"},           {TRAIT_SYSTEM, "libstdc++.so*"},
+    {TRAIT_SYSTEM, "libc++.so*"},       {TRAIT_SYSTEM, "libmcountmt*"},
+    {TRAIT_OPENMP, "libgomp[.-]*"},     {TRAIT_OPENMP, "libomp[.-]*"},
+    {TRAIT_OPENMP, "libiomp5.so*"},     {TRAIT_MPI, "libmpi[._]*"},
+    {TRAIT_MPI, "libopen_mpi.so*"},     {TRAIT_MPI, "libmpich*"},
+    {TRAIT_MPI, "libmpifort*"},         {TRAIT_TRANSPORT, "libuc[mpst].so*"},
+    {TRAIT_TRANSPORT, "libfabric.so*"}, {TRAIT_TRANSPORT, "libpmix.so*"},
+    {TRAIT_TRANSPORT, "libopen-*.so*"}, {TRAIT_TRANSPORT, "libpsm*"},
 };
 
 static enum trait look_up(const struct rule *rules, size_t count, const char *name)

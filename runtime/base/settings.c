@@ -136,32 +136,76 @@ static const struct {
     {"MCOUNTMT_RUN_PID", parse_run_pid, "a process ID"},
 };
 
-/* The innermost launcher comes first: mpiexec often runs inside a Slurm job.  Slurm sets a step's
-   size only under srun, and not for the batch script itself.  */
+static bool pmix_namespace_starts(const char *start)
+{
+    const char *name = variable("PMIX_NAMESPACE");
+    return name && strncmp(name, start, strlen(start)) == 0;
+}
+
+static bool pmix_is_prrte(void)
+{
+    return pmix_namespace_starts("prte");
+}
+
+/* Under srun --mpi=pmix, Slurm's own variables give the same rank, and the size too.  */
+static bool pmix_is_not_slurm(void)
+{
+    return !pmix_namespace_starts("slurm.pmix.");
+}
+
+/* Slurm sets a step's size only under srun.  */
+static bool has_step_size(void)
+{
+    return variable("SLURM_STEP_NUM_TASKS");
+}
+
+/* A batch script has a rank and the size of its whole allocation, but is a single process.  */
+static bool has_task_count_only(void)
+{
+    return variable("SLURM_NTASKS") && !has_step_size() &&
+           (!variable("SLURM_JOB_ID") || variable("SLURM_STEP_ID") || variable("SLURM_STEPID"));
+}
+
+/* A process inherits the variables of every launcher around it, so those that run inside others
+   come first.  Cray's follow a Slurm step, because srun imitates them there and knows the size.  */
+static const struct launcher {
+    const char *rank;
+    const char *size;      /* NULL if it has no such variable */
+    bool (*applies)(void); /* NULL if it always does */
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL}, /* Open MPI */
+    {"PMIX_RANK", NULL, pmix_is_prrte},                     /* prterun and prun */
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", NULL},   /* MVAPICH's mpirun_rsh */
+    {"PMI_RANK", "PMI_SIZE", NULL},                         /* MPICH and Intel MPI */
+    {"PMI_ID", "PMI_SIZE", NULL},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL},
+    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", NULL}, /* IBM's jsrun */
+    {"PMIX_RANK", NULL, pmix_is_not_slurm},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", has_step_size},
+    {"PALS_RANKID", NULL, NULL}, /* Cray's mpiexec */
+    {"ALPS_APP_PE", NULL, NULL}, /* Cray's aprun */
+    {"SLURM_PROCID", "SLURM_NTASKS", has_task_count_only},
+};
+
+/* The first launcher decides.  But one that has a single rank gives way to any that shows several,
+   or all of those would write one file.  */
 static void find_rank(void)
 {
-    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"PMI_ID", "PMI_SIZE"},
-                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-                                               {"SLURM_PROCID", "SLURM_NTASKS"},
-                                               {"PMIX_RANK", "PMIX_SIZE"}};
     settings.rank = -1;
-    bool in_batch_script =
-        variable("SLURM_JOB_ID") && !variable("SLURM_STEP_ID") && !variable("SLURM_STEPID");
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers && !settings.one_of_many; i++) {
+        const struct launcher *launcher = &launchers[i];
         uint64_t rank = 0;
         uint64_t size = 0;
-        if (!parse_whole(variable(launchers[i][0]), 0, INT32_MAX, &rank) ||
-            (in_batch_script && strcmp(launchers[i][1], "SLURM_NTASKS") == 0))
+        if (!parse_whole(variable(launcher->rank), 0, INT32_MAX, &rank) ||
+            (launcher->applies && !launcher->applies()))
             continue;
-        bool sized = parse_whole(variable(launchers[i][1]), 1, INT32_MAX, &size);
-        if (!sized && strcmp(launchers[i][0], "SLURM_PROCID") == 0)
+        if (!launcher->size || !parse_whole(variable(launcher->size), 1, INT32_MAX, &size))
+            size = 0;
+        if (settings.rank >= 0 && rank == 0 && size <= 1)
             continue;
         settings.rank = (int32_t)rank;
-        settings.job_size = sized ? (uint32_t)size : 0;
-        settings.one_of_many = !sized || size > 1;
-        return;
+        settings.job_size = (uint32_t)size;
+        settings.one_of_many = size != 1;
     }
 }
 

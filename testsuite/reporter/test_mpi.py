@@ -1,5 +1,5 @@
-"""A job of four MPI ranks with OpenMP, one of them slow, under MPICH's own launcher; and the files
-of a thousand."""
+"""A job of four MPI ranks with OpenMP, one of them slow, under the launchers of MPICH and of Open
+MPI; and the files of a thousand."""
 
 import os
 import subprocess
@@ -10,17 +10,24 @@ from view_case import ViewCase, by
 
 RANKS, SLOW, STEPS, ROWS, CELLS = 4, 2, 4, 10, 1000
 FILES = [f"gmon.out.r{rank}" for rank in range(RANKS)]
-# Keep the job on this machine: loopback for the launcher, shared memory for the messages.
-LAUNCH = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
-          "-genv", "UCX_TLS", "self,posix", "-n", RANKS]
 
 
 class Mpi(ViewCase):
+    """Debian points mpicc and mpiexec at either MPI, so each is called by its full name."""
+
+    compiler, library = "mpicc.mpich", "libmpich.so"
+    # Keep the job on this machine: loopback for the launcher, shared memory for the messages.
+    launch = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
+              "-genv", "UCX_TLS", "self,posix"]
+    environment, listing = {}, []
+
     def job(self, **env):
         """Gives each rank's own measure of its work, and of its CPU and elapsed time in waiting."""
-        self.need("mpiexec.mpich", "mpicc.mpich")
-        self.cc("halo.c", *PROFILED, "-g", "-fopenmp", compiler="mpicc.mpich")
-        self.sh(*LAUNCH, "./app", env={"OMP_WAIT_POLICY": "passive", **env})
+        self.need(self.launch[0], self.compiler)
+        self.cc("halo.c", *PROFILED, "-g", "-fopenmp", compiler=self.compiler)
+        self.assertIn(f"[{self.library}", self.sh("readelf", "--dynamic", "app").stdout)
+        self.sh(*self.launch, "-n", RANKS, "./app",
+                env={"OMP_WAIT_POLICY": "passive", **self.environment, **env})
         return [[float(word) for word in (self.dir / f"times.{rank}").read_text().split()]
                 for rank in range(RANKS)]
 
@@ -65,8 +72,40 @@ class Mpi(ViewCase):
         # MPI's own threads sleep there all along.  A look that meets one waking gets no stack.
         self.assertLess(sum(wait["seconds"] for wait in waits if "epoll" in wait["call"]),
                         sum(elapsed for _, _, elapsed in times) / 5)
-        self.assertRegex(self.mtgprof("--imbalance", "app", *FILES).stdout,
+        self.assertRegex(self.mtgprof("--imbalance", *self.listing, "app", *FILES).stdout,
                          r"rank 1 +\d+\.\d+  MPI +P?MPI_Sendrecv.* from exchange_halo\n")
+
+
+class OpenMpi(Mpi):
+    compiler, library = "mpicc.openmpi", "libmpi.so"
+    launch = ["mpiexec.openmpi", "--oversubscribe", "--bind-to", "none", "--host", "localhost",
+              "--mca", "oob_tcp_if_include", "lo", "--mca", "pml", "ob1", "--mca", "btl",
+              "self,vader", "--mca", "btl_vader_single_copy_mechanism", "none",
+              "--mca", "mpi_yield_when_idle", "0"]
+    listing = ["--threshold=0"]  # its start and end can fill the table of the longest waits
+    # As in a Slurm step of one task, whose rank all four inherit.
+    environment = {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "1", "HWLOC_COMPONENTS": "-gl",
+                   **{f"OMPI_ALLOW_RUN_AS_ROOT{suffix}": "1"
+                      for suffix in ("", "_CONFIRM") if os.geteuid() == 0}}
+
+    def setUp(self):
+        super().setUp()
+        self.need("/usr/share/doc/libopenmpi-dev")
+
+
+class CoreLibrary(ViewCase):
+    def test_time_in_open_mpi_6_is_waiting(self):
+        """Its entry points can end in a jump, and leave no frame but those of libopen_mpi."""
+        self.put("core.c", b'#include "workload.h"\nvoid ompi_wait(void) { BURN(0.2); }\n')
+        self.put("main.c", b"void ompi_wait(void);\nint main(void) { ompi_wait(); }\n")
+        core = self.cc(self.dir / "core.c", "-O2", "-fPIC", "-shared", output="libopen_mpi.so.0")
+        self.cc(self.dir / "main.c", core, *PROFILED)
+        self.app()
+        seconds = self.report("app").total_seconds("ompi_wait")
+        self.assertSampled(seconds, 0.2)
+        waits = self.json("--imbalance", "app")["waits"]
+        self.assertAlmostEqual(sum(wait["seconds"] for wait in waits if wait["kind"] == "MPI"),
+                               seconds, places=3)
 
 
 class ManyRanks(ViewCase):
