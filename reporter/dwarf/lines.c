@@ -101,7 +101,7 @@ static bool read_header(struct unit *unit, uint64_t offset)
     struct cursor program = sections_record(sections, SECTION_LINE, offset, &encoding->offset_size);
     encoding->version = cursor_u16(&program);
     encoding->address_size = unit->reader.encoding.address_size;
-    if (encoding->version < 2 || encoding->version > 5 ||
+    if (!sections_check_version(sections, SECTION_LINE, offset, encoding->version) ||
         !dwarf_context_spend(sections->context, cursor_left(&program)))
         return false;
     if (encoding->version == 5)

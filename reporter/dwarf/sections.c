@@ -195,6 +195,23 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
     return NULL;
 }
 
+bool sections_check_version(struct sections *sections, enum section_id id, uint64_t offset,
+                            uint16_t version)
+{
+    /* A number beyond any that DWARF will reach is more likely damage.  */
+    enum {
+        NEWEST_KNOWN = 5,
+        NEWEST_PLAUSIBLE = 15
+    };
+    if (version < 2 || version > NEWEST_PLAUSIBLE)
+        return sections_fail(sections, id, offset, "version is not 2, 3, 4 or 5");
+    if (version > NEWEST_KNOWN)
+        dwarf_context_warn(sections->context, sections->path,
+                           "DWARF version %u is not supported (compile with -gdwarf-%d)", version,
+                           NEWEST_KNOWN);
+    return version <= NEWEST_KNOWN;
+}
+
 bool sections_fail(struct sections *sections, enum section_id id, uint64_t offset,
                    const char *problem)
 {

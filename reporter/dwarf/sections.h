@@ -73,4 +73,9 @@ static inline bool sections_hold_code(const struct sections *sections, uint64_t 
 bool sections_fail(struct sections *sections, enum section_id id, uint64_t offset,
                    const char *problem);
 
+/* Whether VERSION, of the record at OFFSET, is one that can be read.  If not, the warning tells a
+   newer version from damage.  */
+bool sections_check_version(struct sections *sections, enum section_id id, uint64_t offset,
+                            uint16_t version);
+
 #endif

@@ -35,8 +35,8 @@ static bool read_header(struct unit *unit)
     struct encoding *encoding = &unit->reader.encoding;
     struct cursor c = sections_record(sections, SECTION_INFO, unit->offset, &encoding->offset_size);
     encoding->version = cursor_u16(&c);
-    if (encoding->version < 2 || encoding->version > 5)
-        return sections_fail(sections, SECTION_INFO, unit->offset, "version is not 2, 3, 4 or 5");
+    if (!sections_check_version(sections, SECTION_INFO, unit->offset, encoding->version))
+        return false;
     unit->type = encoding->version == 5 ? cursor_u8(&c) : DW_UT_compile;
     if (encoding->version == 5)
         encoding->address_size = cursor_u8(&c);

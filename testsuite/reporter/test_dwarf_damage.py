@@ -73,6 +73,19 @@ class Limits(DebugInfoCase):
             self.craft(unit(entry(code, b"wide\0")), abbrev=ABBREVIATIONS[:-1] + wide + b"\0")
             self.assertFinds(names, warning)
 
+    def test_newer_version_is_not_damage(self):
+        info = unit(entry(FUNCTION, b"host\0\0"))
+        for version, warning in ((6, r"^[^:]*app: DWARF version 6 is not supported .*-gdwarf-5"),
+                                 (1, "damaged"), (0x4141, "damaged")):
+            self.craft(info[:4] + struct.pack("<H", version) + info[6:])
+            self.assertFinds([], warning)
+
+    def test_newer_line_table_is_not_damage(self):
+        with_lines = bytes([UNIT, 0x11, 1, *LOW, *SIZE, 0x10, 0x17]) + ABBREVIATIONS[7:]
+        self.craft(unit(bytes(4) + entry(FUNCTION, b"host\0\0")), abbrev=with_lines,
+                   line=struct.pack("<IH", 32, 6) + bytes(30))
+        self.assertFinds(["host"], r"^[^:]*app: DWARF version 6 is not supported")
+
     def test_entry_that_is_its_own_origin(self):
         self.craft(unit(entry(COPY, struct.pack("<I", FIRST_CHILD))))
         self.assertIn("entries refer to each other over 16 deep", self.names()[1])
