@@ -53,11 +53,11 @@ def random_arcs(rng, program):
     return arcs
 
 
-def random_profile(rng, program):
+def random_profile(rng, program, unit_of_range):
     width = rng.choice([2, 4, 4, 16, 3.993, 7.3])
     low = made_up.BASE - rng.choice([0, 0, 32])
     count = int((program.end - low) / width) + rng.choice([0, 9])
-    high = low + int(count * width)
+    high = low + int(count * width) // unit_of_range * unit_of_range
     rate = rng.choice([100, 100, 60, 1000, 10**6])
     density, values = rng.choice([0, 0.05, 0.3, 1]), rng.choice([[1], [1, 2, 3], range(65536)])
 
@@ -99,15 +99,22 @@ def random_options(rng, program):
 
 
 class RandomGraphs(Differential):
+    def unit_of_range(self):
+        """No runtime writes a histogram over an odd number of bytes.  GNU gprof 2.40 and --gnu
+        drop the odd byte; release 2.47 spreads samples over it, and so gets even ranges only."""
+        made_up.program(self.dir / "a.out", ["f"])
+        self.put("gmon.out", GMON.header(), GMON.histogram(made_up.BASE, made_up.BASE + 3, [3], 1))
+        return {3: 1, 2: 2}[self.gprof("a.out")["f"][0]]
+
     def compare(self, first_seed):
         self.need("as", "ld", "nm")
-        reports = []
+        reports, unit_of_range = [], self.unit_of_range()
         for seed in range(first_seed, first_seed + 4 * PROGRAMS, 4):
             rng = random.Random(seed)
             program = Program(rng, self.dir / "a.out")
             (self.dir / "symbols").write_text(self.sh("nm", "a.out").stdout)
             for graph in range(GRAPHS_PER_PROGRAM):
-                (self.dir / "gmon.out").write_bytes(random_profile(rng, program))
+                self.put("gmon.out", random_profile(rng, program, unit_of_range))
                 runs = [[]] + [random_options(rng, program) for _ in range(RUNS_PER_GRAPH - 1)]
                 for options in runs:
                     with self.subTest(seed=seed, graph=graph):

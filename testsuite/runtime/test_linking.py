@@ -1,5 +1,7 @@
 """The same profile from every compiler, linker and way of putting them together."""
 
+import os
+
 from harness import PROFILED
 from scenario import INSTRUMENTED, PAIR, PLAIN, Scenario, variants
 
@@ -71,7 +73,11 @@ class Linking(Scenario):
     def test_needs_no_library_but_libc(self):
         dynamic = self.sh("readelf", "--dynamic", self.cc("call_loop.c")).stdout
         needed = [line.split()[-1] for line in dynamic.splitlines() if "(NEEDED)" in line]
-        self.assertEqual([name for name in needed if not name.startswith("[ld-")], ["[libc.so.6]"])
+        version = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
+        # glibc 2.34 merged these into libc.
+        parts = ("[libpthread.so.0]", "[libdl.so.2]", "[librt.so.1]") * (version < (2, 34))
+        self.assertEqual([name for name in needed if not name.startswith(("[ld-", *parts))],
+                         ["[libc.so.6]"])
 
     def test_stack_stays_unexecutable(self):
         segments = self.sh("readelf", "--segments", "--wide", self.cc("call_loop.c")).stdout
