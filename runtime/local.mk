@@ -61,9 +61,13 @@ compile_part = $(MKDIR_P) $(@D) && $(runtime_compile) -MMD -MP -MF $*.deps -c $<
 -include $(runtime_stems:=.deps)
 runtime/process/copies.part: runtime/libdir
 
+# Section groups, such as i386's pc thunks, are dissolved between two partial links.  The final link
+# would discard a group that the program has too, though by then our names for it are local.
 runtime/whole.o: $(runtime_parts) runtime/runtime.ld
-	$(AM_V_CCLD)$(runtime_compile) $(runtime_parts) \
-	    -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld -lgcc -o $@
+	$(AM_V_CCLD)$(runtime_compile) -r -nostdlib $(runtime_parts) -lgcc -o $@.tmp.o
+	$(AM_V_at)$(OBJCOPY) --remove-section=.group $@.tmp.o
+	$(AM_V_at)$(runtime_compile) -r -nostdlib -Wl,-T,$(srcdir)/runtime/runtime.ld $@.tmp.o -o $@
+	$(AM_V_at)rm $@.tmp.o
 
 # A program sees the public names and the bounds of the code.  Other names that relocations need
 # get a prefix, so that none can be taken for one of its own; GNU gprof ignores them for the dot.

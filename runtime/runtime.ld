@@ -1,10 +1,6 @@
 /* A linker script, for the partial link that makes the runtime one object.  It puts all the code
    between two symbols, by which the runtime and mtgprof tell its time from the program's.  */
 
-/* The final link would discard a group that the program has too, such as i386's pc thunks, though
-   by then our names for it are local.  */
-FORCE_GROUP_ALLOCATION
-
 SECTIONS
 {
     .text 0 : {

@@ -1,5 +1,6 @@
 #include "gmonfmt/companion/exits.h"
 
+#include "gmonfmt/symbols/fragment.h"
 #include "gmonfmt/symbols/plt.h"
 
 #include <elf.h>
@@ -76,13 +77,6 @@ static bool contains(const char *text, const char *word)
     return false;
 }
 
-/* The cold part of an OpenMP region is classed as a region.  */
-static bool is_cold(const struct symbol *symbol)
-{
-    return symbol && symbol->parent && symbol->fragment >= FRAGMENT_COLD &&
-           contains(symbol->name, ".cold");
-}
-
 /* A linker's veneers and a compiler's retpolines only pass a branch on.  */
 static bool is_trampoline(const char *name)
 {
@@ -96,7 +90,7 @@ static struct destination enter(const struct symbol *symbol, place_t place)
 {
     if (!symbol)
         return (struct destination){LEAD_UNNAMED, place, NULL};
-    if (symbol->address != place_address(place) || is_cold(symbol))
+    if (symbol->address != place_address(place) || fragment_is_cold(symbol))
         return (struct destination){LEAD_WITHIN, place, symbol};
     return (struct destination){is_trampoline(symbol->name) ? LEAD_POINTER : LEAD_FUNCTION, place,
                                 symbol};
@@ -169,7 +163,7 @@ struct destination exits_function_at(struct exit_reader *reader, place_t place)
     }
     if (!symbol)
         return (struct destination){LEAD_UNNAMED, place, NULL};
-    symbol = is_cold(symbol) ? symbol->parent : symbol;
+    symbol = fragment_is_cold(symbol) ? symbol->parent : symbol;
     return (struct destination){LEAD_FUNCTION, beside(place, symbol->address), symbol};
 }
 
@@ -213,7 +207,7 @@ static bool add_part(struct parts *parts, const struct symbol *symbol)
     for (size_t i = 0; i < parts->count; i++)
         if (parts->symbols[i] == symbol)
             return true;
-    if (!is_cold(symbol) || parts->count > MOST_COLD_PARTS)
+    if (!fragment_is_cold(symbol) || parts->count > MOST_COLD_PARTS)
         return false;
     parts->symbols[parts->count++] = symbol;
     return true;

@@ -15,6 +15,10 @@ enum fragment_kind fragment_classify(const char *name, size_t *stem_length);
    the others.  False if memory ran out.  */
 bool fragments_link(struct symtab *table, const struct elf_file *elf);
 
+/* Whether SYMBOL, which may be NULL, is code that its parent jumps to, and that runs in the
+   parent's frame.  Its kind does not tell, as such a piece of a region is classed as a region.  */
+bool fragment_is_cold(const struct symbol *symbol);
+
 /* Whether SYMBOL, which may be NULL, is an orphan: a nameless region that has no parent yet.  */
 bool fragment_is_orphan(const struct symbol *symbol);
 

@@ -15,6 +15,9 @@ static const struct suffix {
     bool renames; /* it sets a static function apart from others that have the same name */
 } suffixes[] = {
     {"cold", FRAGMENT_COLD, false},
+    /* The blocks that clang's -fbasic-block-sections sets apart.  */
+    {"__part", FRAGMENT_COLD, false},
+    {"eh", FRAGMENT_COLD, false},
     {"part", FRAGMENT_PART, false},
     {"isra", FRAGMENT_CLONE, false},
     {"constprop", FRAGMENT_CLONE, false},
@@ -30,6 +33,7 @@ static const struct suffix {
     {"_omp_*", FRAGMENT_REGION, false},
     {"_loopfn", FRAGMENT_REGION, false},
     {"omp_*", FRAGMENT_REGION, false},
+    {".omp_par", FRAGMENT_REGION, false}, /* flang's f..omp_par */
     {"omp", FRAGMENT_REGION, false},
     {"red_init", FRAGMENT_REGION, false},
     {"red_comb", FRAGMENT_REGION, false},
@@ -63,11 +67,12 @@ struct reading {
     enum fragment_kind kind;
     size_t stem_length;
     bool derived; /* more than renamed */
+    bool cold;
 };
 
 static struct reading read_name(const char *name)
 {
-    struct reading reading = {FRAGMENT_NONE, 0, false};
+    struct reading reading = {FRAGMENT_NONE, 0, false, false};
     size_t i = 0;
     for (; name[i]; i++) {
         const struct suffix *suffix = name[i] == '.' ? suffix_at(name + i + 1) : NULL;
@@ -78,6 +83,7 @@ static struct reading read_name(const char *name)
         if (suffix->kind > reading.kind)
             reading.kind = suffix->kind;
         reading.derived |= !suffix->renames;
+        reading.cold |= suffix->kind == FRAGMENT_COLD;
     }
     if (reading.kind == FRAGMENT_NONE)
         reading.stem_length = i;
@@ -89,6 +95,12 @@ enum fragment_kind fragment_classify(const char *name, size_t *stem_length)
     struct reading reading = read_name(name);
     *stem_length = reading.stem_length;
     return reading.kind;
+}
+
+bool fragment_is_cold(const struct symbol *symbol)
+{
+    return symbol && symbol->parent && symbol->fragment >= FRAGMENT_COLD &&
+           read_name(symbol->name).cold;
 }
 
 void fragment_adopt(struct symbol *fragment, const struct symbol *parent)

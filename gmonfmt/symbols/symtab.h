@@ -12,7 +12,7 @@ enum fragment_kind {
     FRAGMENT_NONE,
     FRAGMENT_CLONE, /* a whole copy: .isra, .constprop, .lto_priv, .llvm... */
     FRAGMENT_PART,  /* the body behind a test that was split off: .part */
-    FRAGMENT_COLD,  /* jumped to and never called: .cold */
+    FRAGMENT_COLD,  /* jumped to and never called: .cold, .__part, .eh */
     FRAGMENT_REGION /* an OpenMP region, task or helper, entered through the OpenMP library */
 };
 

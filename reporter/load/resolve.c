@@ -178,6 +178,16 @@ static bool is_same_function(const struct dwarf_frame *a, const struct dwarf_fra
            is_same_text(a->linkage_name, b->linkage_name);
 }
 
+/* With -g, clang moves the code of a region into a second function, such as f.omp_outlined_debug__,
+   and then inlines it back.  */
+static bool is_region_body(const struct dwarf_frame *frame)
+{
+    const char *name = frame->linkage_name ? frame->linkage_name : frame->name;
+    size_t stem_length;
+    return name && strstr(name, "_debug__") &&
+           fragment_classify(name, &stem_length) == FRAGMENT_REGION;
+}
+
 static void add_to_chain(struct resolver *resolver, uint32_t location, struct dwarf_place place)
 {
     if (place.file)
@@ -199,7 +209,8 @@ static uint32_t add_chain(struct resolver *resolver, struct module *module, uint
     size_t start = resolver->chain_size;
     const struct dwarf_frame *own = &frames[--count];
     /* A function that was split and put together again seems to be inlined into itself.  */
-    while (count && is_same_function(&frames[count - 1], own))
+    while (count &&
+           (is_same_function(&frames[count - 1], own) || is_region_body(&frames[count - 1])))
         count--;
     add_to_chain(resolver, outer, frames[count].place);
     while (count-- && !resolver->profile->options->no_inline) {

@@ -108,18 +108,12 @@ static uint32_t hold_region(struct stack stack, uint32_t parent, struct module *
     return copy_frames(stack, fork, parent, holder);
 }
 
-/* The cold part of a region is classed as a region.  */
-static bool is_cold(const struct symbol *fragment)
-{
-    return fragment->parent && strstr(fragment->name, ".cold");
-}
-
 /* The frames of the OpenMP library go too, if DROPS_FORK.  */
 static uint32_t fold(struct stack stack, uint32_t parent, struct module *module,
                      const struct symbol *fragment, bool drops_fork)
 {
     struct loader *loader = stack.loader;
-    if (is_cold(fragment))
+    if (fragment_is_cold(fragment))
         fragment = fragment->parent;
     if (fragment->fragment != FRAGMENT_REGION && fragment->fragment != FRAGMENT_PART)
         return parent;
@@ -148,7 +142,7 @@ static uint32_t hold(struct stack stack, uint32_t parent, place_t place, bool is
     const struct symbol *fragment = run_symbol(stack.run, place);
     if (stack.loader->profile->options->fold_clones)
         return fold(stack, parent, module, fragment, is_first);
-    if (is_cold(fragment))
+    if (fragment_is_cold(fragment))
         return hold_cold(stack, parent, module, fragment);
     return fragment->fragment == FRAGMENT_REGION ? hold_region(stack, parent, module, fragment)
                                                  : parent;

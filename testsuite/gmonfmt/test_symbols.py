@@ -77,7 +77,9 @@ class TrueTable(FormatCase):
         names = {"f": "none", "inner.0": "none", "main.main": "none", "f.colder": "none",
                  "_GLOBAL__sub_I_part.cc": "none", "f.isra.0": "clone", "f.lto_priv.1": "clone",
                  "f.avx2": "clone", "f.part.0.constprop.0": "part", "f.part.0.cold": "cold",
-                 "f._omp_fn.3": "region", "f._omp_fn.0.cold": "region", "f.omp_outlined": "region"}
+                 "f._omp_fn.3": "region", "f._omp_fn.0.cold": "region", "f.omp_outlined": "region",
+                 "f..omp_par": "region", "f..omp_par.2": "region", "f.__part.7": "cold",
+                 "f.eh": "cold", "f.omp_outlined_debug__.3": "region"}
         self.assertEqual(self.inspect("classify", *names, ".omp_outlined..2"),
                          [*((kind, name if kind == "none" else "f") for name, kind in names.items()),
                           ("region", "")])

@@ -86,10 +86,14 @@
 
 #define SITE 12(%esp)
 
-/* FROM is the operand that holds the instrumented function's return address.  */
-.macro pg_hook from, kind
-    .cfi_startproc
-    save %eax, %ecx, %edx
+/* In a nested function, or a Fortran internal procedure, gcc pushes the static chain around the
+   call of __fentry__.  The function's return address is then one word further up, and the hook
+   returns to this instruction.  */
+#define POP_ECX 0x59
+
+/* FROM is the operand that holds the instrumented function's return address.  A static chain
+   in its place matches no slot, so only a miss has to look for one, and then goes to NESTED.  */
+.macro count_call from, kind, nested
     find_home \from, SITE, .Lclosed\@
 .Lprobe\@:
     compare SITE, SLOT_SITE, .Lmiss\@
@@ -102,6 +106,11 @@
     .cfi_restore_state
 
 .Lmiss\@:
+.ifnb \nested
+    mov SITE, %eax
+    cmpb $POP_ECX, (%eax)
+    je \nested
+.endif
     next_slot .Lprobe\@
 .Labsent\@:
     choose_count
@@ -112,9 +121,7 @@
     mov SITE, %edx
     mov \from, %ecx
 .if \kind == HOOK_FENTRY
-    /* In a nested function gcc pushes the static chain around the call, so the return address is
-       one word further up.  The hook then returns to "pop %ecx".  */
-    cmpb $0x59, (%edx)
+    cmpb $POP_ECX, (%edx)
     jne 1f
     mov 20(%esp), %ecx
 1:
@@ -129,6 +136,12 @@
     mov %ecx, %eax
     restore %edx, %ecx
     ret
+.endm
+
+.macro pg_hook arguments:vararg
+    .cfi_startproc
+    save %eax, %ecx, %edx
+    count_call \arguments
     .cfi_endproc
 .endm
 
@@ -143,8 +156,15 @@ end mcount, _mcount
     .p2align 6
 public __fentry__
 .Lfentry:
-    pg_hook 16(%esp), HOOK_FENTRY
+    pg_hook 16(%esp), HOOK_FENTRY, fentry_nested
 end __fentry__
+
+private fentry_nested
+    .cfi_startproc
+    .cfi_adjust_cfa_offset 12
+    count_call 20(%esp), HOOK_FENTRY
+    .cfi_endproc
+end fentry_nested
 
 private return_address
     .cfi_startproc

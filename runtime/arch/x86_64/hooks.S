@@ -10,17 +10,24 @@
 #define SAVED_RCX -16(%rsp)
 #define SITE (%rsp)
 
+/* In a nested function, or a Fortran internal procedure, gcc pushes the static chain around the
+   call of __fentry__.  The function's return address is then one word further up, and the hook
+   returns to this instruction.  */
+#define POP_R10 0x5a41
+
+.macro save_scratch
+    mov %rax, SAVED_RAX
+    mov %rcx, SAVED_RCX
+.endm
+
 .macro restore_scratch
     mov SAVED_RAX, %rax
     mov SAVED_RCX, %rcx
 .endm
 
-/* FROM is the operand that holds the instrumented function's return address.  */
-.macro pg_hook from, kind, slow
-    .cfi_startproc
-    _CET_ENDBR
-    mov %rax, SAVED_RAX
-    mov %rcx, SAVED_RCX
+/* FROM is the operand that holds the instrumented function's return address.  A static chain
+   in its place matches no slot, so only a miss has to look for one, and then goes to NESTED.  */
+.macro count_call from, kind, slow, nested
     imul $HASH_FROM, \from, %eax
     imul $HASH_SITE, SITE, %ecx
     add %ecx, %eax
@@ -53,6 +60,11 @@
 
     /* Every table ends in a free slot, so probing needs no bound.  */
 .Lmiss\@:
+.ifnb \nested
+    mov SITE, %rcx
+    cmpw $POP_R10, (%rcx)
+    je \nested
+.endif
     cmpq $0, SLOT_SITE(%rax)
     je .Labsent\@
     add $SLOT_SIZE, %rax
@@ -62,6 +74,13 @@
 .Labsent\@:
     lea hook_count(%rip), %rax
     jmp \slow
+.endm
+
+.macro pg_hook arguments:vararg
+    .cfi_startproc
+    _CET_ENDBR
+    save_scratch
+    count_call \arguments
     .cfi_endproc
 .endm
 
@@ -76,16 +95,20 @@ end mcount, _mcount
     .p2align 6
 public __fentry__
 .Lfentry:
-    pg_hook 8(%rsp), HOOK_FENTRY, fentry_slow
+    pg_hook 8(%rsp), HOOK_FENTRY, fentry_slow, fentry_nested
 end __fentry__
+
+private fentry_nested
+    .cfi_startproc
+    count_call 16(%rsp), HOOK_FENTRY, fentry_slow
+    .cfi_endproc
+end fentry_nested
 
 /* The slow paths start with the C function to call in rax, and the scratch registers saved.  */
 private fentry_slow
     .cfi_startproc
-    /* In a nested function gcc pushes the static chain around the call, so the return address is
-       one word further up.  The hook then returns to "pop %r10".  */
     mov SITE, %rcx
-    cmpw $0x5a41, (%rcx)
+    cmpw $POP_R10, (%rcx)
     mov 8(%rsp), %rcx
     jne .Lcall_c
     mov 16(%rsp), %rcx
