@@ -42,7 +42,8 @@ def install():
     subprocess.run(["make", "-s", "--no-print-directory", "-C", BUILD, "staged"], check=True)
     # Neither the make that started us nor the user's settings may reach what is under test.
     for name in list(os.environ):
-        if re.match(r"MAKE|MFLAGS|DESTDIR|MCOUNTMT_|GMON_OUT_|PMIX?_|OMPI_COMM_|SLURM_", name):
+        if re.match(r"MAKE|MFLAGS|DESTDIR|MCOUNTMT_|GMON_OUT_|PMIX?_|OMPI_COMM_|SLURM_|"
+                    r"MV2_COMM_|FLUX_|JSM_|PALS_|ALPS_", name):
             del os.environ[name]
 
 
