@@ -114,19 +114,24 @@ static void follow_function(struct symtab_subset *subset, const struct elf_file 
 static bool follow_jumps(struct symtab_subset *subset, const struct elf_file *elf,
                          const struct elf_symbols *symbols)
 {
-    for (int round = 0; round < MOST_JUMPS && subset->followed.size; round++) {
-        if (!sort_by_key(&subset->followed, sizeof(uint64_t)))
-            return false;
+    struct buffer decoded = {0}; /* a bit for each symbol */
+    bool enough = buffer_extend(&decoded, symbols->count / 8 + 1);
+    for (int round = 0; enough && round < MOST_JUMPS && subset->followed.size; round++) {
+        enough = sort_by_key(&subset->followed, sizeof(uint64_t));
         struct buffer sorted = subset->followed;
         subset->followed = (struct buffer){0};
         struct elf_symbol symbol;
-        for (uint32_t i = 1; elf_symbol(symbols, i, &symbol); i++)
-            if (symbol.type == STT_FUNC && symbol.size && is_wanted(subset, &symbol) &&
-                holds_any(&symbol, &sorted))
+        for (uint32_t i = 1; enough && elf_symbol(symbols, i, &symbol); i++) {
+            if (symbol.type == STT_FUNC && symbol.size && !has_bit(&decoded, i) &&
+                is_wanted(subset, &symbol) && holds_any(&symbol, &sorted)) {
+                set_bit(&decoded, i);
                 follow_function(subset, elf, &symbol);
+            }
+        }
         buffer_fini(&sorted);
     }
-    return !subset->followed.failed;
+    buffer_fini(&decoded);
+    return enough && !subset->followed.failed;
 }
 
 /* Extend each wanted stretch back to a granule in which a function starts, since a symbol with no
@@ -194,11 +199,21 @@ static bool want_kin(struct symtab_subset *subset, const struct elf_symbols *sym
     return known;
 }
 
+/* To find the subset then costs more than it saves.  */
+static bool is_mostly_wanted(const struct symtab_subset *subset)
+{
+    uint64_t granules = subset->size / GRANULE + 1, wanted = 0;
+    for (uint64_t i = 0; i < granules; i++)
+        wanted += has_bit(&subset->wanted, i);
+    return wanted > granules / 2;
+}
+
 void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, const char *prefix)
 {
     struct elf_section section;
     struct elf_symbols symbols;
-    if (subset->wanted.failed || !elf_section_of_type(elf, SHT_SYMTAB, &section) ||
+    if (subset->wanted.failed || is_mostly_wanted(subset) ||
+        !elf_section_of_type(elf, SHT_SYMTAB, &section) ||
         !elf_symbols_open(&symbols, elf, &section) || !follow_jumps(subset, elf, &symbols) ||
         !reach_back(subset, &symbols) || !want_kin(subset, &symbols, prefix))
         return;

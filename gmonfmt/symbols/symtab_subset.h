@@ -26,7 +26,7 @@ void symtab_subset_follow(struct symtab_subset *subset, uint64_t address);
 
 /* Narrow ELF's .symtab to the symbols around the wanted addresses, the parents and siblings of the
    fragments among them, and those whose names start with PREFIX.  ELF is left whole where that
-   cannot be done.  */
+   cannot be done, or most of the code is wanted.  */
 void symtab_subset_apply(struct symtab_subset *subset, struct elf_file *elf, const char *prefix);
 
 #endif
