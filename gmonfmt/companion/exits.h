@@ -30,6 +30,9 @@ struct program {
     /* May be NULL.  If CALLER lies in an OpenMP library, the symbols of CALLEE's object; else NULL.
      */
     const struct symtab *(*region_table)(void *context, place_t caller, place_t callee);
+    /* May be NULL.  Whether a pointer to FUNCTION can exist.  The answer moves no call to another
+       arc; it only marks arcs as ambiguous.  */
+    bool (*has_pointer)(void *context, place_t function);
 };
 
 enum lead {

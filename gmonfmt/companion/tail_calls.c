@@ -147,11 +147,28 @@ static void add_share(struct tail_calls *tails, struct tail_share share)
         buffer_append(&tails->shares, &share, sizeof share);
 }
 
+/* Whether SITE, which has one arc and leads to CALLEE, surely made all the calls of that arc.  */
+static bool is_plain(struct tail_calls *tails, struct site site, struct destination callee)
+{
+    struct exit_reader *reader = &tails->reader;
+    const struct companion_arc *arc = site.arcs->arc;
+    struct destination function = counted_by(tails, arc);
+    if (is_known(callee) && !is_same(callee, function))
+        return false;
+    /* The function may have jumped back to itself.  That could only mark the arc.  */
+    if (!reader->program.has_pointer || !function.symbol || arc->count == 1)
+        return true;
+    struct exits exits = exits_of(reader, function);
+    for (uint32_t i = 0; exits.returns && i < exits.count; i++)
+        if (is_same(exits_item(reader, exits.first + i).to, function))
+            return false;
+    return !exits.count || !tail_graph_may_reenter(reader, function, arc->count);
+}
+
 static void share_site(struct tail_calls *tails, struct site site)
 {
     struct destination callee = exits_callee(&tails->reader, site.from);
-    if (site.count == 1 &&
-        (!is_known(callee) || is_same(callee, counted_by(tails, site.arcs->arc))))
+    if (site.count == 1 && is_plain(tails, site, callee))
         return;
     if (!study(tails, site, callee, NULL))
         return;

@@ -50,9 +50,14 @@ uint32_t tail_graph_node(struct tail_graph *graph, struct destination function)
     return node;
 }
 
+static uint64_t edge_key(uint32_t from, uint32_t to)
+{
+    return (uint64_t)from << 32 | to;
+}
+
 static void add_edge(struct tail_graph *graph, uint32_t from, uint32_t to, place_t jump)
 {
-    uint64_t key = (uint64_t)from << 32 | to;
+    uint64_t key = edge_key(from, to);
     uint32_t known = pair_map_get(&graph->index, key, KEY_EDGE);
     if (known) {
         graph->edges[known - 1].jump = graph->nodes[from].function.place;
@@ -86,6 +91,15 @@ static bool has_no_pointer(const struct tail_node *node)
            strncmp(suffix, ".constprop.", strlen(".constprop.")) == 0;
 }
 
+bool tail_graph_may_reenter(const struct exit_reader *reader, struct destination function,
+                            uint64_t count)
+{
+    const struct program *program = &reader->program;
+    struct tail_node node = {.function = function};
+    return count > 1 && program->has_pointer && !has_no_pointer(&node) && !is_region(&node) &&
+           program->has_pointer(program->context, function.place);
+}
+
 /* A site that calls through a pointer may have called any of the nodes.  But one that calls main or
    a thread's start routine calls nothing else, and one that calls OpenMP regions only those.  */
 static void connect_unknown_site(struct tail_graph *graph, uint32_t start)
@@ -109,6 +123,7 @@ struct builder {
     struct exit_reader *reader;
     uint32_t given;  /* the nodes below this were there before the functions were read */
     uint32_t callee; /* the node that the site is known to call, or 0 */
+    uint32_t start;  /* the node of the thread's start routine, or 0 */
     bool complete;   /* a function that has a hook and no count did not run */
 };
 
@@ -160,13 +175,30 @@ static void connect_exits(struct builder *builder, uint32_t from)
     graph->nodes[from].prompt = exits.last_call == graph->nodes[from].self;
 }
 
+static bool may_reenter(const struct builder *builder, uint32_t index)
+{
+    const struct tail_node *node = &builder->graph->nodes[index];
+    return index != builder->start &&
+           tail_graph_may_reenter(builder->reader, node->function, node->count);
+}
+
+/* A function may point to itself, unless its direct jumpers are enough to explain it.  How often
+   the site called it is not known, so that explains nothing.  */
+static bool may_point_to_itself(const struct builder *builder, uint32_t index)
+{
+    const struct tail_node *node = &builder->graph->nodes[index];
+    bool called = pair_map_get(&builder->graph->index, edge_key(0, index), KEY_EDGE);
+    return called ? may_reenter(builder, index) : node->count > node->best_supply;
+}
+
 /* Whether a jump of FROM through a pointer is a rival to the direct jumps into TO.  Libraries are
    full of such jumps, and nearly all stay within them.  */
 static bool may_point_to(const struct builder *builder, uint32_t from, uint32_t to)
 {
     const struct tail_node *jumper = &builder->graph->nodes[from];
     const struct tail_node *target = &builder->graph->nodes[to];
-    if (to == builder->callee || has_no_pointer(target) || is_region(target))
+    if ((to == builder->callee && !may_reenter(builder, to)) || has_no_pointer(target) ||
+        is_region(target))
         return false;
     return jumper->count || (target->count && place_object(jumper->function.place) ==
                                                   place_object(target->function.place));
@@ -182,7 +214,7 @@ static void connect_crowd(struct builder *builder, uint32_t end)
         for (uint32_t k = 1; hub && k < end; k++) {
             if (graph->nodes[k].pointer_jump)
                 add_edge(graph, k, hub, 0);
-            if (k < builder->given && k != builder->callee)
+            if (k < builder->given && (k != builder->callee || may_reenter(builder, k)))
                 add_edge(graph, hub, k, 0);
         }
     }
@@ -198,9 +230,8 @@ static void connect_pointers(struct builder *builder)
         connect_crowd(builder, graph->node_count);
         return;
     }
-    /* A function may point to itself, unless its direct callers are enough to explain it.  */
     for (uint32_t i = 1; i < builder->given; i++)
-        if (graph->nodes[i].pointer_jump && graph->nodes[i].count > graph->nodes[i].best_supply)
+        if (graph->nodes[i].pointer_jump && may_point_to_itself(builder, i))
             add_edge(graph, i, i, graph->nodes[i].pointer_jump);
     for (uint32_t from = 1; from < graph->node_count; from++)
         for (uint32_t to = 1; graph->nodes[from].pointer_jump && to < builder->given; to++)
@@ -228,7 +259,7 @@ static void connect_strays(struct builder *builder)
 void tail_graph_connect(struct tail_graph *graph, struct exit_reader *reader,
                         struct destination callee, uint32_t start)
 {
-    struct builder builder = {.graph = graph, .reader = reader};
+    struct builder builder = {.graph = graph, .reader = reader, .start = start};
     if (callee.lead == LEAD_FUNCTION || callee.lead == LEAD_UNNAMED)
         builder.callee = tail_graph_node(graph, callee);
     if (graph->failed)

@@ -58,6 +58,11 @@ uint32_t tail_graph_node(struct tail_graph *graph, struct destination function);
 void tail_graph_connect(struct tail_graph *graph, struct exit_reader *reader,
                         struct destination callee, uint32_t start);
 
+/* Whether jumps through pointers may account for some of the COUNT entries of a FUNCTION that a
+   site is known to have called.  */
+bool tail_graph_may_reenter(const struct exit_reader *reader, struct destination function,
+                            uint64_t count);
+
 void tail_graph_fini(struct tail_graph *graph);
 
 #endif

@@ -39,13 +39,14 @@ static size_t x86_stub(const struct machine_code *code, size_t offset, uint64_t 
     return at - offset;
 }
 
-static void x86_references(const struct machine_code *code, const struct machine_search *search)
+static void x86_references(const struct machine_code *code, const struct machine_search *search,
+                           bool branches)
 {
     bool wide = code->elf->machine == EM_X86_64;
     bool absolute = code->elf->type == ET_EXEC;
     for (size_t at = 0; at + 5 <= code->size; at++) {
         uint8_t opcode = code->bytes[at];
-        if (opcode == 0xe8 || opcode == 0xe9) /* call, jmp */
+        if (branches && (opcode == 0xe8 || opcode == 0xe9)) /* call, jmp */
             report(code, search, code->address + at + 5 + extend_sign(word_at(code, at + 1), 32));
         else if (opcode == 0x8d && wide && (code->bytes[at + 1] & 0xc7) == 0x05) /* lea x(%rip) */
             report(code, search, code->address + at + 6 + extend_sign(word_at(code, at + 2), 32));
@@ -75,7 +76,8 @@ static size_t aarch64_stub(const struct machine_code *code, size_t offset, uint6
     return at + 8 - offset;
 }
 
-static void aarch64_references(const struct machine_code *code, const struct machine_search *search)
+static void aarch64_references(const struct machine_code *code, const struct machine_search *search,
+                               bool branches)
 {
     /* The page that adrp last put in each register, plus one: zero means none, and a
        position-independent program has code in page 0.  */
@@ -89,7 +91,7 @@ static void aarch64_references(const struct machine_code *code, const struct mac
             report(code, search, aarch64_relative(word, pc));
         else if ((word & 0xffc00000) == 0x91000000 && pages[bit_field(word, 5, 5)]) /* add */
             report(code, search, pages[bit_field(word, 5, 5)] - 1 + bit_field(word, 10, 12));
-        else if ((word & 0x7c000000) == 0x14000000) /* b, bl */
+        else if (branches && (word & 0x7c000000) == 0x14000000) /* b, bl */
             report(code, search, pc + 4 * extend_sign(bit_field(word, 0, 26), 26));
     }
 }
@@ -123,7 +125,8 @@ static size_t arm_stub(const struct machine_code *code, size_t offset, uint64_t 
 }
 
 /* Position-independent code loads a distance from a literal pool and then adds the pc.  */
-static void arm_references(const struct machine_code *code, const struct machine_search *search)
+static void arm_references(const struct machine_code *code, const struct machine_search *search,
+                           bool branches)
 {
     uint32_t literals[REGISTERS] = {0};
     for (size_t at = 0; at < code->size; at += 4) {
@@ -133,7 +136,7 @@ static void arm_references(const struct machine_code *code, const struct machine
             literals[bit_field(word, 12, 4)] = word_at(code, at + 8 + bit_field(word, 0, 12));
         else if ((word & 0x0fff0ff0) == 0x008f0000) /* add rd, pc, rm */
             report(code, search, (pc + literals[bit_field(word, 0, 4)]) & ~UINT64_C(1));
-        else if ((word & 0xfe000000) == 0xea000000) /* b, bl */
+        else if (branches && (word & 0xfe000000) == 0xea000000) /* b, bl */
             report(code, search, pc + 4 * extend_sign(bit_field(word, 0, 24), 24));
     }
 }
@@ -156,6 +159,26 @@ static void thumb_references(const struct machine_code *code, const struct machi
     }
 }
 
+/* movw and movt load the two halves of an address.  ARM and Thumb each have a form of them.  */
+static void arm_halves(const struct machine_code *code, const struct machine_search *search)
+{
+    uint32_t lows[2][REGISTERS] = {{0}};
+    for (size_t at = 0; at < code->size; at += 2) {
+        uint32_t word = word_at(code, at);
+        bool thumb = (word & 0x8000fb70) == 0xf240;
+        if (!thumb && (at % 4 || (word & 0x0fb00000) != 0x03000000))
+            continue;
+        uint32_t half = thumb ? bit_field(word, 0, 4) << 12 | bit_field(word, 10, 1) << 11 |
+                                    bit_field(word, 28, 3) << 8 | bit_field(word, 16, 8)
+                              : bit_field(word, 16, 4) << 12 | bit_field(word, 0, 12);
+        uint32_t *low = &lows[thumb][bit_field(word, thumb ? 24 : 12, 4)];
+        if (bit_field(word, thumb ? 7 : 22, 1))
+            report(code, search, half << 16 | (*low & ~UINT32_C(1)));
+        else
+            *low = half;
+    }
+}
+
 static size_t riscv_stub(const struct machine_code *code, size_t offset, uint64_t *slot)
 {
     uint32_t upper = word_at(code, offset);
@@ -166,7 +189,8 @@ static size_t riscv_stub(const struct machine_code *code, size_t offset, uint64_
     return 8;
 }
 
-static void riscv_references(const struct machine_code *code, const struct machine_search *search)
+static void riscv_references(const struct machine_code *code, const struct machine_search *search,
+                             bool branches)
 {
     uint64_t bases[REGISTERS] = {0};
     uint32_t word;
@@ -176,10 +200,14 @@ static void riscv_references(const struct machine_code *code, const struct machi
         uint32_t operation = word & 0x707f;
         if ((word & 0x5f) == 0x17) /* auipc, lui */
             bases[bit_field(word, 7, 5)] = (word & 0x20 ? 0 : pc) + riscv_upper(word);
-        else if ((operation == 0x13 || operation == 0x67) && bases[bit_field(word, 15, 5)])
+        else if ((word & 0xe003) == 0x6001) /* c.lui */
+            bases[bit_field(word, 7, 5)] =
+                extend_sign(bit_field(word, 12, 1) << 17 | bit_field(word, 2, 5) << 12, 18);
+        else if ((operation == 0x13 || (branches && operation == 0x67)) &&
+                 bases[bit_field(word, 15, 5)])
             report(code, search,
                    bases[bit_field(word, 15, 5)] + riscv_lower(word)); /* addi, jalr */
-        else if ((word & 0x7f) == 0x6f)                                /* jal */
+        else if (branches && (word & 0x7f) == 0x6f)                    /* jal */
             report(code, search, pc + riscv_distance(word));
     }
 }
@@ -230,22 +258,42 @@ size_t machine_stub(const struct machine_code *code, size_t offset, uint64_t *sl
     return size;
 }
 
-void machine_references(const struct machine_code *code, const struct machine_search *search)
+static void references(const struct machine_code *code, const struct machine_search *search,
+                       bool branches)
 {
     switch (code->elf->machine) {
     case EM_X86_64:
     case EM_386:
-        x86_references(code, search);
+        x86_references(code, search, branches);
         break;
     case EM_AARCH64:
-        aarch64_references(code, search);
+        aarch64_references(code, search, branches);
         break;
     case EM_ARM:
-        arm_references(code, search);
+        arm_references(code, search, branches);
         thumb_references(code, search);
         break;
     case EM_RISCV:
-        riscv_references(code, search);
+        riscv_references(code, search, branches);
         break;
     }
+}
+
+void machine_references(const struct machine_code *code, const struct machine_search *search)
+{
+    references(code, search, true);
+}
+
+void machine_pointers(const struct machine_code *code, const struct machine_search *search)
+{
+    references(code, search, false);
+    if (code->elf->type != ET_EXEC)
+        return;
+    bool arm = code->elf->machine == EM_ARM;
+    if (arm)
+        arm_halves(code, search);
+    /* x86 has them as operands, and the others in pools of constants.  */
+    size_t step = code->elf->machine == EM_X86_64 || code->elf->machine == EM_386 ? 1 : 4;
+    for (size_t at = (size_t)-code->address % step; at < code->size; at += step)
+        report(code, search, word_at(code, at) & ~(uint32_t)arm);
 }

@@ -33,4 +33,8 @@ struct machine_search {
 
 void machine_references(const struct machine_code *code, const struct machine_search *search);
 
+/* The same without the calls and jumps.  Whole addresses among the instructions are reported too,
+   if the file is loaded at a fixed address.  */
+void machine_pointers(const struct machine_code *code, const struct machine_search *search);
+
 #endif

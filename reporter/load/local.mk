@@ -8,6 +8,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \
 	reporter/load/nesting.c reporter/load/nesting.h \
+	reporter/load/pointers.c reporter/load/pointers.h \
 	reporter/load/program.c reporter/load/program.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/splice.c reporter/load/splice.h

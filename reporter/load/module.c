@@ -240,6 +240,7 @@ void modules_fini(struct modules *modules)
         mapped_elf_fini(&module->debug);
         free(module->locations);
         map_fini(&module->globals);
+        map_fini(&module->pointers);
         buffer_fini(&module->references);
         free(module->image);
         free(module);

@@ -26,6 +26,7 @@ struct module {
     uint32_t unnamed;
 
     struct map globals;       /* for program.c: its global functions by name */
+    struct map pointers;      /* for pointers.c: the functions whose address is taken */
     struct buffer references; /* for nesting.c: which functions refer to which */
 
     /* The rest is private.  */

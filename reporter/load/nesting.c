@@ -3,6 +3,7 @@
 #include "gmonfmt/base/sort.h"
 #include "gmonfmt/companion/companion_read.h"
 #include "gmonfmt/symbols/fragment.h"
+#include "reporter/load/pointers.h"
 #include "reporter/load/program.h"
 
 #include <stdlib.h>
@@ -198,8 +199,10 @@ static void add_callers(struct ancestry *ancestry, uint32_t node)
                      run->nesting->callers[next - 1].site);
         return;
     }
-    bool exported = place_object(function) != PLACE_EXECUTABLE && run_symbol(run, function)->global;
-    if (exported || !add_referrers(ancestry, node, next))
+    /* Any code may call through a pointer.  */
+    if (!add_referrers(ancestry, node, next) ||
+        (!is_region(run, function) &&
+         pointers_lead_to(run_module(run, function), place_address(function))))
         add_edge(ancestry, 0, node, 0);
 }
 

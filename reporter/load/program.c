@@ -1,5 +1,7 @@
 #include "reporter/load/program.h"
 
+#include "reporter/load/pointers.h"
+
 #include <elf.h>
 #include <string.h>
 
@@ -109,7 +111,12 @@ static const struct symtab *region_table(void *context, place_t caller, place_t 
     return NULL;
 }
 
+static bool has_pointer(void *run, place_t function)
+{
+    return pointers_lead_to(run_module(run, function), place_address(function));
+}
+
 struct program program_of(struct run *run)
 {
-    return (struct program){run, run_symbol, file_at, import, explain, region_table};
+    return (struct program){run, run_symbol, file_at, import, explain, region_table, has_pointer};
 }

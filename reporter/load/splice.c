@@ -200,6 +200,24 @@ static uint32_t enclose(struct stack stack, uint32_t parent, struct nesting_path
     return frame;
 }
 
+static bool is_whole_up_to_main(struct stack stack, uint32_t frame)
+{
+    for (; frame && frame_at(stack, frame)->location != FUNCTION_CUT;
+         frame = frame_at(stack, frame)->parent)
+        if (strcmp(symbol_at(stack, frame), "main") == 0)
+            return true;
+    return false;
+}
+
+/* Whether the stack at PARENT shows how main came to start a region, and that PATH was not the
+   way.  To have main is not enough: that thread also runs tasks at the end of a region, when the
+   region's frame is gone.  */
+static bool contradicts(struct stack stack, uint32_t parent, struct nesting_path path)
+{
+    return path.count && !find_holder(stack, parent, run_symbol(stack.run, path.steps->function)) &&
+           is_whole_up_to_main(stack, find_fork(stack, parent));
+}
+
 static uint32_t splice_region(struct stack stack, uint32_t parent, place_t place,
                               struct nesting_path path)
 {
@@ -208,7 +226,7 @@ static uint32_t splice_region(struct stack stack, uint32_t parent, place_t place
         profile_note(stack.loader->profile,
                      "some OpenMP tasks or regions are started within the regions of several "
                      "functions, whose total times lack what other threads spent on them");
-    uint32_t frame = enclose(stack, parent, path, true);
+    uint32_t frame = contradicts(stack, parent, path) ? parent : enclose(stack, parent, path, true);
     return hold(stack, frame, place, frame == parent);
 }
 

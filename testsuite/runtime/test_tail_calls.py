@@ -43,6 +43,17 @@ class TailCase(Scenario):
         self.assertEqual({arc for arc in marked(report) if arc[1] in callees}, set())
         self.assertEqual(self.gnu_arcs(callees), COUNTS)
 
+    def check_states(self):
+        self.quietly()
+        report = self.report("app")
+        doubted = {("main", "state_a"): 50, ("main", "state_b"): 50, ("main", "stored"): 10,
+                   ("main", "listed"): 20, ("main", "method"): 30}
+        expected = {**doubted, ("main", "relay"): 40, ("relay", "last"): 40, ("main", "direct"): 40}
+        callees = {callee for _, callee in expected}
+        self.assertEqual(counted(report, callees), expected)
+        self.assertEqual(self.gnu_arcs(callees), expected)
+        self.assertEqual(marked(report) & set(expected), set(doubted))
+
     def check_shares(self):
         report = self.report("app")
         for caller, callee, seconds in (("shares", "heavy", 0.3), ("heavy", "heavier", 0.3),
@@ -62,8 +73,17 @@ class TailCalls(TailCase):
         self.assertEqual(self.gnu_arcs({"third"}), {("counts", "third"): 100})
         self.assertEqual(counted(self.report("app"), {"third"}), {("second", "third"): 100})
 
+    def test_pointer_may_lead_back(self):
+        for flags in ([], ["-fno-pie", "-no-pie"]):
+            self.cc("states.c", *PROFILED, *flags)
+            self.check_states()
+
 
 class Native(TailCase):
+    def test_pointer_may_lead_back_with_clang(self):
+        self.cc("states.c", compiler="clang")
+        self.check_states()
+
     @variants({"clang": ["clang", *PROFILED], "static": ["gcc", *STATIC],
                "fixed_address": ["gcc", *PROFILED, "-fno-pie", "-no-pie"],
                "small": ["gcc", *PROFILED, "-Os", "-g"]})
