@@ -108,10 +108,22 @@ void control_end(enum companion_ending ending, int signal)
     run(ending == ENDING_SIGNAL ? LOCK_LAST : LOCK_WAIT, end, &request);
 }
 
+void control_exit(void)
+{
+    if (!state_in_charge())
+        return;
+    hold_wait();
+    hold_endings();
+    control_end(ENDING_EXIT, 0);
+    hold_finish();
+}
+
 void control_end_now(enum companion_ending ending, int signal)
 {
     if (!state_in_charge())
         return;
+    /* A signal that comes during the write must not run a handler or change the status.  */
+    sys_block_signals();
     /* An ending that another thread has begun came first.  */
     hold_wait();
     hold_others();

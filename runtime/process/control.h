@@ -17,7 +17,12 @@ long control_dump(const char *path, bool unasked);
 /* The process is about to exit, exec or die of SIGNAL.  Only after an exit is the profile final. */
 void control_end(enum companion_ending ending, int signal);
 
-/* The same for an ending that stops all threads at once: a fatal signal or _exit.  */
+/* The same at the end of exit.  Unprofiled the process would be gone by now, so a thread that
+   crashes meanwhile, as on what a destructor has freed, does not change the status.  */
+void control_exit(void);
+
+/* The same for an ending that stops all threads at once: a fatal signal or _exit.  Every signal
+   stays blocked afterwards.  */
 void control_end_now(enum companion_ending ending, int signal);
 
 /* Start a new profile if the last one is final.  */

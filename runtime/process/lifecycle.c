@@ -31,7 +31,7 @@ static atomic_bool exiting;
 
 void lifecycle_end(void)
 {
-    control_end(ENDING_EXIT, 0);
+    control_exit();
     output_release_access();
 }
 

@@ -98,12 +98,17 @@ static void send_to_listed(void *unused)
     visit_listed(send, unused);
 }
 
+void hold_endings(void)
+{
+    until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_WRITE_NS;
+    holder = (int)SYS(gettid);
+}
+
 void hold_others(void)
 {
     if (sys_is_only_thread())
         return;
-    until_ns = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_WRITE_NS;
-    holder = (int)SYS(gettid);
+    hold_endings();
     if (!atomic_exchange(&has_signal, true))
         displaced = sys_get_action(SAMPLER_SIGNAL);
     sys_set_handler(SAMPLER_SIGNAL, (uintptr_t)on_hold);

@@ -4,6 +4,9 @@
 #ifndef RUNTIME_THREAD_HOLD_H
 #define RUNTIME_THREAD_HOLD_H
 
+/* Let the other threads run on, but have those that would end the process sleep in hold_wait.  */
+void hold_endings(void);
+
 /* Stop every other thread before its next instruction of the program's.  */
 void hold_others(void);
 

@@ -39,3 +39,23 @@ class SuddenEnd(Scenario):
             self.forget_profiles()
             self.check_silent("kill", {"MCOUNTMT_CLOCK": "wall", "MCOUNTMT_RATE": "10000"})
             self.assertEqual(self.profiles(), PAIR)
+
+
+class Latecomers(Scenario):
+    """What happens while the profile is written comes too late to change the ending."""
+
+    MODES = ("signal", "handler", "crash", "other_exit")
+
+    def test_the_workload_ends_well_unprofiled(self):
+        self.cc("latecomer.c", *PLAIN)
+        for mode in self.MODES:
+            self.quietly(mode)
+
+    @variants({"dynamic": PROFILED, "static": STATIC})
+    def test_status_stays(self, *flags):
+        self.cc("latecomer.c", *flags)
+        for mode in self.MODES:
+            with self.subTest(mode=mode):
+                self.forget_profiles()
+                self.quietly(mode)
+                self.assertCalls({"job": 1})
