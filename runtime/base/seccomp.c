@@ -3,6 +3,7 @@
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -43,8 +44,21 @@ unsigned seccomp_confinement(void)
     return seccomp_is_active() ? 1 + (SYS(prctl, GET_NO_NEW_PRIVILEGES) > 0) : 0;
 }
 
+/* After unshare(CLONE_NEWPID) the next child is the namespace's first process, and once that has
+   ended every fork fails.  Until there is one, some kernels have a link that cannot be read.  */
+static bool forks_into_other_namespace(void)
+{
+    static const char link[] = "/proc/thread-self/ns/pid_for_children";
+    char own[32] = "", childrens[32] = "";
+    SYS(readlinkat, AT_FDCWD, "/proc/thread-self/ns/pid", own, sizeof own);
+    SYS(readlinkat, AT_FDCWD, link, childrens, sizeof childrens);
+    return memcmp(own, childrens, sizeof own) != 0 && sys_status(AT_FDCWD, link).mode;
+}
+
 int seccomp_try(int (*trial)(void))
 {
+    if (forks_into_other_namespace())
+        return -1;
     /* The child sends no SIGCHLD, so the program's own waits pass it over.  It shares no memory,
        since older kernels kill all who do along with it.  */
     long child = SYS(clone, 0);

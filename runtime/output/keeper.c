@@ -40,13 +40,15 @@ static bool await_change(_Atomic int *word, int value)
 {
     unsigned answers = mailbox->answers;
     for (int seconds = 0; *word == value;) {
-        seconds += !mailbox_wait(word, value, NS_PER_SECOND);
+        bool ended = mailbox_keeper_has_ended(mailbox);
+        if (!ended)
+            seconds += !mailbox_wait(word, value, NS_PER_SECOND);
         if (mailbox->answers != answers) {
             answers = mailbox->answers;
             seconds = 0;
         }
-        if (seconds == PATIENCE_SECONDS || SYS(kill, keeper_pid, 0) == -ESRCH ||
-            SYS(wait4, keeper_pid, NULL, WNOHANG | __WCLONE, NULL) == keeper_pid) {
+        if (SYS(wait4, keeper_pid, NULL, (ended ? 0 : WNOHANG) | __WCLONE, NULL) == keeper_pid ||
+            ended || seconds == PATIENCE_SECONDS) {
             if (*word != value)
                 break;
             forget();

@@ -173,6 +173,9 @@ static bool check_on_clients(const struct keeper *keeper)
 
 void keeper_process_run(struct mailbox *mailbox, long id, uintptr_t initial_stack)
 {
+    mailbox_watch_keeper(mailbox);
+    /* A daemon leaves its process group, which others may then kill or expect to be empty.  */
+    SYS(setsid);
     SYS(prctl, PR_SET_DUMPABLE, 0);
     SYS(prctl, PR_SET_NAME, "mcountmt");
     close_descriptors();

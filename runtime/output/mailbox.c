@@ -35,7 +35,8 @@ enum {
     SHARED_FUTEX_WAKE = 1,
     /* Ports that also have an older layout for the status want this flag; the others refuse it.  */
     NEWER_LAYOUT = 0x100,
-    GET_STATUS = 2
+    GET_STATUS = 2,
+    OWNER_DIED = 1 << 30 /* FUTEX_OWNER_DIED */
 };
 
 struct mailbox *mailbox_new(long *id)
@@ -66,6 +67,25 @@ unsigned long mailbox_count_users(long id)
     if (SHMCTL(id, GET_STATUS | NEWER_LAYOUT, &status) != 0)
         SHMCTL(id, GET_STATUS, &status);
     return status.users;
+}
+
+void mailbox_watch_keeper(struct mailbox *mailbox)
+{
+    /* The kernel's struct robust_list_head: no lock on the list, and one that is being taken.  */
+    static struct {
+        void *first;
+        long offset;
+        _Atomic int *pending;
+    } locks;
+    locks.first = &locks;
+    locks.pending = &mailbox->keeper;
+    mailbox->keeper = (int)SYS(getpid);
+    SYS(set_robust_list, &locks, sizeof locks);
+}
+
+bool mailbox_keeper_has_ended(const struct mailbox *mailbox)
+{
+    return mailbox->keeper & OWNER_DIED;
 }
 
 bool mailbox_wait(_Atomic int *word, int value, uint64_t ns)

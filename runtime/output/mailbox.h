@@ -34,6 +34,7 @@ struct mailbox {
     _Atomic int owner; /* a process ID, or 0 */
     _Atomic int keepers_turn;
     _Atomic unsigned answers; /* shows those who wait that the keeper is alive */
+    _Atomic int keeper;       /* its process ID, until the kernel marks its end here */
     struct mailbox_request request;
     long result; /* or -errno */
     uint8_t bytes[MAILBOX_BYTES];
@@ -52,6 +53,11 @@ void mailbox_detach(struct mailbox *mailbox);
 
 /* How many processes have it attached.  */
 unsigned long mailbox_count_users(long id);
+
+/* Have the kernel note in MAILBOX when the caller ends.  Its process ID would not tell: a zombie
+   keeps that, and a client may be in another namespace.  Context: the keeper.  */
+void mailbox_watch_keeper(struct mailbox *mailbox);
+bool mailbox_keeper_has_ended(const struct mailbox *mailbox);
 
 /* Like sys_wait, but between processes.  */
 bool mailbox_wait(_Atomic int *word, int value, uint64_t ns);

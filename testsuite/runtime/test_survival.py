@@ -136,6 +136,24 @@ class Rights(Confined):
         daemon = int(self.quietly("setuid", "daemon", "job").stdout)
         self.assertCalls({"job": 1}, f"gmon.out.{daemon}")
 
+    def test_daemon_leaves_nothing_in_its_first_process_group(self):
+        self.build()
+        with subprocess.Popen(["./app", "setuid", "daemon", "pause", "job"], cwd=self.dir, text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              start_new_session=True) as app:
+            daemon = int(app.stdout.readline())
+            self.assertEqual(app.wait(), 0)
+            self.assertRaises(ProcessLookupError, os.killpg, app.pid, signal.SIGKILL)
+            app.communicate()
+        self.assertCalls({"job": 1}, f"gmon.out.{daemon}")
+
+    def test_first_process_of_a_new_namespace_is_the_programs(self):
+        if subprocess.run(["unshare", "--pid", "true"], capture_output=True).returncode:
+            self.skipTest("may not make a PID namespace")
+        self.build()
+        self.app("sandbox")
+        self.app("alone", "no_acct", "again", "sandbox")
+
     def test_directory_that_it_cannot_write_to(self):
         self.build()
         self.assertOneLine(self.app("cd=jail", "setuid", "job").stderr,
@@ -203,6 +221,14 @@ class Rights(Confined):
         app = self.start("setuid", "pause")
         os.kill(int(self.keeper_of(app).name), signal.SIGKILL)
         self.assertOneLine(app.communicate()[1], "the profile was not written")
+        self.assertEqual(app.returncode, 0)
+
+    def test_children_do_not_wait_for_a_killed_keeper(self):
+        self.build()
+        app = self.start("setuid", "pause", "children")
+        os.kill(int(self.keeper_of(app).name), signal.SIGKILL)
+        # They would give up on a silent one only after 20 s.
+        self.assertEqual(app.communicate(timeout=19)[1].count("the profile was not written"), 5)
         self.assertEqual(app.returncode, 0)
 
 

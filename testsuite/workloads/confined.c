@@ -9,6 +9,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <mcountmt.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -102,6 +103,17 @@ static void work_in_scratch_directory(void)
     dprintf(STDOUT_FILENO, "%d\n", (int)child);
 }
 
+/* As a container is started.  */
+static void start_sandbox(void)
+{
+    CHECK(unshare(CLONE_NEWPID) == 0 && chroot("jail") == 0);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(getpid() != 1);
+    int status;
+    CHECK(child > 0 && wait(&status) == child && status == 0);
+}
+
 static void *watch_descriptors(void *unused)
 {
     int next = answers[1] + 1;
@@ -180,6 +192,8 @@ static void take(const char *step)
         fork_children();
     if (STEP("scratch"))
         work_in_scratch_directory();
+    if (STEP("sandbox"))
+        start_sandbox();
     if (STEP("dumps"))
         dump_while_watched();
     if (STEP("dump"))
