@@ -138,8 +138,8 @@ class Rights(Confined):
 
     def test_daemon_leaves_nothing_in_its_first_process_group(self):
         self.build()
-        with subprocess.Popen(["./app", "setuid", "daemon", "pause", "job"], cwd=self.dir, text=True,
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        with subprocess.Popen(["./app", "setuid", "daemon", "pause", "job"], cwd=self.dir,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
                               start_new_session=True) as app:
             daemon = int(app.stdout.readline())
             self.assertEqual(app.wait(), 0)
