@@ -99,10 +99,12 @@ class CondaEnvironment(System):
         sysroot = self.directory / CONDA_TRIPLE / "sysroot"
         libc = (f"-Wl,--dynamic-linker={sysroot}/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,"
                 f"-rpath={sysroot}/lib64:{sysroot}/usr/lib64:{self.directory}/lib")
+        # This glibc's gcrt1.o cannot be part of a PIE, and the compilers that came with it made none.
+        no_pie = "-no-pie" if self.glibc == "2.17" else ""
         write_script(tools / "gcc", f"""for word; do
     case $word in -c | -E | -S | -r | -shared | -static*) exec {compiler} "$@" ;; esac
 done
-exec {compiler} "$@" {shlex.quote(libc)}""")
+exec {compiler} {no_pie} "$@" {shlex.quote(libc)}""")
         words = ["env", "-i", f"HOME={home}", f"PATH={tools}:{os.environ['PATH']}", "sh", "-ec"]
         write_script(home / "enter", f'exec {shlex.join(words)} "cd; $*"')
 
