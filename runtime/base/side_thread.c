@@ -18,7 +18,8 @@ static int run(void *data)
 {
     struct side_thread *thread = data;
     thread->job(thread->data, sys_unshare_descriptors());
-    return 0;
+    /* If this returned, older versions of glibc's clone would end the whole process.  */
+    return (int)SYS(exit, 0);
 }
 
 long side_thread_start(struct side_thread *thread, void (*job)(void *data, bool own_table),

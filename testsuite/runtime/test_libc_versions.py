@@ -61,10 +61,10 @@ class Native(Versions):
         table = self.sh("nm", "--defined-only", self.cc("libc_uses.c", *STATIC)).stdout
         at = {name: int(address, 16) for address, _, name in map(str.split, table.splitlines())}
         ours = range(at["__mcountmt_text_start"], at["__mcountmt_text_end"])
-        # Red Hat's libpthread.a is one object, whose definitions of these two are not weak.
+        # Red Hat's libpthread.a is one object, whose definitions of these are not weak.
         archive = self.sh(*self.target.cc, "-print-file-name=libpthread.a").stdout.strip()
         is_one_object = self.sh("ar", "t", archive).stdout.split() == ["libpthread.o"]
-        lost = {"pthread_kill", "thrd_create"} if is_one_object else set()
+        lost = {"fork", "pthread_kill", "thrd_create"} if is_one_object else set()
         self.assertEqual({name for name in self.wrapped() - lost if at[name] not in ours}, set())
 
     def test_static_program_that_locks_only_if_threaded(self):
