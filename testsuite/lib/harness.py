@@ -93,6 +93,8 @@ class Case(unittest.TestCase):
         self.need(command[0])
         prefix = self.target.prefix
         link_flags = () if {"-c", "-shared"} & set(flags) else self.target.link_flags
+        if flags and not {"-c", "-S", "-nostdlib", "-lmcountmt"} & set(flags):
+            link_flags += SPLIT_LIBRARIES  # -lmcountmt must bring them itself
         self.sh(*command, "-D_GNU_SOURCE", f"-I{WORKLOADS}", f"-I{prefix}/include",
                 f"-L{prefix}/lib", source, *(flags or PROFILED), *link_flags, "-o", output)
         return self.dir / output

@@ -19,6 +19,9 @@ MTGPROF = PREFIX / "bin" / "mtgprof"
 PRELOAD = LIBDIR / "libmcountmt-preload.so"
 DUKTAPE = Path("/usr/share/duktape/duktape.c")
 EIGEN = Path("/usr/include/eigen3")
+# Before 2.34, glibc keeps dlopen, timer_create and threads in libraries of their own.
+GLIBC_IS_SPLIT = tuple(map(int, re.findall(r"\d+", os.confstr("CS_GNU_LIBC_VERSION")))) < (2, 34)
+SPLIT_LIBRARIES = ("-Wl,--as-needed", "-ldl", "-lrt") * GLIBC_IS_SPLIT
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def tool(name):
     """A program for this machine, from workloads/NAME.c."""
     code = compiled(f"{name}.c", "-O1", "-fPIE")
     link = ["gcc", "-pie", "-pthread", code, "-o"]
-    return cached(name, code, lambda path: subprocess.run([*link, path], check=True))
+    return cached(name, code, lambda path: subprocess.run([*link, path, *SPLIT_LIBRARIES], check=True))
 
 
 @functools.cache
