@@ -9,9 +9,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toolchain import (BUILD, DUKTAPE, EIGEN, LIBDIR, MTGPROF, PREFIX, PRELOAD, SOURCE, TESTSUITE,
-                       WORKLOADS, Target, duktape_objects, eigen_objects, flat_profile,
-                       perf_events_work)
+from toolchain import (BUILD, DUKTAPE, EIGEN, LIBDIR, MTGPROF, PREFIX, PRELOAD, SOURCE,
+                       SPLIT_LIBRARIES, TESTSUITE, WORKLOADS, Target, duktape_objects,
+                       eigen_objects, flat_profile, perf_events_work)
 
 __all__ = ["BUILD", "LIBDIR", "MTGPROF", "PREFIX", "PRELOAD", "PROFILED", "SOURCE", "TESTSUITE",
            "WORKLOADS", "Case", "Report", "Target"]

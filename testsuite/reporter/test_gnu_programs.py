@@ -70,5 +70,6 @@ class RealPrograms(Differential):
         self.cc("call_loop.c", *GLIBC, "-static")
         self.app(1, 20_000_000)
         self.rename_numbered_symbols()
+        self.sh("objcopy", "--strip-debug", "app")  # an older libpthread.a has debug info
         for options in [], ["-z"], ["-z", "-a"], ["-z", "-D"], ["-z", "-C"]:
             self.assertIn("leaf", self.assertAsGnu(*options, "app"))

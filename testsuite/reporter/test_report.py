@@ -81,7 +81,8 @@ class PlainProfile(RunCase):
             "0.00 0.00 5 <- leaf"])
 
     def test_profile_from_glibc_itself(self):
-        self.cc("children.c", "-O2", "-pg", "-pthread")
+        # glibc 2.31 misses the calls of a main that gcc has moved in front of _start.
+        self.cc("children.c", "-O2", "-pg", "-pthread", "-fno-reorder-functions")
         self.app()
         ours, theirs = flat_table(self.text("app")), self.gprof("app")
         self.assertEqual(self.report("app").calls("after"), 30)

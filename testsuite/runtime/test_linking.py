@@ -1,9 +1,8 @@
 """The same profile from every compiler, linker and way of putting them together."""
 
-import os
-
 from harness import PROFILED
 from scenario import INSTRUMENTED, PAIR, PLAIN, Scenario, variants
+from toolchain import GLIBC_IS_SPLIT
 
 BUILDS = {
     **{f"{compiler}_O{level}": [compiler, f"-O{level}"]
@@ -73,9 +72,7 @@ class Linking(Scenario):
     def test_needs_no_library_but_libc(self):
         dynamic = self.sh("readelf", "--dynamic", self.cc("call_loop.c")).stdout
         needed = [line.split()[-1] for line in dynamic.splitlines() if "(NEEDED)" in line]
-        version = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
-        # glibc 2.34 merged these into libc.
-        parts = ("[libpthread.so.0]", "[libdl.so.2]", "[librt.so.1]") * (version < (2, 34))
+        parts = ("[libpthread.so.0]", "[libdl.so.2]", "[librt.so.1]") * GLIBC_IS_SPLIT
         self.assertEqual([name for name in needed if not name.startswith(("[ld-", *parts))],
                          ["[libc.so.6]"])
 
