@@ -11,10 +11,16 @@ SECTIONS
         __mcountmt_text_end = .;
         runtime_text_end = .;
         . += 16;
+        /* Where the runtime makes a system call in the program's stead.  */
+        *(.program_text)
     }
     /* For the wrapper of mlockall.  */
-    .bss 0 : {
+    .bss 0 : ALIGN(64) {
         HIDDEN(runtime_bss_start = .);
+        /* These have a page to themselves, whatever its size; see count/counter.c.  */
+        . += MIN(CONSTANT(MAXPAGESIZE), 64K);
+        *(.bss.wiped)
+        . += MIN(CONSTANT(MAXPAGESIZE), 64K);
         *(.bss .bss.*)
         HIDDEN(runtime_bss_end = .);
     }

@@ -23,7 +23,7 @@ demo: staged
 	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(stage)
 
 stress:
-	STRESS=full $(run_python) $(top_srcdir)/testsuite/run.py --jobs=1 test_stress
+	STRESS=full $(run_python) $(top_srcdir)/testsuite/run.py --jobs=1 test_stress test_differential
 
 bench:
 	$(run_python) $(top_srcdir)/testsuite/bench $(BENCHFLAGS)

@@ -35,4 +35,15 @@ const struct loss_kind loss_kinds[LOSS_KINDS] = {
                      .at_exit = "failed attempts to write it"},
     /* The CPU time given to samples that came after a long gap.  */
     [LOSS_GAP_MS] = {.key = "gap_ms", .reset_clears = true},
+    [LOSS_CONFINED] = {.key = "confined",
+                       .message = "processes whose profile ends early, where they installed a "
+                                  "seccomp filter too strict for the profiler",
+                       .at_exit = "profiles that end here (seccomp filter too strict)"},
+    [LOSS_FILTERED_THREADS] = {.key = "filtered_threads",
+                               .message =
+                                   "threads whose time under a seccomp filter is <unsampled>",
+                               .at_exit = "threads not sampled (seccomp filter)"},
+    [LOSS_KERNEL_TIME] = {.key = "kernel_time",
+                          .message = "threads with much time in the kernel, which is <unsampled> "
+                                     "because this kernel cannot sample it safely"},
 };

@@ -19,6 +19,9 @@ enum companion_loss {
     LOSS_OBJECTS,
     LOSS_WRITES,
     LOSS_GAP_MS,
+    LOSS_CONFINED,
+    LOSS_FILTERED_THREADS,
+    LOSS_KERNEL_TIME,
     LOSS_KINDS
 };
 

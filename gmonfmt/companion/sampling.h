@@ -20,7 +20,7 @@ enum event_refusal {
 enum sampling_count {
     SAMPLING_EVENT_SAMPLES,
     SAMPLING_TICK_SAMPLES,
-    SAMPLING_BLOCKED_NS, /* CPU time during which the program had blocked the samples' signal */
+    SAMPLING_BLOCKED_NS, /* CPU time with the signal blocked, or in a kernel that sends none */
     SAMPLING_TICKED_NS,  /* CPU time as the ticks would have it, whether or not they were samples */
     SAMPLING_UNTICKED_NS, /* CPU time in stretches of over six ticks that no tick found */
     SAMPLING_TICKS,       /* signals from the timer.  Of those, how many found the thread... */

@@ -16,6 +16,7 @@ enum {
 struct pool {
     place_t start;
     uint64_t ns;
+    uint64_t hidden_ns; /* that no sample could have seen */
     uint64_t sampled_ns;
     uint64_t weighed_ns; /* what the samples stand for */
 };
@@ -123,6 +124,7 @@ static void merge_pools(struct weigher *weigher)
     for (size_t i = 0; i < weigher->pools.size / sizeof *pools; i++) {
         if (kept && pools[kept - 1].start == pools[i].start) {
             pools[kept - 1].ns += pools[i].ns;
+            pools[kept - 1].hidden_ns += pools[i].hidden_ns;
             pools[kept - 1].sampled_ns += pools[i].sampled_ns;
         } else {
             pools[kept++] = pools[i];
@@ -130,7 +132,8 @@ static void merge_pools(struct weigher *weigher)
     }
     buffer_truncate(&weigher->pools, kept * sizeof *pools);
     for (size_t i = 0; i < kept; i++)
-        pools[i].weighed_ns = least(pools[i].ns, pools[i].sampled_ns * (1 + STRETCH_PERIODS));
+        pools[i].weighed_ns = least(pools[i].ns - least(pools[i].ns, pools[i].hidden_ns),
+                                    pools[i].sampled_ns * (1 + STRETCH_PERIODS));
 }
 
 bool weigher_init(struct weigher *weigher, struct companion_image image, struct parse_error *error)
@@ -143,6 +146,7 @@ bool weigher_init(struct weigher *weigher, struct companion_image image, struct 
     while (opened && companion_next_thread(&reader, &thread, error)) {
         seen_ns += program_ns(&thread) + thread.handler_ns;
         struct pool pool = {thread.start, program_ns(&thread),
+                            thread.sampling.counts[SAMPLING_BLOCKED_NS],
                             total_measure(weigher, &thread, GROUP_MAIN, true), 0};
         if (is_short(weigher, &thread))
             buffer_append(&weigher->pools, &pool, sizeof pool);

@@ -55,6 +55,15 @@ struct arch_handler_call {
    then jumps to FUNCTION with those arguments and that stack pointer.  */
 void arch_dispatch(int signal, siginfo_t *info, void *context);
 
+#ifndef ARCH_DESCRIBES_TLS
+/* The argument of libc's clone that gives a thread this THREAD_POINTER.  It may point to ROOM.  */
+static inline void *arch_clone_tls(const uint32_t room[4], void *thread_pointer)
+{
+    (void)room;
+    return thread_pointer;
+}
+#endif
+
 #ifndef ARCH_RESERVES_STACK
 /* The stack from BOTTOM to TOP, which no function has claimed, is about to be used.  */
 static inline void arch_reserve_stack(uintptr_t bottom, uintptr_t top)

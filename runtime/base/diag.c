@@ -35,6 +35,9 @@ static bool is_for_messages(long fd, bool its_own_flags)
 /* A write can raise SIGPIPE or SIGXFSZ, which the program must not get on our account.  */
 static void write_quietly(long fd, const char *bytes, size_t size)
 {
+    if (!filters_allow(&(struct system_call){SYS_rt_sigpending, {0}}) ||
+        !filters_allow(&(struct system_call){SYS_rt_sigtimedwait, {0}}))
+        return;
     uint64_t mask = sys_block_signals();
     uint64_t pending = 0;
     SYS(rt_sigpending, &pending, sizeof pending);

@@ -1,5 +1,6 @@
 runtime_files += \
 	runtime/base/diag.c runtime/base/diag.h \
+	runtime/base/filters.c runtime/base/filters.h \
 	runtime/base/hash_table.c runtime/base/hash_table.h \
 	runtime/base/lock.c runtime/base/lock.h \
 	runtime/base/path_search.c runtime/base/path_search.h \

@@ -11,7 +11,7 @@
 /* A file that the kernel does not recognise is a shell script.  Returns -errno.  */
 static long exec_file(const char *path, char *const arguments[], char *const environment[])
 {
-    long error = SYS(execve, path, arguments, environment);
+    long error = PROGRAM_SYS(execve, path, arguments, environment);
     if (error != -ENOEXEC)
         return error;
     size_t count = 1;
@@ -23,7 +23,7 @@ static long exec_file(const char *path, char *const arguments[], char *const env
     for (size_t i = 1; i < count; i++)
         for_shell[i + 1] = arguments[i];
     for_shell[count + 1] = NULL;
-    return SYS(execve, for_shell[0], for_shell, environment);
+    return PROGRAM_SYS(execve, for_shell[0], for_shell, environment);
 }
 
 static bool means_not_here(long error)

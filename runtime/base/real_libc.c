@@ -27,7 +27,6 @@ INTERNAL(dlclose, "__dlclose");
 
 #ifdef __GLIBC__
 extern plain_handler_t libc_signal(int, plain_handler_t) __asm__("bsd_signal");
-extern pid_t libc_fork(void) __asm__("__fork");
 #else
 /* musl's bsd_signal would bring along a definition of signal that overrides ours.  */
 static plain_handler_t libc_signal(int signal, plain_handler_t handler)
@@ -68,21 +67,21 @@ int libc_result(long result)
 
 static int plain_sigaltstack(const stack_t *stack, stack_t *old)
 {
-    return libc_result(SYS(sigaltstack, stack, old));
+    return libc_result(PROGRAM_SYS(sigaltstack, stack, old));
 }
 
 static int plain_kill(pid_t pid, int signal)
 {
-    return libc_result(SYS(kill, pid, signal));
+    return libc_result(PROGRAM_SYS(kill, pid, signal));
 }
 
 static int plain_sigqueue(pid_t pid, int signal, union sigval value)
 {
     siginfo_t info = {.si_signo = signal, .si_code = SI_QUEUE};
-    info.si_pid = (pid_t)SYS(getpid);
+    info.si_pid = getpid();
     info.si_uid = getuid();
     info.si_value = value;
-    return libc_result(SYS(rt_sigqueueinfo, pid, signal, &info));
+    return libc_result(PROGRAM_SYS(rt_sigqueueinfo, pid, signal, &info));
 }
 
 /* The inverse of sys_thread_clock.  */
@@ -95,28 +94,28 @@ int libc_thread_id(pthread_t thread)
 static int plain_pthread_kill(pthread_t thread, int signal)
 {
     int tid = libc_thread_id(thread);
-    long result = tid ? SYS(tgkill, SYS(getpid), tid, signal) : 0;
+    long result = tid ? PROGRAM_SYS(tgkill, getpid(), tid, signal) : 0;
     return result == -ESRCH ? 0 : (int)-result;
 }
 
 static int plain_mlockall(int flags)
 {
-    return libc_result(SYS(mlockall, flags));
+    return libc_result(PROGRAM_SYS(mlockall, flags));
 }
 
 static int plain_execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return libc_result(SYS(execve, path, arguments, environment));
+    return libc_result(PROGRAM_SYS(execve, path, arguments, environment));
 }
 
 static int plain_chroot(const char *path)
 {
-    return libc_result(SYS(chroot, path));
+    return libc_result(PROGRAM_SYS(chroot, path));
 }
 
 static void plain_exit(int status)
 {
-    SYS(exit_group, status);
+    PROGRAM_SYS(exit_group, status);
 }
 
 #ifdef __GLIBC__
@@ -188,17 +187,22 @@ static void *find_next(const char *name)
         functions.member = found ? (__typeof__(functions.member))found : (otherwise);              \
     } while (0)
 
+static struct real_libc functions;
+static atomic_bool ready;
+
+const struct real_libc *real_libc_if_known(void)
+{
+    return ready ? &functions : NULL;
+}
+
 /* Threads that race here all store the same values.  */
 const struct real_libc *real_libc(void)
 {
-    static struct real_libc functions;
-    static atomic_bool ready;
     if (!ready) {
         NEXT(pthread_create, "pthread_create", libc_pthread_create);
         NEXT(clone, "clone", libc_clone);
         functions.bare_clone = libc_clone ? libc_clone : functions.clone;
 #ifdef __GLIBC__
-        NEXT(fork, "fork", libc_fork);
         NEXT(checked_longjmp, "__longjmp_chk", NULL);
 #endif
         NEXT(sigaction, "sigaction", libc_sigaction);
@@ -218,6 +222,8 @@ const struct real_libc *real_libc(void)
         NEXT(seteuid, "seteuid", NULL);
         NEXT(setreuid, "setreuid", NULL);
         NEXT(setresuid, "setresuid", NULL);
+        NEXT(syscall, "syscall", NULL);
+        NEXT(prctl, "prctl", NULL);
         ready = true;
     }
     return &functions;

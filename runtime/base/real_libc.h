@@ -15,7 +15,6 @@ struct real_libc {
     int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
     int (*clone)(int (*)(void *), void *, int, void *, ...);
     int (*bare_clone)(int (*)(void *), void *, int, void *, ...); /* past any sanitizer's */
-    pid_t (*fork)(void);                                          /* glibc only */
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);
     plain_handler_t (*signal)(int, plain_handler_t);
     int (*sigaltstack)(const stack_t *, stack_t *);
@@ -34,10 +33,16 @@ struct real_libc {
     int (*seteuid)(uid_t);
     int (*setreuid)(uid_t, uid_t);
     int (*setresuid)(uid_t, uid_t, uid_t);
+    /* NULL in a static program too.  */
+    long (*syscall)(long, ...);
+    int (*prctl)(int, ...);
 };
 
 /* Async-signal-safe after the first call, which start-up makes.  */
 const struct real_libc *real_libc(void);
+
+/* NULL before that call.  */
+const struct real_libc *real_libc_if_known(void);
 
 /* Make the system call NUMBER on every thread, as setuid and its kin do.  For a static program, in
    which their own code cannot be reached.  */

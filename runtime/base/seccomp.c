@@ -15,7 +15,8 @@ enum {
 
 bool seccomp_is_active(void)
 {
-    return SYS(prctl, PR_GET_SECCOMP) > 0;
+    return !filters_allow(&(struct system_call){SYS_prctl, {PR_GET_SECCOMP}}) ||
+           SYS(prctl, PR_GET_SECCOMP) > 0;
 }
 
 static unsigned count_filters(void)
@@ -57,7 +58,9 @@ static bool forks_into_other_namespace(void)
 
 int seccomp_try(int (*trial)(void))
 {
-    if (forks_into_other_namespace())
+    if (forks_into_other_namespace() ||
+        !filters_allow(&(struct system_call){SYS_exit_group, {0}}) ||
+        !filters_allow(&(struct system_call){SYS_wait4, {1, 1, WAIT_FOR_ANY_KIND}}))
         return -1;
     /* The child sends no SIGCHLD, so the program's own waits pass it over.  It shares no memory,
        since older kernels kill all who do along with it.  */

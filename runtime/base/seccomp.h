@@ -1,5 +1,6 @@
-/* Whether a system call is safe to try.  A seccomp filter may answer one by killing the process,
-   and the kernel does not tell which.  Everything here is async-signal-safe.  */
+/* Whether a system call is safe to try under a seccomp filter that filters.h has not seen, such as
+   one that came with the process.  It may answer by killing the process, and the kernel does not
+   tell for which calls.  Everything here is async-signal-safe.  */
 #ifndef RUNTIME_BASE_SECCOMP_H
 #define RUNTIME_BASE_SECCOMP_H
 

@@ -1,11 +1,13 @@
-/* A thread that does one short job with a descriptor table of its own, so that the program never
-   sees the job's descriptors and cannot close them.  libc does not know of it: it borrows its
-   creator's TLS, has every signal blocked, and may call nothing but the runtime.  */
+/* A thread that does one job with a descriptor table of its own, so that the program never
+   sees the job's descriptors and cannot close them.  libc does not know of it, and so goes on
+   as in a program of one thread if it was one.  It starts with every signal blocked, and may call
+   nothing but the runtime.  It borrows its creator's TLS, unless it is given some.  */
 #ifndef RUNTIME_BASE_SIDE_THREAD_H
 #define RUNTIME_BASE_SIDE_THREAD_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* All zeros is idle.  */
 struct side_thread {
@@ -13,7 +15,13 @@ struct side_thread {
     /* OWN_TABLE is false if the kernel refused one, and the job shares the program's.  */
     void (*job)(void *data, bool own_table);
     void *data;
+    void *thread_pointer; /* NULL to borrow */
 };
+
+/* A thread that runs beside its creator for long needs its own errno and thread-local variables of
+   the runtime's.  Put them in MEMORY, which is zeroed, aligned to a page and of that size.  */
+size_t side_thread_tls_size(void);
+void side_thread_give_tls(struct side_thread *thread, char *memory);
 
 /* Start JOB(DATA) on the stack that ends at STACK_TOP.  Returns 0 or -errno.  Context: THREAD is
    idle, and signals are blocked.  Async-signal-safe.  */

@@ -15,6 +15,8 @@ struct state {
     /* The profiled process; zero until this copy of the runtime has taken charge.  */
     _Atomic int pid;
     bool forked;
+    /* A seccomp filter has left the runtime too little, and the profile is written.  */
+    atomic_bool withdrawn;
     /* Odd while recording.  Changes at each start, stop and reset, under the control lock.  */
     _Atomic unsigned epoch;
     _Alignas(8) uint64_t losses[LOSS_KINDS];
@@ -31,7 +33,7 @@ extern const char runtime_text_end[];
 /* False too in a child that shares or copied our memory behind libc's back, as after vfork.  */
 static inline bool state_in_charge(void)
 {
-    return state.pid == SYS(getpid);
+    return !state.withdrawn && state.pid == SYS(getpid);
 }
 
 static inline bool state_recording(void)

@@ -23,6 +23,15 @@ enum {
     PRIVATE_FUTEX_WAKE = 129
 };
 
+#ifndef ARCH_HAS_PROGRAM_SYSCALL
+/* See runtime.ld.  */
+__attribute__((weak, section(".program_text"))) long program_syscall(long number, long a, long b,
+                                                                     long c, long d, long e, long f)
+{
+    return arch_syscall(number, a, b, c, d, e, f);
+}
+#endif
+
 struct sys_time sys_time_of(uint64_t ns)
 {
     return (struct sys_time){(long)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};

@@ -4,6 +4,7 @@
 #define RUNTIME_BASE_SYS_H
 
 #include "arch.h"
+#include "runtime/base/filters.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,10 +14,19 @@
 
 #pragma GCC visibility push(hidden)
 
-/* SYS(name, up to six arguments) gives the kernel's result: -errno on failure.  */
-#define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__ __VA_OPT__(, ) 0, 0, 0, 0, 0, 0, 0)
-#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
-    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+/* SYS(name, up to six arguments) gives the kernel's result: -errno on failure.  A call that the
+   program's seccomp filter forbids is not made, and gives -ENOSYS.  */
+#define SYS(name, ...)                                                                             \
+    SYS_PADDED(filters_call, SYS_##name, __VA_ARGS__ __VA_OPT__(, ) 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(function, number, a, b, c, d, e, f, ...)                                        \
+    function(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* The same for a call that the program asked for.  It is made whatever the filter says, and from
+   outside the runtime's code, so its time is the program's.  */
+#define PROGRAM_SYS(name, ...)                                                                     \
+    SYS_PADDED(program_syscall, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+long program_syscall(long number, long a, long b, long c, long d, long e,
+                     long f) __asm__("__mcountmt_syscall") __attribute__((visibility("protected")));
 
 static inline bool sys_failed(long result)
 {

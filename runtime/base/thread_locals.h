@@ -29,7 +29,6 @@ static inline void *thread_local_at(intptr_t offset)
 /* All but the hooks' own.  Each starts as zero.  */
 struct thread_locals {
     unsigned refusals; /* thread/thread_list.c */
-    bool in_fork;      /* process/helper_thread.c */
 };
 
 extern intptr_t thread_locals_offset;

@@ -4,6 +4,8 @@
 #include "gmonfmt/base/pages.h"
 #include "runtime/base/state.h"
 
+#include <sys/auxv.h>
+
 _Static_assert(offsetof(struct hook_view, entered) == (size_t)VIEW_ENTERED,
                "hook.h describes struct hook_view");
 
@@ -11,8 +13,15 @@ static struct arc_slot no_slots[1];
 
 static THREAD_LOCAL struct hook_view views = {.slots = no_slots, .patience = 1 << 15};
 intptr_t hook_view_offset;
-_Atomic intptr_t hook_gate;
-_Atomic bool hook_idle;
+
+/* In a child, however it was forked, the kernel clears these.  So its first hook finds the gate
+   closed and calls hook_count_early.  See runtime.ld.  */
+#define WIPED_BY_FORK __attribute__((section(".bss.wiped")))
+WIPED_BY_FORK _Atomic intptr_t hook_gate;
+WIPED_BY_FORK _Atomic bool hook_idle;
+WIPED_BY_FORK static atomic_bool is_unforked;
+static void (*_Atomic restart_after_fork)(void);
+
 void (*hook_forward[HOOK_KINDS])(void);
 
 static struct arcs stray_arcs;
@@ -38,19 +47,56 @@ static void use_table(struct arc_table *table)
     own_view()->mask = (table->homes - 1) * SLOT_SIZE;
 }
 
+/* The fast path gets a table that stays empty, and is as large as the one it had.  */
+static void use_empty_table(struct counter *counter)
+{
+    struct arc_slot *empty = pages_new(own_view()->mask + SLOT_SIZE);
+    if (empty)
+        own_view()->slots = empty;
+    else
+        state_lose(LOSS_THREADS, 1);
+    counter->sees_empty_table = true;
+}
+
+/* Give the fast path the table that is due.  Of threads that share the view, one at a time does
+   that, and does it again for those that came meanwhile.  */
+static void update_view(struct counter *counter)
+{
+    uint64_t mask = sys_block_signals();
+    for (unsigned served = counter->view_updates++ == 0; served;
+         served = atomic_fetch_sub(&counter->view_updates, served) - served) {
+        if (!counter->shares_tls)
+            use_table(counter->arcs.newest);
+        else if (!counter->sees_empty_table)
+            use_empty_table(counter);
+    }
+    sys_set_signal_mask(mask);
+}
+
 static void use_newest_table(struct counter *counter)
 {
     const struct arc_table *newest = counter->arcs.newest;
-    if (counter->shares_tls || !newest || own_view()->slots == newest->slots)
-        return;
-    uint64_t mask = sys_block_signals();
-    use_table(counter->arcs.newest);
-    sys_set_signal_mask(mask);
+    if (!counter->shares_tls && newest && own_view()->slots != newest->slots)
+        update_view(counter);
+}
+
+static void count_stray(uintptr_t from, uintptr_t site, uintptr_t function)
+{
+    count(&stray_arcs, &(struct raw_arc){from, site, function, 0, 1});
 }
 
 void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function)
 {
-    count(&stray_arcs, &(struct raw_arc){from, site, function, 0, 1});
+    if (counter_has_seen_fork()) {
+        restart_after_fork();
+        if (hook_gate) {
+            hook_count(from, site, function);
+            return;
+        }
+        if (hook_idle)
+            return;
+    }
+    count_stray(from, site, function);
 }
 
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
@@ -60,9 +106,12 @@ void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
         attach_new_thread();
     struct counter *counter = view->counter;
     if (!counter) {
-        hook_count_early(from, site, function);
+        count_stray(from, site, function);
         return;
     }
+    /* A thread that was cloned onto this TLS behind libc's back shows at its first new arc.  */
+    if (!counter->shares_tls && counter->tid != SYS(gettid) && state_in_charge())
+        counter_share_tls();
     if (view->patience < 0)
         view->patience = arcs_relieve(&counter->arcs);
 
@@ -86,7 +135,7 @@ void counter_init(struct counter *counter, void *memory)
 void counter_fini(struct counter *counter)
 {
     arcs_fini(&counter->arcs);
-    counter->shares_tls = false;
+    counter->shares_tls = counter->sees_empty_table = false;
     counter->entered[0] = 0;
 }
 
@@ -102,6 +151,7 @@ void counter_on_new_thread(void (*attach_thread)(void))
 
 void counter_attach(struct counter *counter)
 {
+    counter->tid = (int)SYS(gettid);
     own_view()->entered = counter->entered;
     own_view()->counter = counter;
     if (!own_view()->mask && !counter->shares_tls && counter->arcs.newest)
@@ -110,17 +160,11 @@ void counter_attach(struct counter *counter)
 
 void counter_share_tls(void)
 {
-    if (own_view()->counter->shares_tls)
+    struct counter *counter = own_view()->counter;
+    if (counter->shares_tls)
         return;
-    /* The fast path gets a table that stays empty, and is as large as the one it had.  */
-    uint64_t mask = sys_block_signals();
-    struct arc_slot *empty = pages_new(own_view()->mask + SLOT_SIZE);
-    if (empty)
-        own_view()->slots = empty;
-    else
-        state_lose(LOSS_THREADS, 1);
-    own_view()->counter->shares_tls = true;
-    sys_set_signal_mask(mask);
+    counter->shares_tls = true;
+    update_view(counter);
 }
 
 void counter_switch(bool on)
@@ -154,12 +198,32 @@ void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc),
     arcs_take(&stray_arcs, receive, data);
 }
 
+void counter_watch_for_forks(void (*restart)(void))
+{
+    const int wipe_on_fork = 18;
+    uintptr_t page_size = getauxval(AT_PAGESZ);
+    is_unforked = true;
+    restart_after_fork = restart;
+    SYS(madvise, (uintptr_t)&is_unforked & -page_size, page_size, wipe_on_fork);
+}
+
+bool counter_has_seen_fork(void)
+{
+    return restart_after_fork && !is_unforked;
+}
+
+void counter_acknowledge_fork(void)
+{
+    is_unforked = true;
+}
+
 void counter_after_fork(void)
 {
     stray_arcs = (struct arcs){.newest = NULL};
     struct counter *counter = counter_current();
     if (!counter)
         return;
+    counter->view_updates = 0;
     arcs_restart(&counter->arcs);
     if (!counter->shares_tls && own_view()->mask)
         own_view()->slots = counter->arcs.newest->slots;

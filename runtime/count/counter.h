@@ -9,7 +9,10 @@
 /* What one thread's hooks count in.  */
 struct counter {
     struct arcs arcs;
-    bool shares_tls; /* with threads made by clone, so all of them count by atomic adds */
+    int tid;
+    atomic_bool shares_tls; /* with threads made by clone, so all of them count by atomic adds */
+    bool sees_empty_table;  /* its fast path does, since then */
+    _Atomic unsigned view_updates;   /* asked for and not yet made */
     uintptr_t entered[ENTERED_SIZE]; /* see struct hook_view */
 };
 
@@ -49,6 +52,13 @@ void counter_forward(void (*const *hooks)(void));
    counter_take_strays works like arcs_take.  */
 void counter_add_stray(const struct raw_arc *arc);
 void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data);
+
+/* From Linux 4.14 on, a child knows that it was forked even if no fork handler has run.  Its hooks
+   then call RESTART, until that calls counter_acknowledge_fork and counter_switch.  Context:
+   start-up.  */
+void counter_watch_for_forks(void (*restart)(void));
+bool counter_has_seen_fork(void);
+void counter_acknowledge_fork(void);
 
 /* Forget the stray calls and the calling thread's.  Context: a forked child, signals blocked.  */
 void counter_after_fork(void);

@@ -62,13 +62,14 @@ static int rehearse(void)
 }
 
 /* A seccomp filter may kill the process for the calls that a side thread takes.  One that came with
-   the process is tried in a child.  One of the program's own may well forbid that child too.  */
+   the process is tried in a child.  One of the program's own may well forbid that child too, unless
+   we saw it go in.  */
 static bool is_allowed(void)
 {
     static int trial; /* 0 before it is made */
     if (!seccomp_is_active())
         return true;
-    if (seccomp_confinement() != first_confinement)
+    if (seccomp_confinement() != first_confinement && !filters_are_seen())
         return false;
     if (!trial)
         trial = seccomp_try(rehearse) == 1 ? 1 : -1;

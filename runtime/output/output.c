@@ -35,7 +35,7 @@ struct attempt {
     long moved_aside;      /* see exec_profile_move_aside */
 };
 
-static atomic_bool has_new_root;
+static atomic_bool prefers_keeper;
 static bool has_used_usual_path;
 
 static bool build(struct profile *profile, const struct output_request *request)
@@ -110,7 +110,7 @@ static void store_at_usual_path(struct attempt *attempt)
     struct profile *profile = &attempt->profile;
     struct text spare = TEXT_OF_SIZE(PATH_MAX);
     bool in_start_directory = paths_choose(&attempt->path, &spare);
-    bool keeper_first = has_new_root && keeper_is_present();
+    bool keeper_first = prefers_keeper && keeper_is_present();
     has_used_usual_path = true;
     if (keeper_first && keeper_write_pair(&profile->gmon, &profile->companion) == 0)
         return;
@@ -118,7 +118,7 @@ static void store_at_usual_path(struct attempt *attempt)
         attempt->moved_aside = exec_profile_move_aside(attempt->path.string);
     attempt->error = store(profile, &attempt->path);
     if (!attempt->error) {
-        if (attempt->request->ending != ENDING_SNAPSHOT && !has_new_root)
+        if (attempt->request->ending != ENDING_SNAPSHOT && !prefers_keeper)
             keep_run_together(in_start_directory);
         return;
     }
@@ -232,10 +232,10 @@ void output_release_access(void)
         lock_run(LOCK_WAIT, release_access, NULL);
 }
 
-void output_note_new_root(void)
+void output_prefer_keeper(void)
 {
     if (state_in_charge())
-        has_new_root = true;
+        prefers_keeper = true;
 }
 
 void output_init(void)

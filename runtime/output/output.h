@@ -22,8 +22,8 @@ bool output_keep_access(void);
 /* The change has failed, or the process is ending: let the keeper go.  Takes the control lock.  */
 void output_release_access(void);
 
-/* Paths no longer lead where they did at start-up.  */
-void output_note_new_root(void);
+/* Paths no longer lead where they did at start-up, or files cannot be written any more.  */
+void output_prefer_keeper(void);
 
 /* Context: start-up.  */
 void output_init(void);

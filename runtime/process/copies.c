@@ -188,6 +188,7 @@ static void follow(const struct copy *chosen)
 const struct copy *copies_start(void)
 {
     static atomic_bool begun;
+    lifecycle_notice_fork();
     if (begun || atomic_exchange(&begun, true))
         return leader;
     int saved_errno = errno;

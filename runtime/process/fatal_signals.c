@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t watched;
+static _Atomic uint64_t watched;
 
 /* The program's handlers that the kernel reaches through on_last_handler.  */
 static struct {
@@ -106,7 +106,7 @@ static void note_change(int signal)
 
 static void catch_if_default(int signal)
 {
-    if (sys_get_action(signal).handler == (uintptr_t)SIG_DFL)
+    if (is_watched(signal) && sys_get_action(signal).handler == (uintptr_t)SIG_DFL)
         sys_set_handler(signal, (uintptr_t)on_default);
 }
 
@@ -192,6 +192,15 @@ plain_handler_t fatal_signals_replaced(int signal, plain_handler_t old)
     disguise(signal, &action);
     note_change(signal);
     return action.sa_handler;
+}
+
+void fatal_signals_give_back(void)
+{
+    watched = 0;
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
+        if (is_ours(signal))
+            sys_set_action(signal, &(struct arch_sigaction){0});
+    note_change(settings.dump_signal);
 }
 
 static uint64_t set_of(const int *signals, size_t count)

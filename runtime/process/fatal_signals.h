@@ -8,6 +8,9 @@
 /* Context: start-up.  */
 void fatal_signals_init(void);
 
+/* Leave all signals to their default actions from now on.  */
+void fatal_signals_give_back(void);
+
 /* sigaction, as the program is to see it.  */
 int fatal_signals_sigaction(int signal, const struct sigaction *wanted, struct sigaction *old);
 

@@ -1,18 +1,19 @@
 #include "runtime/process/helper_thread.h"
 
+#include "gmonfmt/base/pages.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/lock.h"
-#include "runtime/base/real_libc.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/side_thread.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
-#include "runtime/base/thread_locals.h"
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/thread/thread_list.h"
 
-#include <link.h>
+#include <errno.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <time.h>
 
@@ -25,12 +26,15 @@ enum {
 enum {
     /* With very many threads, looks are spaced so as to use one part in this many of a CPU.  */
     LOOK_SHARE = 10,
-    HELPER_STACK_SIZE = 256 << 10
+    /* With a guard of a page, which may be 64 KiB.  */
+    HELPER_STACK_SIZE = 192 << 10,
+    POLL_NS = 50000,
+    MOST_POLLS = 20000
 };
 
 static struct helper {
-    pthread_t thread;
-    bool exists;
+    struct side_thread thread;
+    char *memory; /* its stack, then its TLS; kept for the next one */
 } watcher, writer;
 
 static _Atomic int counted_threads;
@@ -40,6 +44,8 @@ static atomic_bool takes_dump_signal;
 static atomic_bool dump_wanted;
 static _Atomic int stop_wanted;
 static atomic_bool main_is_counted;
+static atomic_bool given_up;
+static uint64_t flush_at_ns; /* outlasts a restart */
 
 static void wake(void)
 {
@@ -99,7 +105,7 @@ static uint64_t time_to_next_look(const struct round *round)
 }
 
 /* Take the dump signal even where all the program's threads block it, unless it is the program's
-   to handle.  libc's own signal must always get through.  */
+   to handle.  The signal of thread/hold.h must always get through.  */
 static void choose_signals(void)
 {
     uint64_t wanted = sys_signal_bit(SAMPLER_SIGNAL);
@@ -117,9 +123,12 @@ static bool settle_in(void)
 }
 
 /* Never waits for the control lock, which is held for as long as a snapshot takes.  */
-static void *watch_waits(void *unused)
+static void watch_waits(void *unused, bool own_table)
 {
+    (void)unused;
+    (void)own_table;
     settle_in();
+    sys_set_signal_mask(~sys_signal_bit(SAMPLER_SIGNAL));
     /* With slack our timer would fire along with the program's, just as a sleep ends.  */
     SYS(prctl, PR_SET_TIMERSLACK, 1);
     struct round round = {0};
@@ -128,21 +137,23 @@ static void *watch_waits(void *unused)
         lock_run(LOCK_IF_FREE, account, &round);
         sys_wait(&stop_wanted, false, time_to_next_look(&round));
     }
-    return unused;
 }
 
-static void *write_snapshots(void *unused)
+static void write_snapshots(void *unused, bool own_table)
 {
+    (void)unused;
+    (void)own_table;
     if (settle_in())
         diag_use_proc_stderr();
     struct round round = {0};
-    uint64_t flush_at = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;
+    if (!flush_at_ns)
+        flush_at_ns = sys_clock_ns(CLOCK_MONOTONIC) + settings.flush_ns;
     for (int seen = wakeups; !stop_wanted; seen = wakeups) {
         choose_signals();
         uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
-        bool flush = settings.flush_ns && now >= flush_at;
+        bool flush = settings.flush_ns && now >= flush_at_ns;
         if (flush)
-            flush_at = now + settings.flush_ns;
+            flush_at_ns = now + settings.flush_ns;
         if (atomic_exchange(&dump_wanted, false) || flush)
             control_dump(NULL, true);
         lock_run(LOCK_WAIT, account, &round);
@@ -151,11 +162,10 @@ static void *write_snapshots(void *unused)
         if (settings.flush_ns) {
             now = sys_clock_ns(CLOCK_MONOTONIC);
             /* Even when behind, leave the lock free for a moment.  */
-            sleep_ns = flush_at > now + NS_PER_MS ? flush_at - now : NS_PER_MS;
+            sleep_ns = flush_at_ns > now + NS_PER_MS ? flush_at_ns - now : NS_PER_MS;
         }
         sys_wait(&wakeups, seen, sleep_ns);
     }
-    return unused;
 }
 
 static void report_no_helper(const char *cause)
@@ -166,108 +176,104 @@ static void report_no_helper(const char *cause)
     }
 }
 
-static int add_tls_size(struct dl_phdr_info *object, size_t unused, void *size)
+static bool start_one(struct helper *helper, void (*job)(void *data, bool own_table))
 {
-    (void)unused;
-    for (size_t i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_TLS)
-            *(size_t *)size += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
-    return 0;
-}
-
-/* The usual 8 MiB would make mlockall fail.  glibc takes a thread's static TLS out of its stack. */
-static size_t stack_size(void)
-{
-    static size_t size;
-    if (!size) {
-        size = HELPER_STACK_SIZE;
-        dl_iterate_phdr(add_tls_size, &size);
+    if (!helper->memory && (helper->memory = pages_new(HELPER_STACK_SIZE + side_thread_tls_size())))
+        signal_stack_guard(helper->memory);
+    long error = -ENOMEM;
+    if (helper->memory) {
+        side_thread_give_tls(&helper->thread, helper->memory + HELPER_STACK_SIZE);
+        error = side_thread_start(&helper->thread, job, NULL, helper->memory + HELPER_STACK_SIZE);
     }
-    return size;
-}
-
-static void start_one(struct helper *helper, void *(*routine)(void *))
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_size());
-    uint64_t mask = sys_set_signal_mask(~sys_signal_bit(SAMPLER_SIGNAL));
-    int error = real_libc()->pthread_create(&helper->thread, &attributes, routine, NULL);
-    sys_set_signal_mask(mask);
-    pthread_attr_destroy(&attributes);
-    sampler_claim_signal();
     if (error)
-        report_no_helper(text_of_error(error));
-    helper->exists = !error;
+        report_no_helper(text_of_error(-error));
+    return !error;
 }
 
 static bool start(void)
 {
     stop_wanted = false;
-    watcher.exists = writer.exists = false;
     bool writes = settings.flush_ns || settings.dump_signal;
-    if (writes)
-        start_one(&writer, write_snapshots);
-    if (settings.wall_clock && (writer.exists || !writes))
-        start_one(&watcher, watch_waits);
-    return watcher.exists || writer.exists;
+    if (writes && !start_one(&writer, write_snapshots))
+        return false;
+    return (settings.wall_clock && start_one(&watcher, watch_waits)) || writes;
 }
 
 static void stop(void)
 {
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     stop_wanted = true;
     sys_wake(&stop_wanted);
     wake();
-    if (watcher.exists)
-        pthread_join(watcher.thread, NULL);
-    if (writer.exists)
-        pthread_join(writer.thread, NULL);
-    pthread_setcancelstate(cancel_state, NULL);
+    side_thread_wait(&watcher.thread);
+    side_thread_wait(&writer.thread);
 }
 
-static bool begin_change(int from)
+static void pause_briefly(void)
 {
-    return atomic_compare_exchange_strong(&presence, &from, CHANGING);
+    _Atomic int nothing = 0;
+    sys_wait(&nothing, 0, POLL_NS);
 }
 
-static void start_if_wanted(void)
+static bool is_asked_for(void)
 {
-    if (counted_threads > 0 && begin_change(ABSENT))
-        presence = start() ? PRESENT : ABSENT;
+    return settings.wall_clock || settings.flush_ns || settings.dump_signal;
 }
 
-void helper_count_thread(int change)
+/* Stop the helpers, and start new ones if AGAIN and they are still wanted.  Returns whether there
+   were any.  */
+static bool change(bool again)
 {
-    if (!settings.wall_clock && !settings.flush_ns && !settings.dump_signal)
+    uint64_t mask = sys_block_signals();
+    int before;
+    while ((before = atomic_exchange(&presence, CHANGING)) == CHANGING)
+        pause_briefly();
+    if (before == PRESENT)
+        stop();
+    presence = again && counted_threads > 0 && !given_up && start() ? PRESENT : ABSENT;
+    sys_set_signal_mask(mask);
+    return before == PRESENT;
+}
+
+void helper_count_thread(int difference)
+{
+    if (!is_asked_for())
         return;
-    int before = atomic_fetch_add(&counted_threads, change);
+    int before = atomic_fetch_add(&counted_threads, difference);
     if (before == 0) {
         if (SYS(gettid) == state.pid)
             main_is_counted = true;
-        if (!thread_locals()->in_fork)
-            start_if_wanted();
+        change(true);
     }
-    if (before + change == 0 && begin_change(PRESENT)) {
-        stop();
-        presence = ABSENT;
-        if (!main_is_counted)
-            report_no_helper("the thread that loaded the runtime has ended");
-    }
+    if (before + difference == 0 && change(true) && !main_is_counted)
+        report_no_helper("the thread that loaded the runtime has ended");
 }
 
-pid_t helper_around_fork(pid_t (*fork_function)(void))
+void helper_restart(void)
 {
-    struct thread_locals *own = thread_locals();
-    if (!own)
-        return fork_function();
-    own->in_fork = true;
-    pid_t child = fork_function();
-    own->in_fork = false;
-    if (child == 0)
-        start_if_wanted();
-    return child;
+    if (is_asked_for() && state_in_charge())
+        change(true);
+}
+
+bool helper_leave_thread_alone(void)
+{
+    if (counted_threads != 1 || !state_in_charge() || !change(false))
+        return false;
+    /* The kernel counts a thread a little longer.  This call does nothing once it does not.  */
+    for (int i = 0; i < MOST_POLLS && SYS(unshare, CLONE_THREAD) == -EINVAL; i++)
+        pause_briefly();
+    return true;
+}
+
+bool helper_stop(void)
+{
+    given_up = true;
+    return change(false);
+}
+
+void helper_give_up(const char *cause)
+{
+    if (helper_stop())
+        report_no_helper(cause);
 }
 
 void helper_after_fork(void)
@@ -275,4 +281,6 @@ void helper_after_fork(void)
     counted_threads = 0;
     presence = ABSENT;
     dump_wanted = false;
+    flush_at_ns = 0;
+    watcher.thread.tid = writer.thread.tid = 0;
 }

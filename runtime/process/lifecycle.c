@@ -1,5 +1,6 @@
 #include "runtime/process/lifecycle.h"
 
+#include "gmonfmt/base/pages.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/lock.h"
 #include "runtime/base/settings.h"
@@ -27,30 +28,45 @@
 /* atexit without the tie to this object, whose handlers have run by the time it is needed.  */
 extern int register_at_exit(void (*)(void *), void *, void *) __asm__("__cxa_atexit");
 
+enum {
+    RESTART_STACK_SIZE = 64 << 10
+};
+
 static atomic_bool exiting;
 
 void lifecycle_end(void)
 {
+    lifecycle_notice_fork();
     control_exit();
     output_release_access();
 }
 
 void lifecycle_end_now(void)
 {
+    lifecycle_notice_fork();
     control_end_now(ENDING_EXIT, 0);
     output_release_access();
+}
+
+/* An exec that fails needs no repair.  */
+void lifecycle_before_exec(void)
+{
+    control_end(ENDING_EXEC, 0);
+    sampler_before_exec();
 }
 
 static void end_go_program(int status)
 {
     lifecycle_end_now();
-    SYS(exit_group, status);
+    PROGRAM_SYS(exit_group, status);
 }
 
-static void restart_in_child(void)
+/* Context: signals blocked.  */
+static void restart_in_child(void *unused)
 {
+    (void)unused;
     int saved_errno = errno;
-    uint64_t mask = sys_block_signals();
+    counter_acknowledge_fork();
     state.pid = (int)SYS(getpid);
     state.forked = true;
     memset(state.losses, 0, sizeof state.losses);
@@ -61,8 +77,40 @@ static void restart_in_child(void)
     output_after_fork();
     control_after_fork();
     thread_list_after_fork();
-    sys_set_signal_mask(mask);
     errno = saved_errno;
+}
+
+void lifecycle_after_fork(void)
+{
+    if (state.withdrawn) {
+        counter_acknowledge_fork();
+        counter_switch(false);
+    } else if (state.pid) {
+        uint64_t mask = sys_block_signals();
+        /* A hook in an earlier fork handler may have come first.  */
+        if (counter_has_seen_fork() || !state_in_charge())
+            restart_in_child(NULL);
+        sys_set_signal_mask(mask);
+    }
+}
+
+/* A hook's caller has live registers, and may have little stack.  */
+void lifecycle_notice_fork(void)
+{
+    if (!counter_has_seen_fork())
+        return;
+    if (state.withdrawn) {
+        lifecycle_after_fork();
+        return;
+    }
+    uint64_t mask = sys_block_signals();
+    bool is_due = counter_has_seen_fork() && SYS(gettid) == SYS(getpid);
+    char *stack = is_due ? pages_new(RESTART_STACK_SIZE) : NULL;
+    if (stack) {
+        arch_call_preserving(NULL, restart_in_child, stack + RESTART_STACK_SIZE);
+        pages_free(stack, RESTART_STACK_SIZE);
+    }
+    sys_set_signal_mask(mask);
 }
 
 static void init_results(void *unused)
@@ -100,7 +148,8 @@ void lifecycle_begin(bool has_static_tls)
     sampler_init(thread_current_sampler);
     state.pid = (int)SYS(getpid);
     fatal_signals_init();
-    pthread_atfork(child_profiles_before_fork, NULL, restart_in_child);
+    pthread_atfork(child_profiles_before_fork, NULL, lifecycle_after_fork);
+    counter_watch_for_forks(lifecycle_notice_fork);
     at_quick_exit(lifecycle_end);
     thread_list_init((struct thread_list_observer){helper_count_thread, ended_threads_add});
     lock_run(LOCK_WAIT, init_results, NULL);

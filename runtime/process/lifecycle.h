@@ -17,6 +17,16 @@ void lifecycle_end(void);
 /* The same where nothing more of the program is to run, as in _exit.  */
 void lifecycle_end_now(void);
 
+/* The process is about to call exec.  Async-signal-safe.  */
+void lifecycle_before_exec(void);
+
+/* Start a profile of its own in a child that has just been forked.  Async-signal-safe.  */
+void lifecycle_after_fork(void);
+
+/* The same if this is a child that was forked behind libc's back, and has none yet.  Context: any,
+   even a hook.  */
+void lifecycle_notice_fork(void);
+
 /* _mcleanup: write the profile and stop, unless exit is the caller and destructors are to come.  */
 void lifecycle_cleanup(uintptr_t return_address);
 

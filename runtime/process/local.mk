@@ -1,4 +1,5 @@
 runtime_files += \
+	runtime/process/confinement.c runtime/process/confinement.h \
 	runtime/process/control.c runtime/process/control.h \
 	runtime/process/copies.c runtime/process/copies.h \
 	runtime/process/dispatch.c runtime/process/dispatch.h \

@@ -33,7 +33,9 @@ int sample_signal(void)
 void sample_signal_claim(void)
 {
     uintptr_t handler = sys_get_action(SAMPLER_SIGNAL).handler;
-    if (handler == our_handler || (current == EARLY_SIGNAL && !is_function(handler)))
+    /* Under a seccomp filter, the question may have gone unanswered.  */
+    if (handler == our_handler ||
+        (!is_function(handler) && (current == EARLY_SIGNAL || libc_handler)))
         return;
     libc_handler = handler;
     sys_set_handler(SAMPLER_SIGNAL, our_handler);

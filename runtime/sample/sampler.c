@@ -9,10 +9,16 @@
 #include <string.h>
 #include <time.h>
 
+enum {
+    /* Unsampled time in the kernel is reported from this many ticks, and one part in as many.  */
+    NOTABLE_KERNEL_TIME = 10
+};
+
 static struct sampler *(*current_sampler)(void);
 static uint64_t tick_ns;
 static uint64_t period_ns;
 static bool needs_events; /* for the rate that was asked for */
+static atomic_bool starts_no_more;
 
 uint64_t sampler_period_ns(void)
 {
@@ -83,12 +89,29 @@ static void note_refusal(struct sampler *sampler)
         sampler->events.event ? REFUSAL_NONE : sampler->events.refusal;
 }
 
+/* Where the timer waits for a tick in user mode, nobody knows where those in the kernel fell.
+   Returns the rest.  Context: holding the claim on the stacks.  */
+static struct ticks without_unplaced(struct sampler *sampler, struct ticks ticks, uint64_t now)
+{
+    if (tick_source_samples_kernel())
+        return ticks;
+    sampler->store.sampling->counts[SAMPLING_BLOCKED_NS] += ticks.kernel_ns;
+    sampler->unplaced_ns += ticks.kernel_ns;
+    if (!sampler->much_unplaced && sampler->unplaced_ns > NOTABLE_KERNEL_TIME * tick_ns &&
+        sampler->unplaced_ns > now / NOTABLE_KERNEL_TIME) {
+        sampler->much_unplaced = true;
+        state_lose(LOSS_KERNEL_TIME, 1);
+    }
+    return (struct ticks){ticks.all_ns - ticks.kernel_ns, 0};
+}
+
 static void sample_tick(const struct sample *sample, struct ticks ticks)
 {
     struct sampler *sampler = sample->sampler;
     struct companion_sampling *sampling = sampler->store.sampling;
     note_refusal(sampler);
     lock_step_observe(&sampler->lock_step, sample->context, sample->now, ticks.all_ns, sampling);
+    ticks = without_unplaced(sampler, ticks, sample->now);
 
     /* Ticks in the kernel wait for its return, which is the right place for them.  Several in user
        mode mean that the signal was blocked, and nobody knows where they fell.  */
@@ -132,14 +155,16 @@ static bool start_timer(struct sampler *sampler)
 {
     if (tick_source_start(&sampler->ticks, sampler->tid, sampler->signal, tick_ns))
         return true;
-    state_lose(LOSS_TIMERS, 1);
+    state_lose(tick_source_is_allowed() ? LOSS_TIMERS : LOSS_FILTERED_THREADS, 1);
     return false;
 }
 
 /* Keep the timer and the event on the right signal, and the event fresh.  */
 static void tend_sources(struct sampler *sampler, uint64_t now, bool has_cloned)
 {
-    if (sampler->signal != sample_signal()) {
+    if (starts_no_more)
+        return;
+    if (sampler->signal != sample_signal() && tick_source_is_allowed()) {
         bool had_timer = sampler->ticks.running;
         sampler->signal = sample_signal();
         tick_source_stop(&sampler->ticks);
@@ -211,6 +236,10 @@ void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
     sampler->seen_ns = sampler->lock_step.cpu_ns = cpu_ns;
     /* Spread over the period, so that a short thread has its fair chance of a sample.  */
     sampler->credit_ns = (uint64_t)((uint32_t)tid * UINT32_C(0x9e3779b9)) * period_ns >> 32;
+    if (starts_no_more) {
+        state_lose(LOSS_FILTERED_THREADS, 1);
+        return;
+    }
     sample_signal_claim();
     tick_source_take(&sampler->ticks);
     sampler->signal = sample_signal();
@@ -221,6 +250,22 @@ void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
     store.sampling->refusal = sampler->events.refusal;
 }
 
+void sampler_start_no_more(void)
+{
+    starts_no_more = true;
+}
+
+/* A short thread may have spent its last ticks, or all of them, in the kernel.  */
+static void take_last_ticks(struct sampler *sampler)
+{
+    if (tick_source_samples_kernel() || sampler->tid != SYS(gettid) || !state_recording() ||
+        !stack_tree_try_claim(sampler->store.stacks))
+        return;
+    uint64_t now = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    without_unplaced(sampler, take_ticks(sampler, now), now);
+    stack_tree_release(sampler->store.stacks);
+}
+
 void sampler_stop(struct sampler *sampler)
 {
     if (!sampler->signal)
@@ -229,6 +274,7 @@ void sampler_stop(struct sampler *sampler)
     /* From here on the handler starts nothing anew.  */
     atomic_signal_fence(memory_order_seq_cst);
     tick_source_stop(&sampler->ticks);
+    take_last_ticks(sampler);
     if (event_source_refusal(&sampler->events) && stack_tree_try_claim(sampler->store.stacks)) {
         note_refusal(sampler);
         stack_tree_release(sampler->store.stacks);
@@ -270,6 +316,7 @@ static void check_rate(void)
 void sampler_init(struct sampler *(*find_sampler)(void))
 {
     current_sampler = find_sampler;
+    tick_source_init();
     tick_ns = tick_source_period_ns();
     period_ns = settings.rate_hz      ? NS_PER_SECOND / settings.rate_hz
                 : tick_ns > NS_PER_MS ? tick_ns

@@ -22,12 +22,14 @@ struct sampler {
     struct sample_store store;
     struct signal_stack *signal_stack;
     int tid;
-    int signal;         /* of the timer; 0 once the sampler has stopped */
-    unsigned epoch;     /* state.epoch at the last tick */
-    bool below_rate;    /* and that is counted as a loss */
-    uint64_t seen_ns;   /* the CPU clock at the end of the last sample */
-    uint64_t cost_ns;   /* of the last sample */
-    uint64_t credit_ns; /* ticks saved up for the next sample, at a rate below theirs */
+    int signal;           /* of the timer; 0 once the sampler has stopped */
+    unsigned epoch;       /* state.epoch at the last tick */
+    bool below_rate;      /* and that is counted as a loss */
+    bool much_unplaced;   /* likewise */
+    uint64_t unplaced_ns; /* in the kernel, where that cannot be sampled */
+    uint64_t seen_ns;     /* the CPU clock at the end of the last sample */
+    uint64_t cost_ns;     /* of the last sample */
+    uint64_t credit_ns;   /* ticks saved up for the next sample, at a rate below theirs */
     struct tick_source ticks;
     struct lock_step lock_step;
     struct event_source events;
@@ -46,7 +48,11 @@ void sampler_claim_signal(void);
 void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
                    struct signal_stack *signal_stack, uint64_t cpu_ns);
 
-/* Context: the sampler's thread, or any once that is gone.  */
+/* From now on no thread gets a timer or an event.  */
+void sampler_start_no_more(void);
+
+/* Context: the sampler's thread; any once that is gone, or has been outside the runtime since
+   sampler_start_no_more.  */
 void sampler_stop(struct sampler *sampler);
 
 /* Leave no signal that could kill the program that the calling thread is about to exec.  If that

@@ -23,6 +23,16 @@ struct ticks {
     uint64_t kernel_ns; /* those that found the thread in the kernel */
 };
 
+/* Context: start-up.  */
+void tick_source_init(void);
+
+/* False on a kernel where a signal for a tick inside a system call would fail that call with EINTR.
+   There only ticks in user mode give a signal.  */
+bool tick_source_samples_kernel(void);
+
+/* Whether the program's seccomp filters let a timer be started.  */
+bool tick_source_is_allowed(void);
+
 /* The time between ticks.  */
 uint64_t tick_source_period_ns(void);
 

@@ -191,3 +191,30 @@ void hold_after_sending(int signal, int tid)
     lock_run(LOCK_WAIT, await_delivery, &delivery);
     hold_wait();
 }
+
+/* One that can run must also get a little further: it may be just about to block them.  */
+static void await_leaving(int tid, void *until)
+{
+    if (tid == SYS(gettid))
+        return;
+    uint64_t start_ns = sys_clock_ns(sys_thread_clock(tid));
+    char status[4 << 10];
+    for (; sys_clock_ns(CLOCK_MONOTONIC) < *(uint64_t *)until; nap(NS_PER_MS / 10)) {
+        bool has_run = sys_clock_ns(sys_thread_clock(tid)) - start_ns > NS_PER_MS / 10;
+        if (!sys_read_task_file(tid, "status", status, sizeof status))
+            return;
+        char activity = *field(status, "State:\t");
+        const char *digits = field(status, "SigBlk:\t");
+        uint64_t blocked = 0;
+        text_parse_number(&digits, 16, &blocked);
+        if (activity == 'Z' ||
+            ((blocked & SAMPLE_SIGNALS) != SAMPLE_SIGNALS && (activity != 'R' || has_run)))
+            return;
+    }
+}
+
+void hold_until_runtime_is_left(void)
+{
+    uint64_t until = sys_clock_ns(CLOCK_MONOTONIC) + LONGEST_DELIVERY_NS;
+    visit_tasks(await_leaving, &until);
+}

@@ -20,6 +20,10 @@ void hold_wait(void);
    if that is 0.  Return only if no thread is on its way into that handler.  */
 void hold_after_sending(int signal, int tid);
 
+/* Wait until each other thread has been outside the runtime's work, which blocks all signals.  No
+   thread is disturbed.  Gives up after two seconds, or at once without /proc.  */
+void hold_until_runtime_is_left(void);
+
 /* Context: the child of a fork.  */
 void hold_after_fork(void);
 

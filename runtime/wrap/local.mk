@@ -1,5 +1,6 @@
 runtime_files += \
 	runtime/wrap/api.c \
+	runtime/wrap/wrap_kernel.c \
 	runtime/wrap/wrap_kill.c \
 	runtime/wrap/wrap_memory.c \
 	runtime/wrap/wrap_process.c \

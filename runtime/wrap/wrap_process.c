@@ -7,9 +7,7 @@
 #include "runtime/output/keeper.h"
 #include "runtime/output/results.h"
 #include "runtime/process/control.h"
-#include "runtime/process/helper_thread.h"
 #include "runtime/process/lifecycle.h"
-#include "runtime/sample/sampler.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -35,14 +33,6 @@ PUBLIC void _Exit(int status)
     exit_now(status);
 }
 
-/* A static musl has no other name by which to reach its own.  */
-#ifdef __GLIBC__
-PUBLIC pid_t fork(void)
-{
-    return helper_around_fork(real_libc()->fork);
-}
-#endif
-
 /* libc's own leaves the parent through an _exit that no wrapper sees.  */
 PUBLIC int daemon(int nochdir, int noclose)
 {
@@ -52,29 +42,22 @@ PUBLIC int daemon(int nochdir, int noclose)
     if (child < 0 || setsid() < 0)
         return -1;
     if (!nochdir)
-        SYS(chdir, "/");
+        PROGRAM_SYS(chdir, "/");
     if (noclose)
         return 0;
-    long null = SYS(openat, AT_FDCWD, "/dev/null", O_RDWR);
+    long null = PROGRAM_SYS(openat, AT_FDCWD, "/dev/null", O_RDWR);
     if (null < 0)
         return libc_result(null);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2((int)null, fd);
     if (null > STDERR_FILENO)
-        SYS(close, null);
+        PROGRAM_SYS(close, null);
     return 0;
-}
-
-/* An exec that fails needs no repair.  */
-static void prepare_exec(void)
-{
-    control_end(ENDING_EXEC, 0);
-    sampler_before_exec();
 }
 
 static int exec(bool search, const char *file, char *const arguments[], char *const environment[])
 {
-    prepare_exec();
+    lifecycle_before_exec();
     /* The next program must not find itself with a child that it never made.  */
     if (keeper_is_present() && (search || SYS(faccessat, AT_FDCWD, file, X_OK) == 0))
         output_release_access();
@@ -108,9 +91,9 @@ PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *
 PUBLIC int execveat_wrapper(int fd, const char *path, char *const argv[], char *const envp[],
                             int flags)
 {
-    prepare_exec();
+    lifecycle_before_exec();
     output_release_access();
-    return libc_result(SYS(execveat, fd, path, argv, envp, flags));
+    return libc_result(PROGRAM_SYS(execveat, fd, path, argv, envp, flags));
 }
 #endif
 

@@ -2,6 +2,7 @@
 #include "runtime/base/real_libc.h"
 #include "runtime/base/state.h"
 #include "runtime/output/output.h"
+#include "runtime/process/helper_thread.h"
 
 #include <sys/types.h>
 #include <unistd.h>
@@ -27,35 +28,45 @@ static int conclude(bool started_keeper, int result)
     return result;
 }
 
+/* libc changes the threads that it knows, so the helpers would keep the old rights.  */
+static int conclude_for_user(bool started_keeper, int result)
+{
+    if (result == 0)
+        helper_restart();
+    return conclude(started_keeper, result);
+}
+
 PUBLIC int setuid(uid_t uid)
 {
     bool started = prepare_for_user(uid);
     int (*real)(uid_t) = real_libc()->setuid;
-    return conclude(started, real ? real(uid) : real_libc_set_ids(UID_CALL(setuid), uid, 0, 0));
+    return conclude_for_user(started,
+                             real ? real(uid) : real_libc_set_ids(UID_CALL(setuid), uid, 0, 0));
 }
 
 PUBLIC int seteuid(uid_t uid)
 {
     bool started = prepare_for_user(uid);
     int (*real)(uid_t) = real_libc()->seteuid;
-    return conclude(started,
-                    real ? real(uid)
-                         : real_libc_set_ids(UID_CALL(setresuid), unchanged, uid, unchanged));
+    return conclude_for_user(
+        started,
+        real ? real(uid) : real_libc_set_ids(UID_CALL(setresuid), unchanged, uid, unchanged));
 }
 
 PUBLIC int setreuid(uid_t ruid, uid_t euid)
 {
     bool started = prepare_for_user(euid);
     int (*real)(uid_t, uid_t) = real_libc()->setreuid;
-    return conclude(started,
-                    real ? real(ruid, euid) : real_libc_set_ids(UID_CALL(setreuid), ruid, euid, 0));
+    return conclude_for_user(started, real ? real(ruid, euid)
+                                           : real_libc_set_ids(UID_CALL(setreuid), ruid, euid, 0));
 }
 
 PUBLIC int setresuid(uid_t ruid, uid_t euid, uid_t suid)
 {
     bool started = prepare_for_user(euid);
     int (*real)(uid_t, uid_t, uid_t) = real_libc()->setresuid;
-    return conclude(started, real ? real(ruid, euid, suid)
+    return conclude_for_user(started,
+                             real ? real(ruid, euid, suid)
                                   : real_libc_set_ids(UID_CALL(setresuid), ruid, euid, suid));
 }
 
@@ -64,6 +75,6 @@ PUBLIC int chroot(const char *path)
     bool started = output_keep_access();
     int result = conclude(started, real_libc()->chroot(path));
     if (result == 0)
-        output_note_new_root();
+        output_prefer_keeper();
     return result;
 }

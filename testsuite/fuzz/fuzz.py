@@ -40,7 +40,7 @@ class Target:
 def unwinder(port, compiler):
     """Every port's unwind_port.h has the same guard, so the one included first prevails."""
     shared = sources("runtime/unwind/", "runtime/objects/object_image.c",
-                     "runtime/objects/safe_read.c", "gmonfmt/base/",
+                     "runtime/objects/safe_read.c", "runtime/base/filters.c", "gmonfmt/base/",
                      without=[f"runtime/unwind/{name}.c"
                               for name in ("eh_index", "infer/recover", "unwind", "walk")])
     # make lists only the port that it was configured for.

@@ -26,7 +26,7 @@ class Unwinder(Scenario):
         port = port_directory(build)
         folder = port.relative_to(SOURCE)
         files = sources("runtime/objects/", "runtime/unwind/", f"{folder}/unwind_", f"{folder}/calls.S",
-                        "gmonfmt/base/buffer.c", "gmonfmt/base/sort.c",
+                        "runtime/base/filters.c", "gmonfmt/base/buffer.c", "gmonfmt/base/sort.c",
                         without=["runtime/objects/objects_write.c"], build=build)
         parts = [build / path.relative_to(SOURCE).with_suffix(".part") for path in files]
         self.sh(*self.target.cc, "-O2", "-fPIC", "-fasynchronous-unwind-tables", "-D_GNU_SOURCE",

@@ -1,6 +1,7 @@
 /* Usage: app STEP...  Take these steps, as a server might, beside a second thread unless the first
    is "alone".  "job" takes 0.05 s.  Each step checks that the program is as it would be unprofiled.
  */
+#include "raw_call.h"
 #include "workload.h"
 
 #include <dirent.h>
@@ -216,7 +217,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         /* Start afresh for the steps that are left, and without writing a profile.  */
         if (strcmp(argv[i], "again") == 0)
-            syscall(SYS_execve, "./app", argv + i, environ);
+            raw_call(SYS_execve, (long)"./app", (long)(argv + i), (long)environ);
         take(argv[i]);
     }
     return 0;

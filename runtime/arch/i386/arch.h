@@ -12,6 +12,11 @@
 /* glibc keeps versions of its functions from that release; see base/real_libc.c.  */
 #define ARCH_HAS_GLIBC_2_0
 
+/* arch_syscall is not inline, so calls.S has a second one for base/sys.h's PROGRAM_SYS.  */
+#define ARCH_HAS_PROGRAM_SYSCALL
+
+#define ARCH_DESCRIBES_TLS
+
 #ifndef __ASSEMBLER__
 
 #include "runtime/arch/common.h"
@@ -26,6 +31,24 @@ static inline uintptr_t arch_thread_pointer(void)
     uintptr_t pointer;
     __asm__("mov %%gs:0, %0" : "=r"(pointer));
     return pointer;
+}
+
+/* glibc's clone takes the kernel's struct user_desc, and musl's makes one.  */
+static inline void *arch_clone_tls(uint32_t room[4], void *thread_pointer)
+{
+#ifdef __GLIBC__
+    const uint32_t all_pages = 0xfffff, usable_32_bit_in_pages = 0x51;
+    uint16_t selector;
+    __asm__("mov %%gs, %0" : "=r"(selector));
+    room[0] = selector >> 3;
+    room[1] = (uintptr_t)thread_pointer;
+    room[2] = all_pages;
+    room[3] = usable_32_bit_in_pages;
+    return room;
+#else
+    (void)room;
+    return thread_pointer;
+#endif
 }
 
 static inline uintptr_t arch_code_address(uintptr_t pointer)

@@ -43,8 +43,7 @@
     \operation (%esp)
 .endm
 
-    .text
-private arch_syscall
+.macro system_call
     .cfi_startproc
     .irp register, ebx, esi, edi, ebp
     push %\register
@@ -64,6 +63,16 @@ private arch_syscall
     .endr
     ret
     .cfi_endproc
+.endm
+
+    .section .program_text, "ax", @progbits
+public __mcountmt_syscall
+    system_call
+end __mcountmt_syscall
+
+    .text
+private arch_syscall
+    system_call
 end arch_syscall
 
 private arch_call_on_stack
