@@ -260,7 +260,10 @@ static void attach(struct thread *thread, uint64_t cpu_ns)
     } else {
         publish(thread, cpu_ns);
     }
-    sys_set_signal_mask(mask & ~SAMPLE_SIGNALS);
+    /* Before glibc 2.34, librt's thread for SIGEV_THREAD timers comes this way.  It waits for
+       EARLY_SIGNAL, and would lose one that arrived unblocked.  */
+    uint64_t in_use = sys_signal_bit(SAMPLER_SIGNAL) | sys_signal_bit(sample_signal());
+    sys_set_signal_mask(mask & ~in_use);
     register_destructor(thread_current());
 }
 

@@ -13,7 +13,8 @@ from toolchains.systems import locked, read_table
 SCENARIOS = ["test_counts.Counts.test_threads_race", "test_counts.Counts.test_every_stage_of_life",
              "test_sampling.Seconds.test_long_threads", "test_endings.Endings.test_ending_",
              "test_processes.Fork.", "test_processes.NativeProcesses.test_fork_from",
-             "test_release.Staged.test_main_job", "test_libc_versions.Native."]
+             "test_release.Staged.test_main_job", "test_libc_versions.Native.",
+             "test_objects.Preload.test_registers_survive"]
 WALK = "test_walk."  # the README shows gcc's name for an OpenMP region
 I386 = "test_libc_versions.Multilib."
 

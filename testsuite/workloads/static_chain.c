@@ -59,10 +59,14 @@ KEEP void ordinary(long amount)
 KEEP long host(int depth)
 {
     long sum = 0;
+#ifdef __clang__
+    void (*nested)(long) = ordinary; /* for clang-tidy, which knows no nested functions */
+#else
     KEEP void nested(long amount)
     {
         sum += amount;
     }
+#endif
     if (depth)
         sum = host(depth - 1);
     steps = 0;
