@@ -20,13 +20,13 @@ class Versions(Scenario):
                         self.target.prefix / "lib/libmcountmt.o").stdout
         return {line.split()[2] for line in table.splitlines() if line.split()[1] == "W"}
 
-    def functions_whose_versions_differ(self):
+    def functions_whose_versions_differ(self, *search):
         """dlsym may give the runtime any version of a function that it wraps, and the wrapper takes
         the calls of all.  pthread_kill is left out, as its wrapper tells them apart."""
         wrapped = self.wrapped() - {"pthread_kill"}
         addresses = defaultdict(set)
         for library in ("libc.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"):
-            path = self.sh(*self.target.cc, f"-print-file-name={library}").stdout.strip()
+            path = self.sh(*self.target.cc, *search, f"-print-file-name={library}").stdout.strip()
             table = self.sh("readelf", "--dyn-syms", "--wide", path).stdout
             for address, name in re.findall(r": (\w+) .* \d+ (\w+)@", table):
                 if name in wrapped:
@@ -128,7 +128,7 @@ if os.environ.get("TOOLCHAINS_MULTILIB"):  # which Debian cannot install beside 
 
             compiler = str(cached("gcc32", "-m32", write))
             self.target = Port("i686-linux-gnu", cc=compiler, flags="-Wno-error").target()
-            self.assertEqual(self.functions_whose_versions_differ(), {"pthread_create"})
+            self.assertEqual(self.functions_whose_versions_differ("-B/lib32"), {"pthread_create"})
             self.check_stack_size(*PROFILED)
             self.check_stack_size(*STATIC)
             self.check_preloaded_stack_size()
