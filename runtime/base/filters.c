@@ -89,6 +89,9 @@ static uint32_t machine;
 static _Atomic size_t announced, committed;
 static _Atomic uintptr_t adder;
 
+static long forbidden[FILTERS_MOST_FORBIDDEN];
+static _Atomic size_t forbidden_count;
+
 static uint32_t calculate(unsigned operation, uint32_t a, uint32_t b)
 {
     switch (operation) {
@@ -188,6 +191,9 @@ static bool first_allow(size_t count, const struct system_call *call)
 
 bool filters_allow(const struct system_call *call)
 {
+    for (size_t i = 0; i < forbidden_count; i++)
+        if (forbidden[i] == call->number)
+            return false;
     size_t count = announced;
     if (count != committed && adder == arch_thread_pointer())
         count = committed;
@@ -205,8 +211,14 @@ __attribute__((noinline)) static long call_if_allowed(long number, long a, long 
 
 long filters_call(long number, long a, long b, long c, long d, long e, long f)
 {
-    return announced ? call_if_allowed(number, a, b, c, d, e, f)
-                     : arch_syscall(number, a, b, c, d, e, f);
+    return announced || forbidden_count ? call_if_allowed(number, a, b, c, d, e, f)
+                                        : arch_syscall(number, a, b, c, d, e, f);
+}
+
+void filters_forbid(long number)
+{
+    forbidden[forbidden_count] = number;
+    forbidden_count++;
 }
 
 bool filters_are_seen(void)

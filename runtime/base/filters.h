@@ -29,6 +29,13 @@ long filters_call(long number, long a, long b, long c, long d, long e, long f);
 
 bool filters_allow(const struct system_call *call);
 
+enum {
+    FILTERS_MOST_FORBIDDEN = 32
+};
+
+/* A filter that cannot be read was found to kill for the call NUMBER.  Context: start-up.  */
+void filters_forbid(long number);
+
 /* Whether the program has installed any, or is about to.  */
 bool filters_are_seen(void);
 

@@ -74,3 +74,57 @@ int seccomp_try(int (*trial)(void))
         return -1;
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
+
+/* Calls that few programs make themselves, so that a filter may well leave them out.  Each fails
+   harmlessly when its arguments are -1.  */
+static const long optional_calls[] = {SYS_timer_create,
+                                      SYS_timer_settime,
+                                      SYS_timer_delete,
+                                      SYS_process_vm_readv,
+                                      SYS_pipe2,
+                                      SYS_getrusage,
+                                      SYS_clock_getres,
+                                      SYS_nanosleep,
+                                      SYS_madvise,
+                                      SYS_sigaltstack,
+                                      SYS_getdents64,
+                                      SYS_faccessat,
+                                      SYS_lseek,
+                                      SYS_unlinkat,
+                                      SYS_rt_sigpending,
+                                      SYS_rt_sigtimedwait,
+                                      SYS_rt_tgsigqueueinfo};
+
+enum {
+    OPTIONAL_CALLS = sizeof optional_calls / sizeof *optional_calls
+};
+_Static_assert((int)OPTIONAL_CALLS <= (int)FILTERS_MOST_FORBIDDEN, "there is room to forbid all");
+
+static size_t tried_from, tried_to;
+
+static int make_calls(void)
+{
+    for (size_t i = tried_from; i < tried_to; i++)
+        arch_syscall(optional_calls[i], -1, -1, -1, -1, -1, -1);
+    return 0;
+}
+
+static bool survives(size_t from, size_t to)
+{
+    tried_from = from;
+    tried_to = to;
+    return seccomp_try(make_calls) == 0;
+}
+
+void seccomp_init(void)
+{
+    if (!seccomp_is_active())
+        return;
+    uint64_t mask = sys_block_signals();
+    /* A trial of no calls fails where no child can be made, which proves nothing.  */
+    if (!survives(0, OPTIONAL_CALLS) && survives(0, 0))
+        for (size_t i = 0; i < OPTIONAL_CALLS; i++)
+            if (!survives(i, i + 1))
+                filters_forbid(optional_calls[i]);
+    sys_set_signal_mask(mask);
+}

@@ -21,4 +21,8 @@ unsigned seccomp_confinement(void);
    from 0 to 255, or -1 if the child was killed or could not be made.  Context: signals blocked.  */
 int seccomp_try(int (*trial)(void));
 
+/* If the process came with a filter, find out which of the calls that the runtime can do without it
+   kills for, so that SYS does not make them.  Context: start-up.  */
+void seccomp_init(void);
+
 #endif

@@ -3,6 +3,7 @@
 #include "gmonfmt/base/pages.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/lock.h"
+#include "runtime/base/seccomp.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/thread_locals.h"
@@ -135,6 +136,9 @@ void lifecycle_begin(bool has_static_tls)
     diag_init();
     init_tls(has_static_tls);
     settings_init();
+    /* That setting is the way out where a filter kills for a child.  */
+    if (!settings.tick_only)
+        seccomp_init();
     objects_init();
     if (go_program_lacks_libc()) {
         DIAG("a Go program that does not use libc cannot be profiled; link it with "

@@ -73,7 +73,7 @@ class Helpers(Scenario):
         self.cc("past_libc.c", *flags)
         statuses = self.app("setuid", "await", env=HELPERS).stdout
         self.assertEqual(set(re.findall(r"^Uid:\t(\d+)", statuses, re.M)), {"65534"})
-        self.assertGreaterEqual(statuses.count("Name:\tmcountmt"), 1)
+        self.assertGreaterEqual(statuses.count("\nUid:"), 3)
 
 
 class KernelTime(Scenario):

@@ -22,6 +22,10 @@ class Seccomp(Scenario):
         self.assertEqual(result.stdout, "done\n")
         return result.stderr
 
+    def call_numbers(self):
+        macros = self.sh("gcc", "-E", "-dM", "-include", "sys/syscall.h", "-", input="").stdout
+        return dict(re.findall(r"__NR_(\w+) (\d+)", macros))
+
     def check_whole(self, *steps, **options):
         self.assertEqual(self.run_steps("job", *steps, "job", **options), "")
         self.assertEqual(self.profiles(), PAIR)
@@ -85,6 +89,19 @@ class Seccomp(Scenario):
         for kind in "memory", "signals":
             self.app(kind, "offend", status=-signal.SIGSYS)
 
+    def test_filter_that_came_with_the_process(self):
+        numbers = self.call_numbers()
+        self.cc("sandbox.c", *PLAIN, output="plain")
+        self.cc("sandbox.c")
+
+        def launcher(*names):
+            return ["./plain", *(f"no_{numbers[name]}" for name in names), "exec"]
+
+        self.check_whole(launcher=launcher("process_vm_readv", "getrusage", "sigaltstack"))
+        message = self.run_steps("job", launcher=launcher("timer_create", "perf_event_open"))
+        self.assertOneLine(message, "not sampled .seccomp")
+        self.assertCalls({"step": 1000})
+
     def test_child_that_confines_itself(self):
         self.cc("sandbox.c")
         self.assertEqual(self.run_steps("step", "fork", "signals", "job"), "")
@@ -95,8 +112,7 @@ class Seccomp(Scenario):
         """Unless the program dies of the filter unprofiled too, it runs, and leaves a profile."""
         names = {name for path in (SOURCE / "runtime").rglob("*.c")
                  for name in re.findall(r"\bSYS\((\w+)", path.read_text())}
-        macros = self.sh("gcc", "-E", "-dM", "-include", "sys/syscall.h", "-", input="").stdout
-        numbers = dict(re.findall(r"__NR_(\w+) (\d+)", macros))
+        numbers = self.call_numbers()
         self.cc("sandbox.c", *PLAIN, output="plain")
         self.cc("sandbox.c")
         survived = 0

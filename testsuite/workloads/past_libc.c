@@ -2,7 +2,7 @@
 #include "raw_call.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
+#include <glob.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -100,8 +100,7 @@ static void fork_now(int unused)
     pid_t child = fork();
     if (child == 0)
         raise(SIGKILL);
-    CHECK(waitpid(child, NULL, 0) == child);
-    forks++;
+    forks += waitpid(child, NULL, 0) == child;
 }
 
 /* glibc's fork takes malloc's lock, but only once it has started a thread.  */
@@ -140,6 +139,18 @@ static void join_namespace(void)
     CHECK(close(ready[1]) == 0 && read(ready[0], &(char){0}, 1) == 1);
     CHECK(setns(open(path, O_RDONLY), CLONE_NEWUSER) == 0 && close(gone[1]) == 0);
     await(child);
+}
+
+static void drop_root_and_show_threads(void)
+{
+    glob_t found;
+    CHECK(setuid(65534) == 0 && glob("/proc/self/task/*/status", 0, NULL, &found) == 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char text[4096];
+        /* The thread may have ended since.  */
+        ssize_t size = read(open(found.gl_pathv[i], O_RDONLY), text, sizeof text);
+        CHECK(size < 0 || write(STDOUT_FILENO, text, (size_t)size) == size);
+    }
 }
 
 /* Only a helper thread that is still there can end this.  */
@@ -192,7 +203,7 @@ int main(int argc, char **argv)
     if (MODE("setns"))
         join_namespace();
     if (MODE("setuid"))
-        CHECK(setuid(65534) == 0 && system("cat /proc/$PPID/task/*/status") >= 0);
+        drop_root_and_show_threads();
     if (argc > 2 && strcmp(argv[2], "await") == 0)
         await_snapshot();
     if (MODE("turns"))
