@@ -18,7 +18,8 @@ class Versions(Scenario):
     def wrapped(self):
         table = self.sh("nm", "--defined-only", "--extern-only",
                         self.target.prefix / "lib/libmcountmt.o").stdout
-        return {line.split()[2] for line in table.splitlines() if line.split()[1] == "W"}
+        return {name for _, kind, name in map(str.split, table.splitlines())
+                if kind == "W" and not name.startswith("__mcountmt_")}
 
     def functions_whose_versions_differ(self, *search):
         """dlsym may give the runtime any version of a function that it wraps, and the wrapper takes
