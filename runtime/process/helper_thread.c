@@ -199,19 +199,24 @@ static bool start(void)
     return (settings.wall_clock && start_one(&watcher, watch_waits)) || writes;
 }
 
+static void pause_briefly(void)
+{
+    _Atomic int nothing = 0;
+    sys_wait(&nothing, 0, POLL_NS);
+}
+
 static void stop(void)
 {
+    const int tids[] = {watcher.thread.tid, writer.thread.tid};
     stop_wanted = true;
     sys_wake(&stop_wanted);
     wake();
     side_thread_wait(&watcher.thread);
     side_thread_wait(&writer.thread);
-}
-
-static void pause_briefly(void)
-{
-    _Atomic int nothing = 0;
-    sys_wait(&nothing, 0, POLL_NS);
+    /* The kernel lists a thread a little longer, with the rights that it had.  */
+    for (size_t i = 0; i < sizeof tids / sizeof *tids; i++)
+        for (int polls = 0; polls < MOST_POLLS && SYS(tgkill, state.pid, tids[i], 0) == 0; polls++)
+            pause_briefly();
 }
 
 static bool is_asked_for(void)
@@ -258,7 +263,7 @@ bool helper_leave_thread_alone(void)
 {
     if (counted_threads != 1 || !state_in_charge() || !change(false))
         return false;
-    /* The kernel counts a thread a little longer.  This call does nothing once it does not.  */
+    /* A side thread may still be opening an event.  Once none is left, this call does nothing.  */
     for (int i = 0; i < MOST_POLLS && SYS(unshare, CLONE_THREAD) == -EINVAL; i++)
         pause_briefly();
     return true;

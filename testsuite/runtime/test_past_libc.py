@@ -57,6 +57,15 @@ class Helpers(Scenario):
         self.quietly("fork_in_handler", env=HELPERS)
         self.assertGreaterEqual(self.report("app").calls("fork_now"), 40)
 
+    def test_on_i386(self):
+        """There a thread's TLS is given by a descriptor."""
+        self.need(*I386.needs)
+        self.target = I386.target()
+        self.cc("past_libc.c")
+        self.quietly("fork_in_handler", "await", env=HELPERS)
+        child = int(self.quietly("fork", "raw", env=HELPERS).stdout)
+        self.assertCalls({"step": 1000}, f"gmon.out.{child}")
+
     @variants(LINKS)
     def test_namespaces(self, *flags):
         if self.sh("unshare", "--user", "true", status=None).returncode:
@@ -71,7 +80,8 @@ class Helpers(Scenario):
             self.skipTest("needs root")
         self.dir.chmod(0o777)
         self.cc("past_libc.c", *flags)
-        statuses = self.app("setuid", "await", env=HELPERS).stdout
+        # On the tick, no side thread is in the middle of opening an event.
+        statuses = self.app("setuid", "await", env={**HELPERS, "MCOUNTMT_SAMPLER": "tick"}).stdout
         self.assertEqual(set(re.findall(r"^Uid:\t(\d+)", statuses, re.M)), {"65534"})
         self.assertGreaterEqual(statuses.count("\nUid:"), 3)
 

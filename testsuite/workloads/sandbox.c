@@ -27,7 +27,7 @@
 #define MEMORY                                                                                     \
     BARE, MAPPING, ALLOW(mremap), ALLOW(munmap), ALLOW(futex), ALLOW(getpid), ALLOW(gettid),       \
         ALLOW(close), ALLOW(rt_sigprocmask)
-#define INSTALL(code) install(code, sizeof code / sizeof *code)
+#define INSTALL(code) install(code, sizeof(code) / sizeof *(code))
 
 static int for_all_threads;
 static atomic_int stop;
