@@ -38,8 +38,8 @@ class Calls(Scenario):
     @variants(LINKS)
     def test_raw_threads_lose_no_call(self, *flags):
         self.cc("past_libc.c", *flags)
-        self.quietly("raw_threads")
-        self.assertCalls({"race": 3, "step": 9_000_000})
+        made = int(self.quietly("raw_threads").stdout)
+        self.assertCalls({"race": 3, "step": made})
 
     @variants(LINKS)
     def test_endings_by_syscall(self, *flags):

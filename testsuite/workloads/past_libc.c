@@ -10,11 +10,12 @@
 
 enum {
     RAW_THREADS = 2,
-    RAW_CALLS = 3000000,
+    MOST_RAW_CALLS = 20000000,
     FORKS = 40
 };
 
-static atomic_int arrived, finished, forks;
+static atomic_int overlaps, finished, forks;
+static atomic_long rounds, raw_calls;
 
 KEEP void step(void)
 {
@@ -58,12 +59,18 @@ static void fork_by(const char *way)
     printf("%d\n", (int)child);
 }
 
+/* Calls are lost only while threads truly run at once, so all go on until one has seen that often,
+   or has given up, as on a single CPU.  */
 KEEP void race(void)
 {
-    for (arrived++; arrived <= RAW_THREADS;)
-        FENCE();
-    for (int i = 0; i < RAW_CALLS; i++)
-        step();
+    long made = 0;
+    for (; made < MOST_RAW_CALLS && overlaps < 1000; made += 100) {
+        long before = ++rounds;
+        for (int i = 0; i < 100; i++)
+            step();
+        overlaps += rounds != before;
+    }
+    raw_calls += made;
 }
 
 static void raw_thread(void)
@@ -92,6 +99,7 @@ static void race_with_raw_threads(void)
     race();
     while (finished < RAW_THREADS)
         usleep(1000);
+    printf("%ld\n", (long)raw_calls);
 }
 
 static void fork_now(int unused)
