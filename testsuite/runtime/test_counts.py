@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness import PROFILED
 from scenario import INSTRUMENTED, PLAIN, STATIC, Scenario, calls_to, each, variants
+from toolchain import GLIBC_IS_SPLIT
 
 HOOKS = {"pg": PROFILED, "instrumented": INSTRUMENTED}
 BYTECODE = "duk_js_execute_bytecode"
@@ -99,7 +100,8 @@ class NativeCounts(Scenario):
             return struct.unpack("i", (self.dir / "count").read_bytes())[0]
 
         self.cc("own_malloc.c", *PLAIN, "-fno-builtin")
-        unprofiled = allocations()
+        # Before glibc 2.34, the first dlsym allocates room for dlerror.
+        unprofiled = allocations() + GLIBC_IS_SPLIT
         self.cc("own_malloc.c", *flags, "-fno-builtin")
         self.assertEqual(allocations(), unprofiled, "the runtime called malloc")
         self.assertCalls({"malloc": unprofiled})

@@ -18,6 +18,10 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#ifndef SYS_close_range /* before glibc 2.33 */
+#define SYS_close_range 436
+#endif
+
 #define STEP(word) (strcmp(step, word) == 0)
 
 enum {

@@ -41,6 +41,10 @@ static void await(pid_t child)
     CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
+#if defined __GLIBC__ && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
+#define _Fork() ((pid_t)raw_call(SYS_fork, 0, 0, 0))
+#endif
+
 /* The parent makes 7 calls of step, and the child 1000.  */
 static void fork_by(const char *way)
 {
