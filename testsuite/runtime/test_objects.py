@@ -87,7 +87,7 @@ class Preload(Scenario):
         self.assertEqual(self.assertCalls({"leaf": 4_000_000}).calls("worker"), 8)
 
     def test_registers_survive(self):
-        self.cc("registers.c", *PLAIN, "-pg")
+        self.cc("registers.c", *PLAIN, "-pg", "-lrt")
         self.assertCalls({"doubles": self.figures(env=PRELOADED)["calls"]})
 
     def test_binary_that_links_the_runtime_already(self):
