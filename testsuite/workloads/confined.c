@@ -22,6 +22,14 @@
 #define SYS_close_range 436
 #endif
 
+/* Older kernels' headers lack these.  */
+#ifndef SECCOMP_RET_KILL_PROCESS
+#define SECCOMP_RET_KILL_PROCESS 0x80000000U
+#endif
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 #define STEP(word) (strcmp(step, word) == 0)
 
 enum {
