@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 
+from encoders import CUT
 from harness import PROFILED
 from made_up_run import RunCase
 from scenario import Scenario
@@ -72,11 +73,6 @@ class Caveats(Scenario):
         os.utime(self.dir / "gmon.out", (0, 0))
         self.assertIn("gmon.out: older than app", self.said("app"))
 
-    def test_cut_stacks_in_any_format(self):
-        self.cc("stack_shapes.c", *PROFILED, "-lm")
-        self.app(600, 0.1)
-        self.assertIn("stacks are not whole", self.said("--format=csv", "app"))
-
     def test_options_that_do_not_reach_the_output(self):
         self.app(1, 10)
         for options, words in {"--format=folded --top=1": "out of the stacks",
@@ -103,6 +99,15 @@ class Caveats(Scenario):
                            "x.cc:ns::A::f": "ns::A::f()"}.items():
             rows = self.report(f"-p{spec}", "app").data["functions"]
             self.assertEqual([row["name"] for row in rows], [name])
+
+
+class CutStacks(RunCase):
+    def test_cut_stacks_in_any_format(self):
+        self.program("main", "f")
+        thread = self.thread({(0, "f"): 20, "main f": 80})
+        thread.nodes[0].kind = CUT
+        self.write(thread)
+        self.assertIn("20 of 100 stacks are not whole", self.mtgprof("--format=csv").stderr)
 
 
 class ShortThreads(RunCase):
