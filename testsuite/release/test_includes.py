@@ -6,7 +6,7 @@ from harness import SOURCE, Case
 from scenario import variants
 
 COPIED = [".ci/lint", ".ci/lint-includes", "Makefile.am", "gmonfmt/local.mk", "runtime/local.mk",
-          "reporter/local.mk", "testsuite/local.mk"]
+          "reporter/local.mk", "testsuite/local.mk", "testsuite/toolchains/local.mk"]
 
 
 class Includes(Case):
