@@ -86,7 +86,7 @@ runtime/libmcountmt.a: Makefile
 	    '/* This is a linker script, not an archive.  It links the mcountmt runtime.  */' \
 	    'INPUT(libmcountmt.o $(runtime_libs))' >$@
 
-# It runs once.  On ARM its unwind table would make the library need libgcc_s.
+# Its code never runs.  On ARM its unwind table would make the library need libgcc_s.
 runtime/static_tls.part: runtime_flags += -fno-asynchronous-unwind-tables -fno-unwind-tables
 runtime/libmcountmt-preload.so: runtime/libmcountmt.o runtime/static_tls.part
 	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,libmcountmt-preload.so \
