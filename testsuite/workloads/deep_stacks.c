@@ -1,10 +1,11 @@
 /* Usage: app MODE DEPTH BYTES [SECONDS].  Work at the bottom of a recursion of DEPTH frames, each
    with BYTES of its own.
 
-   turns    `first` and `second` take turns at the same recursion, and so leave the same frames at
-   the same addresses.  Only `second` passes through `middle`, half way down. mixed    the recursion
-   goes through several functions, in no fixed order guarded  then work in a coroutine that lies in
-   main's frame, below a page that cannot be read asleep   sleep there instead
+   - turns: `first` and `second` take turns at the same recursion, and so leave the same frames at
+     the same addresses.  Only `second` passes through `middle`, half way down.
+   - mixed: the recursion goes through several functions, in no fixed order
+   - guarded: then work in a coroutine that lies in main's frame, below a page that cannot be read
+   - asleep: sleep at the bottom
 
    Prints the CPU time of each caller, or how long it slept.  */
 #include "workload.h"

@@ -1,15 +1,16 @@
-/* Usage: app bursts ROUNDS [WORK] | app snapshot | app variable.
+/* Usage: app MODE.
 
-   bursts    Each round has 20 sleeps of 50 us and one of 3 ms, with WORK steps after each.  Prints
-   for each kind the time that it took, and how much of that the thread was blocked. snapshot  A new
-   thread sleeps in `during` while main is stuck in a snapshot, and then in `after`. Prints how long
-   each took. variable  Sleep in a frame of variable size.  */
+   - bursts ROUNDS [WORK]: each round has 20 sleeps of 50 us and one of 3 ms, with WORK steps after
+     each.  Prints for each kind the time that it took, and how much of that the thread was blocked.
+   - snapshot: a new thread sleeps in `during` while main is stuck in a snapshot, and then in
+     `after`.  Prints how long each took.
+   - variable: sleep in a frame of variable size.  */
 #include "workload.h"
 
 #include <fcntl.h>
 #include <mcountmt.h>
+#include <poll.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 
 struct times {
     double elapsed, blocked;
@@ -111,7 +112,7 @@ KEEP static void variable(int size)
 {
     char room[size];
     __asm__ volatile("" : : "r"(room) : "memory");
-    CHECK(syscall(SYS_ppoll, NULL, 0, &(struct timespec){.tv_nsec = 300000000}, NULL, 0) == 0);
+    CHECK(poll(NULL, 0, 300) == 0);
 }
 
 int main(int argc, char **argv)
