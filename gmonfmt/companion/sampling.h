@@ -28,7 +28,7 @@ enum sampling_count {
     SAMPLING_IN_CADENCE,  /* ...waking in a pattern that had long been repeating on the tick's grid
                            */
     SAMPLING_PREEMPTED,   /* ...preempted since the last */
-    SAMPLING_STALLED,     /* ...with the same registers as shortly before, as in a spin loop */
+    SAMPLING_STALLED,     /* ...in a spin loop, by its code or by its registers */
     SAMPLING_COUNTS
 };
 

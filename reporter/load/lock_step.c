@@ -172,8 +172,8 @@ void lock_step_note(const struct loader *loader)
             "%s spun, with too few CPUs, until the kernel's tick ended each turn",
         [LOCK_STEP_QUEUEING] =
             "%s woke often, with too few CPUs, and had to wait for the kernel's tick",
-        [LOCK_STEP_MISCOUNTED] = "%s ran in step with the kernel's tick, and met far more or fewer "
-                                 "ticks than by chance"};
+        [LOCK_STEP_MISCOUNTED] =
+            "%s ran in step with the kernel's tick, and met too many or too few"};
     const struct lock_step_findings *findings = &loader->lock_step;
     if (part_is_reliable(&loader->profile->whole) && !any_thread_unreliable(loader->profile))
         return;

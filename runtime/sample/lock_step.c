@@ -1,6 +1,7 @@
 #include "runtime/sample/lock_step.h"
 
 #include "runtime/base/sys.h"
+#include "runtime/unwind/infer/code.h"
 #include "runtime/unwind/port.h"
 
 #include <string.h>
@@ -60,6 +61,15 @@ static bool has_stalled(struct lock_step *history, const ucontext_t *context)
     return seen;
 }
 
+static bool is_in_spin_loop(const ucontext_t *context)
+{
+    uint8_t bytes[256];
+    struct window text = WINDOW_OVER(bytes);
+    struct window saved = {(uint8_t *)context, 0, (uintptr_t)context, sizeof *context, true};
+    uintptr_t pc = 0;
+    return port_context_pc(&saved, (uintptr_t)context, &pc) && code_is_spin_loop(&text, pc);
+}
+
 void lock_step_observe(struct lock_step *history, const ucontext_t *context, uint64_t now,
                        uint64_t ticked_ns, struct companion_sampling *sampling)
 {
@@ -71,13 +81,15 @@ void lock_step_observe(struct lock_step *history, const ucontext_t *context, uin
         counts[SAMPLING_UNTICKED_NS] += now - history->cpu_ns;
     history->cpu_ns = now;
     counts[SAMPLING_TICKS]++;
-    counts[SAMPLING_PREEMPTED] += usage.preemptions != history->preemptions;
+    bool is_preempted = usage.preemptions != history->preemptions;
+    counts[SAMPLING_PREEMPTED] += is_preempted;
     counts[SAMPLING_WOKEN] += usage.sleeps != history->sleeps;
     if (usage.sleeps != history->sleeps)
         counts[SAMPLING_IN_CADENCE] +=
             follow_cadence(history, usage.sleeps - history->sleeps, sampling->tick_ns);
     else
-        counts[SAMPLING_STALLED] += has_stalled(history, context);
+        counts[SAMPLING_STALLED] += has_stalled(history, context) ||
+                                    (is_preempted && sampling->refusal && is_in_spin_loop(context));
     history->sleeps = usage.sleeps;
     history->preemptions = usage.preemptions;
 }

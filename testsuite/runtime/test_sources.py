@@ -2,6 +2,7 @@
 that it is not.  And no program notices either."""
 
 import errno
+import platform
 import signal
 
 from harness import PROFILED
@@ -63,6 +64,12 @@ class Rhythms(Sources):
             self.assertTrusted(report)
         else:
             self.assertRightOrUnreliable(report)
+
+    def test_spinning_on_too_few_cpus_is_recognised(self):
+        """The workload crowds its CPUs by itself, whatever else runs."""
+        if platform.machine() != "x86_64":
+            self.skipTest("needs x86-64")
+        self.assertIn("unreliable", "".join(self.divide("tick", "spin", 80).data["notes"]))
 
     @variants(IN_STEP)
     def test_tick_is_right_or_called_unreliable(self, *arguments):

@@ -301,6 +301,22 @@ static void describe(const struct fields *fields, struct instruction *instructio
     }
 }
 
+static bool is_passive(const struct fields *fields)
+{
+    unsigned opcode = fields->opcode;
+    bool compares = (opcode >= 0x38 && opcode <= 0x3d) || opcode == 0x84 || opcode == 0x85 ||
+                    opcode == 0xa8 || opcode == 0xa9 ||
+                    (opcode >= 0x80 && opcode <= 0x83 && fields->extension == 7) ||
+                    (opcode >> 1 == 0xf6 >> 1 && fields->extension == 0);
+    bool moves = (opcode >= 0x88 && opcode <= 0x8b) || opcode == 0x63 || opcode == 0xa1 ||
+                 (opcode & ~9U) == ESCAPED + 0xb6; /* movzx, movsx */
+    bool follows_pointer = opcode == 0x8b && !fields->absolute &&
+                           (fields->base == REGISTER_UNKNOWN ||
+                            fields->base == named(fields, fields->extension, REX_R));
+    bool pauses = opcode == 0x90 || opcode == ESCAPED + 0x1f;
+    return compares || (moves && !follows_pointer) || pauses;
+}
+
 bool port_decode(struct window *text, uintptr_t pc, struct instruction *instruction)
 {
     struct fields fields = {.code = {text, pc, pc + LONGEST_INSTRUCTION, false}};
@@ -313,6 +329,7 @@ bool port_decode(struct window *text, uintptr_t pc, struct instruction *instruct
     if (fields.code.failed || form == 'x' || form == 'p')
         return false;
     instruction->size = fields.code.at - pc;
+    instruction->passive = is_passive(&fields);
     describe(&fields, instruction);
     return true;
 }

@@ -4,6 +4,7 @@
 
 enum {
     MOST_BEFORE_SYSTEM_CALL = 3, /* instructions */
+    LONGEST_SPIN_LOOP = 10,
     LONGEST_STUB = 6,
     LONGEST_RUN = 160, /* bytes */
     RUN_UP = 48        /* bytes */
@@ -13,7 +14,7 @@ void code_decode(struct window *text, uintptr_t pc, struct instruction *instruct
 {
     instruction->size = 0;
     instruction->flow = FLOW_NEXT;
-    instruction->conditional = instruction->transparent = false;
+    instruction->conditional = instruction->transparent = instruction->passive = false;
     instruction->via = REGISTER_UNKNOWN;
     instruction->target = 0;
     instruction->effect_count = 0;
@@ -86,6 +87,25 @@ bool code_is_boundary(struct window *text, uintptr_t pc)
         at += instruction.size ? instruction.size : PORT_CODE_ALIGNMENT;
     }
     return at == pc;
+}
+
+bool code_is_spin_loop(struct window *text, uintptr_t pc)
+{
+    uintptr_t at = pc;
+    for (int count = 0; count < LONGEST_SPIN_LOOP; count++) {
+        struct instruction instruction;
+        code_decode(text, at, &instruction);
+        bool jumps = instruction.flow == FLOW_JUMP;
+        if (!jumps && !instruction.passive)
+            return false;
+        /* A conditional jump forward is taken to be the way out.  */
+        at = jumps && (!instruction.conditional || instruction.target <= at)
+                 ? instruction.target
+                 : at + instruction.size;
+        if (at == pc)
+            return true;
+    }
+    return false;
 }
 
 static bool runs_into(struct window *text, uintptr_t start, uintptr_t pc, bool past_calls)

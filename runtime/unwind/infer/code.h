@@ -17,6 +17,9 @@ long code_system_call(struct window *text, uintptr_t pc);
 /* Whether the code at PC does no more than pass a call on, as in a PLT.  */
 bool code_is_stub(struct window *text, uintptr_t pc);
 
+/* Whether PC is in a short loop that only another thread can end.  */
+bool code_is_spin_loop(struct window *text, uintptr_t pc);
+
 /* Whether an instruction begins at PC.  Where their lengths vary, a decoder that starts a little
    earlier nearly always falls into step with the real ones.  */
 bool code_is_boundary(struct window *text, uintptr_t pc);

@@ -51,6 +51,7 @@ struct instruction {
     enum flow flow;
     bool conditional; /* may do nothing at all */
     bool transparent; /* a call that keeps the register with the return address */
+    bool passive;     /* known only to copy, compare or pause, so repeating it achieves nothing */
     uint8_t via;
     uintptr_t target;
     size_t effect_count;
