@@ -13,12 +13,13 @@ TABLE = Path(__file__).with_name("table")
 USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("TOOLCHAINS_CACHE") or USER_CACHE / "mcountmt-toolchains").resolve()
 CONDA_TRIPLE = "x86_64-conda-linux-gnu"
+MARK = ".made-by-mcountmt"
 
 
 @contextlib.contextmanager
 def locked(path):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "w", encoding="utf-8") as lock:
+    with open(path, "a", encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield lock
 
@@ -41,15 +42,26 @@ class System:
     def directory(self):
         return CACHE / self.name
 
+    def make_empty_directory(self):
+        """The cache may be shared with other things, so only what bears our mark is deleted."""
+        mark = self.directory / MARK
+        if mark.exists():
+            shutil.rmtree(self.directory)
+        elif os.path.lexists(self.directory):
+            raise RuntimeError(f"{self.directory} is in the way, and has no {MARK}: "
+                               "move it, or set TOOLCHAINS_CACHE to another directory")
+        self.directory.mkdir()
+        mark.touch()
+
     def install(self):
         """Fetch the row into the cache, unless it is there with the same packages."""
         receipt = self.directory / "installed"
-        log = CACHE / f"{self.name}.log"
+        log = self.directory / "install.log"
         with locked(CACHE / f"{self.name}.lock") as lock:
             if receipt.exists() and tuple(receipt.read_text().split()) == self.packages:
                 return
             # An installer that outlives us keeps the lock, so none is still at work in here.
-            shutil.rmtree(self.directory, ignore_errors=True)
+            self.make_empty_directory()
             with open(log, "w", encoding="utf-8") as output:
                 if subprocess.run(self.installer(), stdin=subprocess.DEVNULL, stdout=output,
                                   stderr=output, pass_fds=[lock.fileno()], check=False).returncode:
@@ -86,8 +98,14 @@ class CondaEnvironment(System):
     needs = ("micromamba",)
     needs_root = False
 
+    def make_empty_directory(self):
+        """`micromamba create` refuses a directory that holds our mark, so start the environment."""
+        super().make_empty_directory()
+        (self.directory / "conda-meta").mkdir()
+        (self.directory / "conda-meta/history").touch()
+
     def installer(self):
-        return ["micromamba", "create", "--yes", "--quiet", "--prefix", self.directory,
+        return ["micromamba", "install", "--yes", "--quiet", "--prefix", self.directory,
                 "--override-channels", "--channel", "conda-forge", *self.packages]
 
     def write_entrance(self, home):
