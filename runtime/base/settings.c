@@ -159,6 +159,24 @@ static bool has_step_size(void)
     return variable("SLURM_STEP_NUM_TASKS");
 }
 
+static bool differs_from_slurm_rank(const char *name)
+{
+    const char *rank = variable(name);
+    return rank && strcmp(rank, variable("SLURM_PROCID")) != 0;
+}
+
+/* srun gives Cray's variables its own rank.  Another is from Cray's launcher, inside the step.  */
+static bool is_step_task(void)
+{
+    return has_step_size() && !differs_from_slurm_rank("PALS_RANKID") &&
+           !differs_from_slurm_rank("ALPS_APP_PE");
+}
+
+static bool pals_is_innermost(void)
+{
+    return !has_step_size() || !variable("SLURM_PROCID") || differs_from_slurm_rank("PALS_RANKID");
+}
+
 /* A batch script has a rank and the size of its whole allocation, but is a single process.  */
 static bool has_task_count_only(void)
 {
@@ -181,9 +199,9 @@ static const struct launcher {
     {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL},
     {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", NULL}, /* IBM's jsrun */
     {"PMIX_RANK", NULL, pmix_is_not_slurm},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", has_step_size},
-    {"PALS_RANKID", NULL, NULL}, /* Cray's mpiexec */
-    {"ALPS_APP_PE", NULL, NULL}, /* Cray's aprun */
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", is_step_task},
+    {"PALS_RANKID", NULL, pals_is_innermost}, /* Cray's mpiexec */
+    {"ALPS_APP_PE", NULL, NULL},              /* Cray's aprun */
     {"SLURM_PROCID", "SLURM_NTASKS", has_task_count_only},
 };
 

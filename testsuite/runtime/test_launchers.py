@@ -24,6 +24,8 @@ JOBS = {
     "prterun_on_the_second_node": [False, f"{PRTE} {step(1, 2)}"],
     "other_pmix_in_one_task": [False, f"PMIX_RANK=# {step(0, 1)}"],
     "aprun_in_a_batch_script": [False, f"ALPS_APP_PE=# {BATCH}"],
+    "pals_in_a_step_shell": [False, f"PALS_RANKID=# ALPS_APP_PE=0 {step(0, 4)}"],
+    "aprun_in_a_step_shell": [False, f"ALPS_APP_PE=# PALS_RANKID=0 {step(0, 4)}"],
     "flux_in_jsrun": [True, "FLUX_TASK_RANK=# FLUX_JOB_SIZE=3 JSM_NAMESPACE_RANK=1 "
                       "JSM_NAMESPACE_SIZE=2"],
     "srun_with_pmix": [True, f"{SLURM_PMIX}=# {step('#', 3)}"],
