@@ -43,6 +43,8 @@ def run_one(index):
 
 
 def main():
+    if sys.version_info < (3, 9):
+        sys.exit(f"the tests need Python 3.9 or later, and this is {sys.version.split()[0]}")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", default=os.environ.get("TEST_BUILD", "build"), type=Path)
     parser.add_argument("--jobs", default=os.cpu_count(), type=int)

@@ -197,6 +197,12 @@ class Bootstrap(Installation):
         self.assertRegex(asked, "update\n.* install .* gcc .*make .*autoconf automake")
         self.assertNotIn("clang", asked)
 
+    def test_tarball_needs_no_autotools(self):
+        (self.dir / "configure").touch(mode=0o755)
+        said = self.bootstrap("exit 100", "demo").stderr
+        self.assertIn("apt-get install gcc", said)
+        self.assertNotRegex(said, "autoconf|automake")
+
     def test_names_what_it_cannot_install(self):
         result = self.bootstrap("exit 100", "demo")
         self.assertEqual(result.returncode, 1)
