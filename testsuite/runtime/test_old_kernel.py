@@ -9,8 +9,31 @@ from pathlib import Path
 
 from ports import I386
 from runtime import test_endings, test_survival
-from scenario import each
-from toolchain import tool
+from scenario import Scenario, each
+from toolchain import figures, tool
+
+
+class WithoutFilter(Scenario):
+    """The runtime takes other paths under a seccomp filter, so here strace gives the errors."""
+
+    def test_threads_are_timed_by_events(self):
+        self.need("strace")
+        self.need_events()
+        self.cc("thread_times.c")
+        # strace counts each thread's calls apart, so every first try fails and no second one.
+        ran = self.sh("strace", "-f", "-o", "trace", "-e", "signal=none",
+                      "-e", "trace=perf_event_open,close_range",
+                      "-e", "inject=perf_event_open:error=EINVAL:when=1+2",
+                      "-e", "inject=close_range:error=ENOSYS", "./app", "long")
+        self.assertEqual(ran.stderr, "")
+        for error in ("EINVAL", "ENOSYS"):
+            self.assertRegex((self.dir / "trace").read_text(), f"{error}.*INJECTED")
+        used = figures(ran.stdout)
+        del used["process"]
+        threads = {t.data["name"]: t for t in self.report("--per-thread", "app").threads}
+        for name, seconds in used.items():
+            self.assertEqual(threads[name].data["sampler"], "perf_event")
+            self.assertSampled(threads[name].total_seconds("crunch"), seconds)
 
 
 class OldKernel(test_survival.Confined):
