@@ -19,8 +19,18 @@ MTGPROF = PREFIX / "bin" / "mtgprof"
 PRELOAD = LIBDIR / "libmcountmt-preload.so"
 DUKTAPE = Path("/usr/share/duktape/duktape.c")
 EIGEN = Path("/usr/include/eigen3")
+
+
+def glibc_minor():
+    """The N of the glibc 2.N that gcc builds for, or None for another libc."""
+    macros = subprocess.run(["gcc", "-E", "-dM", "-"], input="#include <features.h>\n", check=True,
+                            capture_output=True, text=True).stdout
+    found = re.search(r"#define __GLIBC_MINOR__ (\d+)", macros)
+    return int(found[1]) if found else None
+
+
 # Before 2.34, glibc keeps dlopen, timer_create and threads in libraries of their own.
-GLIBC_IS_SPLIT = tuple(map(int, re.findall(r"\d+", os.confstr("CS_GNU_LIBC_VERSION")))) < (2, 34)
+GLIBC_IS_SPLIT = glibc_minor() in range(34)
 SPLIT_LIBRARIES = ("-Wl,--as-needed", "-ldl", "-lrt") * GLIBC_IS_SPLIT
 
 

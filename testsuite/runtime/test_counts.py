@@ -25,6 +25,9 @@ class Counts(Scenario):
     @each("c11", "detached", "timer")
     def test_threads_made_as(self, kind):
         self.cc("thread_kinds.c")
+        if kind == "c11" and self.sh(*self.target.cc, "-E", "-", input="#include <threads.h>\n",
+                                     status=None).returncode:
+            self.skipTest("needs <threads.h>")
         self.quietly(kind)
         self.assertCalls({"leaf": 2_000_000, "work": 4})
 

@@ -4,7 +4,9 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#if __has_include(<threads.h>)
 #include <threads.h>
+#endif
 
 enum {
     THREADS = 4,
@@ -53,8 +55,12 @@ static void work_when_notified(union sigval value)
 
 static void start_c11(void)
 {
+#if __has_include(<threads.h>)
     thrd_t thread;
     CHECK(thrd_create(&thread, work, NULL) == thrd_success);
+#else
+    abort();
+#endif
 }
 
 static void start_detached(void *(*routine)(void *))
