@@ -65,7 +65,7 @@ class Native(Versions):
         # Red Hat's libpthread.a is one object, whose definitions of these are not weak.
         archive = self.sh(*self.target.cc, "-print-file-name=libpthread.a").stdout.strip()
         is_one_object = self.sh("ar", "t", archive).stdout.split() == ["libpthread.o"]
-        lost = {"fork", "pthread_kill", "thrd_create"} if is_one_object else set()
+        lost = {"pthread_kill", "thrd_create"} if is_one_object else set()
         self.assertEqual({name for name in self.wrapped() - lost if at[name] not in ours}, set())
 
     def test_static_program_that_locks_only_if_threaded(self):
