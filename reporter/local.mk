@@ -19,7 +19,8 @@ dist_man_MANS += reporter/mtgprof.1
 EXTRA_DIST += reporter/README
 
 bin_PROGRAMS += reporter/mtgprof
-reporter_mtgprof_SOURCES = reporter/main.c reporter/run.c reporter/run.h
+reporter_mtgprof_SOURCES = reporter/main.c
+include reporter/run/local.mk
 reporter_mtgprof_CPPFLAGS = $(AM_CPPFLAGS) -DPRELOAD_PATH='"$(libdir)/libmcountmt-preload.so"'
 reporter_mtgprof_LDADD = reporter/libreporter.a gmonfmt/libgmonfmt.a
 

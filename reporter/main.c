@@ -3,13 +3,15 @@
 #include "reporter/input/input.h"
 #include "reporter/input/search.h"
 #include "reporter/load/load.h"
-#include "reporter/run.h"
+#include "reporter/run/run.h"
 #include "reporter/util/diag.h"
+#include "reporter/util/text.h"
 #include "reporter/view/view.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct output {
@@ -67,7 +69,7 @@ static struct output choose_output(const struct options *options)
         output.flags |= LOAD_LINES;
     if (options->per_thread)
         output.flags |= LOAD_THREADS;
-    if (options->per_process)
+    if (options->per_process || options->by == BY_PROGRAM)
         output.flags |= LOAD_PROCESSES;
     return output;
 }
@@ -94,20 +96,28 @@ static bool close_output(const struct options *options, FILE *out)
                      out == stdout ? "standard output" : options->output, strerror(errno));
 }
 
+static void suggest_children(const struct profile *profile, size_t count)
+{
+    char *program = text_shell_path(profile->executable), *stem = text_shell_path(profile->path);
+    diag("%s: hardly any CPU time; if the numbered profiles beside it (%zu) are from its "
+         "children, type: " PROGRAM_NAME " %s %s*",
+         profile->path, count, program, stem);
+    free(program);
+    free(stem);
+}
+
 /* What the profile lacks that the user may have counted on.  */
 static void mention_gaps(const struct options *options, const struct profile *profile)
 {
-    const char *path = options->profiles.items[0];
+    const char *path = profile->path;
     if (!profile->has_calls && !options->threads.count)
         diag("%s: no calls were counted; for counts, compile with -pg or -finstrument-functions",
              path);
     /* A script that only starts the real program may still meet a tick or two.  */
     const double script_seconds = 0.1;
     size_t children = profile->whole.cost.running < script_seconds ? input_count_children(path) : 0;
-    if (children && profile->process_count == 1)
-        diag("%s: hardly any CPU time; if the numbered profiles beside it (%zu) are from its "
-             "children, type: " PROGRAM_NAME " %s %s*",
-             path, children, profile->executable, path);
+    if (children && profile->process_count == 1 && !profile->processes->origin.run)
+        suggest_children(profile, children);
     else if (!profile->whole.cost.samples)
         diag("%s: no samples, so no function has time; give the program more work, or set "
              "MCOUNTMT_CLOCK=wall if it mostly waits",
@@ -171,12 +181,21 @@ static int print(const struct options *options, const struct profile *profile)
     return close_output(options, out) ? status : EXIT_FAILURE;
 }
 
+/* --gnu, -s and -i keep gprof's default, which is gmon.out alone.  */
+static bool wants_newest_run(const struct options *options)
+{
+    return !options->names_profiles && !options->command && !options->gnu && !options->sum &&
+           !options->file_info;
+}
+
 static int load_and_print(const struct options *options)
 {
     struct profile profile;
     int status = EXIT_FAILURE;
-    if (profile_load(&profile, options->executable, &options->profiles, options,
-                     choose_output(options).flags)) {
+    unsigned flags = choose_output(options).flags;
+    if (wants_newest_run(options)
+            ? profile_load_newest(&profile, options, flags)
+            : profile_load(&profile, options->executable, &options->profiles, options, flags)) {
         status = print(options, &profile);
         /* Last, where a long report cannot scroll them away.  */
         for (size_t i = 0; i < profile.notes.count; i++)
@@ -189,6 +208,8 @@ static int load_and_print(const struct options *options)
 
 static int report(const struct options *options)
 {
+    if (wants_newest_run(options))
+        return load_and_print(options);
     /* A missing executable is the likelier mistake, and has a message of its own.  */
     for (size_t i = 0; i < options->profiles.count && access(options->executable, F_OK) == 0; i++)
         if (!input_exists(options->profiles.items[i], options->executable))
@@ -199,20 +220,35 @@ static int report(const struct options *options)
     return status || !options->sum || gnu_write_sum(options) ? status : EXIT_FAILURE;
 }
 
+/* Where the report is about to go, if that is a file that keeps what is written; else -1.  */
+static off_t report_position(const struct options *options)
+{
+    struct stat status;
+    bool to_file =
+        !has_output_file(options) && fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+    return to_file ? status.st_size : -1;
+}
+
 static int run_and_report(struct options *options)
 {
-    struct run_result run;
-    int status = EXIT_FAILURE;
     for (size_t i = 0; i < options->diff.count; i++)
         if (!run_spares(options->diff.items[i]))
             return EXIT_FAILURE;
-    if (run_program(&run, options->command)) {
+    struct run_result run;
+    int status = EXIT_FAILURE;
+    off_t position = report_position(options);
+    if (run_result_init(&run, options->command)) {
+        bool shares_file = report_position(options) != position;
         options->executable = run.executable;
         options->profiles.items[0] = run.profile;
         status = report(options);
+        if (shares_file)
+            diag("standard output: holds the program's output and then the report; to keep them "
+                 "apart, use --output=FILE");
     }
-    free(run.executable);
-    free(run.profile);
+    for (size_t i = 0; i < run.notes.count; i++)
+        diag("%s", run.notes.items[i]);
+    run_result_fini(&run);
     return status;
 }
 

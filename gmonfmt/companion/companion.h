@@ -61,6 +61,12 @@ struct companion_process {
     uint64_t startup_ns;   /* CPU time used before the runtime started; not part of cpu_ns */
     uint64_t elapsed_ns;
     uint64_t losses[LOSS_KINDS];
+    /* These are 0 if unknown, as in the profiles of release 1.0.  */
+    uint64_t run; /* the same in all the processes of one run */
+    uint32_t parent_pid;
+    uint64_t start_ns;        /* since 1970: the fork or exec with which this image begins */
+    uint64_t birth;           /* with host and pid, names the process; exec does not change it */
+    uint64_t lifetime_cpu_ns; /* all that the process has used, recorded or not, across exec */
 };
 
 struct companion_object {
@@ -138,6 +144,11 @@ struct companion_thread {
     struct companion_sampling sampling;
 };
 
+struct companion_image {
+    const uint8_t *data;
+    size_t size;
+};
+
 /* An image is written into an empty buffer: begin, the objects, the threads, finish.  A thread's
    bytes stand alone, so they may be put into another buffer first and appended later.  */
 void companion_begin(struct buffer *out, const struct companion_process *process);
@@ -147,5 +158,9 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
 /* Tie the image to the gmon.out whose bytes are GMON, and seal it with its checksum.  A file may
    hold several images back to back; the one that counts is the one tied to its gmon.out.  */
 void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size);
+
+/* Append IMAGES, which are sound and lie back to back, to the finished image in OUT, and tie them
+   to the same gmon.out.  */
+void companion_append_tied(struct buffer *out, struct companion_image images);
 
 #endif

@@ -67,6 +67,21 @@ enum companion_match companion_select(struct companion_image *image, const uint8
     return match;
 }
 
+bool companion_same_gmon(struct companion_image a, struct companion_image b)
+{
+    return memcmp(a.data + HEADER_GMON_SIZE, b.data + HEADER_GMON_SIZE, HEADER_TIE_SIZE) == 0;
+}
+
+bool companion_next_image(struct companion_image *rest, struct companion_image *image)
+{
+    struct parse_error error;
+    if (!rest->size ||
+        companion_select(image, rest->data, rest->size, NULL, 0, &error) != COMPANION_MATCHES)
+        return false;
+    *rest = (struct companion_image){rest->data + image->size, rest->size - image->size};
+    return true;
+}
+
 static uint32_t read_at_most(struct cursor *cursor, uint32_t most)
 {
     uint64_t value = cursor_uleb(cursor);
@@ -135,6 +150,14 @@ static void read_process(struct cursor *record, struct companion_process *proces
     read_counts(record, process->losses, LOSS_KINDS);
     if (cursor_left(record))
         process->job_size = read_at_most(record, UINT32_MAX);
+    if (cursor_left(record)) {
+        process->run = cursor_uleb(record);
+        process->parent_pid = read_at_most(record, UINT32_MAX);
+        process->start_ns = cursor_uleb(record);
+        process->birth = cursor_uleb(record);
+    }
+    if (cursor_left(record))
+        process->lifetime_cpu_ns = cursor_uleb(record);
 }
 
 bool companion_reader_init(struct companion_reader *reader, struct companion_image image,
@@ -175,6 +198,23 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
     object->digest = cursor_left(&record) ? cursor_uleb(&record) : 0;
     return (!record.failed && object->number) ||
            parse_fail(error, record.offset, "object record is damaged");
+}
+
+struct companion_object companion_executable(const struct companion_reader *reader)
+{
+    struct companion_reader copy = {.objects = reader->records};
+    struct companion_object object;
+    struct parse_error error;
+    while (companion_next_object(&copy, &object, &error))
+        if (object.number == PLACE_EXECUTABLE)
+            return object;
+    return (struct companion_object){.path = ""};
+}
+
+struct companion_image companion_other_records(const struct companion_reader *reader)
+{
+    const struct cursor *records = &reader->records;
+    return (struct companion_image){records->data + records->offset, cursor_left(records)};
 }
 
 /* Read a count, and make STORE that many zeroed items of SIZE bytes.  */

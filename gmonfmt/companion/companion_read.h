@@ -14,16 +14,17 @@ enum companion_match {
     COMPANION_DAMAGED  /* cut short, or its checksum is wrong */
 };
 
-struct companion_image {
-    const uint8_t *data;
-    size_t size;
-};
-
 /* Find in FILE the sound image that is tied to GMON, or the first image if GMON is NULL.  What
    follows that image is ignored.  Any other result comes with an ERROR.  */
 enum companion_match companion_select(struct companion_image *image, const uint8_t *file,
                                       size_t file_size, const uint8_t *gmon, size_t gmon_size,
                                       struct parse_error *error);
+
+/* Whether two images from companion_select are tied to the same gmon.out.  */
+bool companion_same_gmon(struct companion_image a, struct companion_image b);
+
+/* Take the first image off REST, whatever it is tied to.  False unless that is a sound one.  */
+bool companion_next_image(struct companion_image *rest, struct companion_image *image);
 
 struct companion_reader {
     struct companion_process process;
@@ -46,6 +47,12 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
                            struct parse_error *error);
 bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
                            struct parse_error *error);
+
+/* The executable's record, with an empty path if there is none.  Does not move READER on.  */
+struct companion_object companion_executable(const struct companion_reader *reader);
+
+/* The bytes of all the records that follow the process record.  */
+struct companion_image companion_other_records(const struct companion_reader *reader);
 
 /* Make companion_next_thread start again from the first thread.  */
 void companion_rewind_threads(struct companion_reader *reader);

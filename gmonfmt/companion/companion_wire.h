@@ -19,7 +19,8 @@ enum {
     HEADER_IMAGE_SIZE = 24,
     HEADER_GMON_SIZE = 32,
     HEADER_GMON_CHECKSUM = 40,
-    HEADER_SIZE = 48
+    HEADER_SIZE = 48,
+    HEADER_TIE_SIZE = HEADER_SIZE - HEADER_GMON_SIZE /* the fields that describe gmon.out */
 };
 
 enum companion_tag {

@@ -1,5 +1,6 @@
 #include "gmonfmt/companion/companion.h"
 
+#include "gmonfmt/base/cursor.h"
 #include "gmonfmt/companion/companion_wire.h"
 
 #include <string.h>
@@ -76,6 +77,11 @@ void companion_begin(struct buffer *out, const struct companion_process *process
     for (size_t i = 0; i < LOSS_KINDS; i++)
         put_number(out, process->losses[i]);
     put_number(out, process->job_size);
+    put_number(out, process->run);
+    put_number(out, process->parent_pid);
+    put_number(out, process->start_ns);
+    put_number(out, process->birth);
+    put_number(out, process->lifetime_cpu_ns);
     end_record(out, start);
 }
 
@@ -165,6 +171,12 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
     put_sampling(out, &thread->sampling);
 }
 
+static void seal(uint8_t *image, size_t size)
+{
+    store_u64(image + HEADER_CHECKSUM,
+              companion_checksum(image + HEADER_IMAGE_SIZE, size - HEADER_IMAGE_SIZE));
+}
+
 void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size)
 {
     if (out->failed)
@@ -172,6 +184,20 @@ void companion_finish(struct buffer *out, const uint8_t *gmon, size_t gmon_size)
     store_u64(out->data + HEADER_IMAGE_SIZE, out->size);
     store_u64(out->data + HEADER_GMON_SIZE, gmon_size);
     store_u64(out->data + HEADER_GMON_CHECKSUM, companion_checksum(gmon, gmon_size));
-    store_u64(out->data + HEADER_CHECKSUM,
-              companion_checksum(out->data + HEADER_IMAGE_SIZE, out->size - HEADER_IMAGE_SIZE));
+    seal(out->data, out->size);
+}
+
+void companion_append_tied(struct buffer *out, struct companion_image images)
+{
+    size_t start = out->size;
+    if (images.size)
+        buffer_append(out, images.data, images.size);
+    while (!out->failed && start < out->size) {
+        uint8_t *image = out->data + start;
+        struct cursor header = cursor_make(image + HEADER_IMAGE_SIZE, sizeof(uint64_t), 8, false);
+        size_t size = (size_t)cursor_u64(&header);
+        memcpy(image + HEADER_GMON_SIZE, out->data + HEADER_GMON_SIZE, HEADER_TIE_SIZE);
+        seal(image, size);
+        start += size;
+    }
 }

@@ -9,6 +9,7 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/fragments_learn.c gmonfmt/companion/fragments_learn.h \
 	gmonfmt/companion/loss.c gmonfmt/companion/loss.h \
 	gmonfmt/companion/sampling.h \
+	gmonfmt/companion/spool.h \
 	gmonfmt/companion/tail_calls.c gmonfmt/companion/tail_calls.h \
 	gmonfmt/companion/tail_flow.c gmonfmt/companion/tail_flow.h \
 	gmonfmt/companion/tail_graph.c gmonfmt/companion/tail_graph.h \

@@ -8,6 +8,7 @@
 #include "gmonfmt/gmon/gnu_map.h"
 
 #include <elf.h>
+#include <string.h>
 
 enum {
     NS_PER_SECOND = 1000000000,
@@ -33,6 +34,7 @@ struct sums {
 };
 
 struct converter {
+    struct buffer images; /* each companion_image that goes into the sum */
     struct gnu_map map;
     struct weigher weigher;
     struct call_list calls;
@@ -79,19 +81,70 @@ static void add(struct sums *sums, struct sum sum)
         merge(sums);
 }
 
+static bool is_same_build(const struct companion_object *a, const struct companion_object *b)
+{
+    if (a->build_id_size != b->build_id_size || a->low != b->low || a->high != b->high)
+        return false;
+    if (a->build_id_size)
+        return memcmp(a->build_id, b->build_id, a->build_id_size) == 0;
+    return a->digest && b->digest ? a->digest == b->digest : strcmp(a->path, b->path) == 0;
+}
+
+static void choose_images(struct converter *converter, const struct companion_reader *first,
+                          const struct to_gmon_input *input)
+{
+    struct companion_object executable = companion_executable(first);
+    struct companion_image image = {input->image, input->image_size};
+    buffer_append(&converter->images, &image, sizeof image);
+    for (struct companion_image rest = input->others; companion_next_image(&rest, &image);) {
+        struct companion_reader reader;
+        struct parse_error error;
+        if (companion_reader_init(&reader, image, &error) &&
+            reader.process.clock == first->process.clock) {
+            struct companion_object other = companion_executable(&reader);
+            if (is_same_build(&executable, &other))
+                buffer_append(&converter->images, &image, sizeof image);
+        }
+        companion_reader_fini(&reader);
+    }
+}
+
+typedef bool thread_visitor(void *data, const struct companion_thread *thread);
+
+static bool visit_threads(struct companion_reader *reader, thread_visitor *visit, void *data)
+{
+    struct companion_thread thread;
+    struct parse_error error;
+    while (companion_next_thread(reader, &thread, &error))
+        if (!visit(data, &thread))
+            return false;
+    return !error.cause;
+}
+
+static bool visit_all_threads(const struct converter *converter, thread_visitor *visit, void *data)
+{
+    const struct companion_image *images = (const struct companion_image *)converter->images.data;
+    bool done = true;
+    for (size_t i = 0; done && i < converter->images.size / sizeof *images; i++) {
+        struct companion_reader reader;
+        struct parse_error error;
+        done = companion_reader_init(&reader, images[i], &error) &&
+               visit_threads(&reader, visit, data);
+        companion_reader_fini(&reader);
+    }
+    return done;
+}
+
 /* GNU gprof sums files only if their histograms have the same range and bins, so choose those from
    the executable alone.  */
 static void shape_histogram(struct converter *converter, struct companion_reader *reader)
 {
-    struct companion_object object;
-    struct parse_error error;
+    struct companion_object object = companion_executable(reader);
     uint64_t low = 0;
     uint64_t size = 1;
-    while (companion_next_object(reader, &object, &error)) {
-        if (object.number == PLACE_EXECUTABLE && object.low < object.high) {
-            low = object.low & ~UINT64_C(15);
-            size = object.high - low < UINT32_MAX ? object.high - low : UINT32_MAX;
-        }
+    if (object.low < object.high) {
+        low = object.low & ~UINT64_C(15);
+        size = object.high - low < UINT32_MAX ? object.high - low : UINT32_MAX;
     }
     unsigned bin_size = size < LARGE_TEXT ? 2 : 4;
     uint64_t bins = (size + bin_size - 1) / bin_size;
@@ -218,9 +271,15 @@ static void want_callee(struct symtab_subset *wanted, const struct machine_code 
         symtab_subset_follow(wanted, place_address(reached));
 }
 
-static void want_thread(struct symtab_subset *wanted, const struct machine_code *code,
-                        const struct companion_thread *thread)
+struct wants {
+    struct symtab_subset symbols;
+    struct machine_code code;
+};
+
+static bool want_thread(void *data, const struct companion_thread *thread)
 {
+    struct symtab_subset *wanted = &((struct wants *)data)->symbols;
+    const struct machine_code *code = &((struct wants *)data)->code;
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
         want(wanted, node->place);
@@ -235,27 +294,22 @@ static void want_thread(struct symtab_subset *wanted, const struct machine_code 
         if (!arc->site)
             want_callee(wanted, code, arc->from, arc->self);
     }
+    return true;
 }
 
-static bool map_executable(struct converter *converter, struct companion_reader *reader,
-                           const struct to_gmon_input *input)
+static bool map_executable(struct converter *converter, const struct to_gmon_input *input)
 {
     const struct gmon_histogram *code = &converter->histogram;
-    struct symtab_subset wanted;
-    symtab_subset_init(&wanted, code->low, code->high - code->low);
-    struct companion_thread thread;
+    struct wants wants = {.code.size = 0};
+    symtab_subset_init(&wants.symbols, code->low, code->high - code->low);
     struct parse_error error;
     struct elf_file elf;
-    struct machine_code text = {0};
     if (input->executable && elf_open(&elf, input->executable, input->executable_size, &error))
-        machine_segment(&text, &elf, code->low + (code->high - code->low) / 2);
-    error.cause = NULL;
-    while (companion_next_thread(reader, &thread, &error))
-        want_thread(&wanted, &text, &thread);
-    companion_rewind_threads(reader);
-    bool mapped = !error.cause && gnu_map_init(&converter->map, input->executable,
-                                               input->executable_size, &wanted, input->raw);
-    symtab_subset_fini(&wanted);
+        machine_segment(&wants.code, &elf, code->low + (code->high - code->low) / 2);
+    bool mapped = visit_all_threads(converter, want_thread, &wants) &&
+                  gnu_map_init(&converter->map, input->executable, input->executable_size,
+                               &wants.symbols, input->raw);
+    symtab_subset_fini(&wants.symbols);
     return mapped;
 }
 
@@ -272,32 +326,52 @@ static place_t unread_import(void *map, const char *name)
     return PLACE_UNREAD;
 }
 
-static bool convert_threads(struct converter *converter, struct companion_reader *reader)
+static bool learn_fragments(void *symbols, const struct companion_thread *thread)
 {
-    struct companion_thread thread;
-    struct parse_error error = {0};
+    fragments_learn(symbols, PLACE_EXECUTABLE, thread);
+    return true;
+}
+
+static bool convert_thread(void *data, const struct companion_thread *thread)
+{
+    struct converter *converter = data;
+    tail_calls_begin(&converter->tails, thread);
+    return convert_time(converter, thread) && convert_calls(converter, thread);
+}
+
+static bool convert_image(struct converter *converter, struct companion_image image)
+{
+    struct companion_reader reader;
+    struct parse_error error;
+    converter->weigher = (struct weigher){0};
+    bool done = companion_reader_init(&reader, image, &error) &&
+                weigher_init(&converter->weigher, image, &error) &&
+                visit_threads(&reader, convert_thread, converter);
+    charge(converter, converter->map.outside, converter->weigher.unseen_ns);
+    charge(converter, converter->map.overhead, reader.process.runtime_ns);
+    weigher_fini(&converter->weigher);
+    companion_reader_fini(&reader);
+    return done;
+}
+
+static bool convert_images(struct converter *converter)
+{
     /* Find the parents of OpenMP regions in a pass of its own: a worker may come before the thread
        whose stacks show the parent.  */
     struct symtab *symbols = &converter->map.symbols;
-    while (symbols->orphans && companion_next_thread(reader, &thread, &error))
-        fragments_learn(symbols, PLACE_EXECUTABLE, &thread);
-    if (error.cause)
+    if (symbols->orphans && !visit_all_threads(converter, learn_fragments, symbols))
         return false;
-    companion_rewind_threads(reader);
     converter->tails.reader.program = (struct program){.context = &converter->map,
                                                        .find = gnu_map_symbol,
                                                        .file = executable_file,
                                                        .import = unread_import};
-    while (companion_next_thread(reader, &thread, &error)) {
-        tail_calls_begin(&converter->tails, &thread);
-        if (!convert_time(converter, &thread) || !convert_calls(converter, &thread))
+    const struct companion_image *images = (const struct companion_image *)converter->images.data;
+    for (size_t i = 0; i < converter->images.size / sizeof *images; i++)
+        if (!convert_image(converter, images[i]))
             return false;
-    }
-    charge(converter, converter->map.outside, converter->weigher.unseen_ns);
-    charge(converter, converter->map.overhead, reader->process.runtime_ns);
     merge(&converter->time);
     merge(&converter->arcs);
-    return !error.cause && !converter->time.items.failed && !converter->arcs.items.failed;
+    return !converter->time.items.failed && !converter->arcs.items.failed;
 }
 
 /* GNU gprof sums a bin in 32 bits, so months of CPU time are written at a lower rate.  */
@@ -352,11 +426,12 @@ bool companion_to_gmon(struct buffer *gmon, const struct to_gmon_input *input)
     struct converter converter = {.bin_size = 0};
     struct companion_reader reader;
     struct parse_error error;
-    bool done = companion_reader_init(&reader, image, &error) &&
-                weigher_init(&converter.weigher, image, &error);
+    bool done = companion_reader_init(&reader, image, &error);
     if (done) {
         shape_histogram(&converter, &reader);
-        done = map_executable(&converter, &reader, input) && convert_threads(&converter, &reader);
+        choose_images(&converter, &reader, input);
+        done = !converter.images.failed && map_executable(&converter, input) &&
+               convert_images(&converter);
     }
     if (done) {
         struct gmon_writer writer = {gmon, input->pointer_size, input->big_endian};
@@ -366,7 +441,7 @@ bool companion_to_gmon(struct buffer *gmon, const struct to_gmon_input *input)
         put_arcs(&writer, &converter.arcs.items);
     }
     companion_reader_fini(&reader);
-    weigher_fini(&converter.weigher);
+    buffer_fini(&converter.images);
     gnu_map_fini(&converter.map);
     call_list_fini(&converter.calls);
     tail_calls_fini(&converter.tails);

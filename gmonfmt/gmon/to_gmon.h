@@ -3,12 +3,14 @@
 #ifndef GMONFMT_GMON_TO_GMON_H
 #define GMONFMT_GMON_TO_GMON_H
 
-#include "gmonfmt/base/buffer.h"
+#include "gmonfmt/companion/companion.h"
 
 struct to_gmon_input {
     /* A companion image, finished or lacking only companion_finish.  */
     const uint8_t *image;
     size_t image_size;
+    /* Finished images, back to back.  Those of the same executable and clock are added in.  */
+    struct companion_image others;
     /* The executable's file.  If it is missing or stripped, addresses are written as recorded.  */
     const uint8_t *executable;
     size_t executable_size;

@@ -65,7 +65,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     tally_fini(&tally);
 }
 
-/* Peers with one start routine form a team.  Processes have none, so they are all one team.  */
+/* Peers with one program and one start routine form a team.  Processes have no start routine.  */
 struct teams {
     struct string_set starts;
     const char *openmp_start; /* that of the OpenMP library's workers, or NULL */
@@ -83,7 +83,10 @@ static uint32_t team_of(struct teams *teams, const struct peer *peer)
     const char *start = peer->part->start;
     if (is_main_thread(peer))
         start = peer->in_openmp && teams->openmp_start ? teams->openmp_start : "main";
-    return string_set_add(&teams->starts, start);
+    char *key = xformat("%lu %s", (unsigned long)peer->part->program, start);
+    uint32_t team = string_set_add(&teams->starts, key);
+    free(key);
+    return team;
 }
 
 /* A spread in the making.  */

@@ -1,6 +1,7 @@
 #include "reporter/analysis/changes.h"
 
 #include "reporter/analysis/visit.h"
+#include "reporter/util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,18 +13,31 @@ struct sum {
 };
 
 struct matcher {
-    struct string_set names;
-    struct sum *sums; /* one for each name */
+    bool by_program;
+    struct string_set names; /* of functions and of programs */
+    struct map index;        /* by those two */
+    struct sum *sums;
     size_t count;
     struct cost selected[AGES];
 };
 
-static struct sum *sum_for(struct matcher *matcher, const char *name)
+static struct sum *sum_for(struct matcher *matcher, const struct profile *profile,
+                           uint32_t function)
 {
-    uint32_t number = string_set_add(&matcher->names, name);
-    if (number == matcher->count)
-        APPEND(matcher->sums, matcher->count)->change.name = name;
-    return &matcher->sums[number];
+    const char *name = profile->functions[function].name;
+    const struct object *object =
+        matcher->by_program ? profile_program_of(profile, function) : NULL;
+    /* An old build may have been put aside under another name since it ran.  */
+    const char *program =
+        object ? text_base_name(object->ran_as ? object->ran_as : object->path) : "";
+    uint32_t first = string_set_add(&matcher->names, name);
+    uint32_t *number = map_at(&matcher->index, first, string_set_add(&matcher->names, program));
+    if (!*number) {
+        APPEND(matcher->sums, matcher->count)->change =
+            (struct change){.name = name, .program = program};
+        *number = (uint32_t)matcher->count;
+    }
+    return &matcher->sums[*number - 1];
 }
 
 /* The rows' totals would count twice a function that is inlined into itself.  */
@@ -34,7 +48,7 @@ static void add_totals(struct matcher *matcher, const struct side *side, enum ag
     for (struct visit visit = visit_start(tree); visit_next(&visit);) {
         if (!side->selected[visit.node->function])
             continue;
-        struct sum *sum = sum_for(matcher, side->profile->functions[visit.node->function].name);
+        struct sum *sum = sum_for(matcher, side->profile, visit.node->function);
         if (visit_is_outermost(&visit, &seen, (uint64_t)(sum - matcher->sums)))
             cost_add(&sum->total[age], visit.node->total);
     }
@@ -49,7 +63,7 @@ static void add_side(struct matcher *matcher, const struct side *side, enum age 
         const struct row *row = &tally.rows[i];
         if (!side->selected[row->function])
             continue;
-        struct sum *sum = sum_for(matcher, side->profile->functions[row->function].name);
+        struct sum *sum = sum_for(matcher, side->profile, row->function);
         sum->change.present[age] = true;
         sum->change.calls[age] += row->calls;
         cost_add(&sum->self[age], row->self);
@@ -107,12 +121,14 @@ static int by_size(const void *left, const void *right)
     order = order ? order : COMPARE(calls_size(b), calls_size(a));
     order = order ? order : COMPARE(measure_size(&b->self), measure_size(&a->self));
     order = order ? order : COMPARE(measure_size(&b->total), measure_size(&a->total));
-    return order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->program, b->program);
 }
 
 void changes_init(struct changes *changes, const struct side sides[AGES])
 {
-    struct matcher matcher = {0};
+    struct matcher matcher = {.by_program = sides[OLD].profile->program_count > 1 ||
+                                            sides[NEW].profile->program_count > 1};
     for (enum age age = OLD; age < AGES; age++)
         if (sides[age].part)
             add_side(&matcher, &sides[age], age);
@@ -126,6 +142,7 @@ void changes_init(struct changes *changes, const struct side sides[AGES])
     }
     array_sort(changes->items, changes->count, sizeof *changes->items, by_size);
     free(matcher.sums);
+    map_fini(&matcher.index);
     string_set_fini(&matcher.names);
 }
 

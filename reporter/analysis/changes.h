@@ -21,9 +21,11 @@ struct measure {
     double error; /* the standard error of the difference */
 };
 
-/* All the functions of one name, inlined or not, count as one.  */
+/* All the functions of one name, inlined or not, count as one, unless they are in different
+   programs.  */
 struct change {
     const char *name;
+    const char *program; /* "" in a library, or if each side has only one */
     bool present[AGES];
     uint64_t calls[AGES];
     struct measure self, total;

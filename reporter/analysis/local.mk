@@ -2,6 +2,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/balance.c reporter/analysis/balance.h \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
+	reporter/analysis/programs.c reporter/analysis/programs.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/tally_graph.c reporter/analysis/tally_graph.h \
 	reporter/analysis/tally_sum.c reporter/analysis/tally_sum.h \

@@ -175,8 +175,7 @@ static const char *colour_of(const struct profile *profile, const struct node *n
     const double idle_share = 0.05;
     if (node->function < FUNCTION_FIRST_REAL || activity->is_service)
         return "other";
-    const struct object *object = &profile->objects[profile->functions[node->function].object];
-    bool is_library = strcmp(object->path, profile->executable) != 0;
+    bool is_library = !profile_program_of(profile, node->function);
     if ((is_library || activity->wait != WAIT_NONE) &&
         activity->work.running < idle_share * cost_seconds(node->total))
         return "waiting";

@@ -2,6 +2,7 @@
    script; this adds the profile as JSON, which html/model.js reads.  Times are in microseconds, and
    each long table is one flat array.  */
 #include "reporter/analysis/balance.h"
+#include "reporter/analysis/programs.h"
 #include "reporter/export/excerpts.h"
 #include "reporter/export/export.h"
 #include "reporter/export/label.h"
@@ -229,17 +230,25 @@ static void put_profile(struct page *page, const struct report *report)
 {
     const struct profile *profile = page->profile;
     table_writer_open_json(report, &profile->notes);
+    fprintf(page->out, "\"runs\":%zu,\"execs\":%zu,", profile->run_count, profile->exec_count);
     fprintf(page->out, "\"hasStacks\":%d,\"samples\":%" PRIu64 ",\"whole\":", profile->has_stacks,
             profile->whole.cost.samples);
     open_scope(page, &profile->whole);
     putc('}', page->out);
 
     open_array(page, "teams");
-    bool by_process = profile->process_count > 1;
-    if (by_process)
+    if (profile->program_count > 1) {
+        struct programs programs;
+        const struct part *whole = &profile->whole;
+        programs_init(&programs, profile, &whole, 1);
+        put_team(page, "programs", programs.parts, programs.count);
+        programs_fini(&programs);
+    }
+    if (profile->process_count > 1)
         put_team(page, profile->processes[0].rank >= 0 ? "ranks" : "processes", profile->processes,
                  profile->process_count);
-    if (profile->thread_count > 1)
+    /* With one thread in each process, this would repeat the processes.  */
+    if (profile->thread_count > (report->options->per_thread ? 1 : profile->process_count))
         put_team(page, "threads", profile->threads, profile->thread_count);
     close_array(page);
 
@@ -250,7 +259,8 @@ static void put_profile(struct page *page, const struct report *report)
     close_array(page);
     open_array(page, "libraries");
     for (size_t i = 0; i < profile->object_count; i++)
-        text_put_json(next_item(page), i == OBJECT_EXECUTABLE ? "" : profile->objects[i].name);
+        text_put_json(next_item(page),
+                      profile->objects[i].is_program ? "" : profile->objects[i].name);
     close_array(page);
     fputs(",\n\"files\":", page->out);
     excerpts_put_json(&page->excerpts, page->out, report->options);

@@ -176,6 +176,9 @@ static void put_parts(struct json *json, const struct report *report, bool threa
             put_count(json, "tid", part->tid);
             put_text(json, "name", part->name);
             put_text(json, "start", part->start);
+        } else {
+            put_text(json, "executable", part->executable);
+            put_count(json, "parent_pid", part->origin.parent_pid);
         }
         if (part->rank >= 0)
             put_count(json, "rank", (uint64_t)part->rank);
@@ -216,7 +219,8 @@ int export_json(const struct report *report)
     put_count(&json, "cut_samples", profile->cut_samples);
     put_count(&json, "inferred_samples", profile->inferred_samples);
     put_count(&json, "searched_samples", profile->searched_samples);
-    put_count(&json, "process_count", profile->process_count);
+    put_count(&json, "process_count", profile_distinct_processes(profile));
+    put_count(&json, "run_count", profile->run_count);
     put_part(&json, report, &profile->whole);
     if (report->options->per_process)
         put_parts(&json, report, false);

@@ -35,8 +35,8 @@ char *label_within(const struct profile *profile, uint32_t function, unsigned wi
     if (profile->options->full_names || named->name[0] == '<' || strlen(named->name) <= width)
         return view_label(profile, function);
     char *name = demangle_shorten(named->name, width);
-    char *label = xformat("%s%s", strstr(name, "::") ? drop_scopes(name, width) : name,
-                          named->is_inline ? " (inline)" : "");
+    char *label =
+        view_decorate(profile, function, strstr(name, "::") ? drop_scopes(name, width) : name);
     free(name);
     return label;
 }

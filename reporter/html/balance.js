@@ -1,4 +1,4 @@
-// A bar for each thread or process: its work, the selected function's part of that, and its waits.
+// A bar for each thread, process or program: its work, the selected function's part of that, and its waits.
 // Below them, the calls in which they wait longest.
 
 const PEERS_IN_SIGHT = 8; // of more than this, the busiest come first
@@ -68,6 +68,8 @@ class Balance {
     let text = "Select a function that works, to compare its time.";
     if (spread?.count === 1) {
       text = `Only ${spread.slowest.name} runs the selected function.`;
+    } else if (spread && this.team.noun === "programs") {
+      text = `${spread.slowest.name} spends the most in the selected function: ${formatTime(spread.greatest)}.`;
     } else if (spread) {
       const { least, mean, greatest, slowest, withinError } = spread;
       text = `Least ${formatTime(least)}, mean ${formatTime(mean)}, greatest ${formatTime(greatest)}.\n` +

@@ -2,11 +2,18 @@
 
 function showSummary() {
   const clock = profile.clock === "wall" ? "wall-clock time" : "CPU time";
-  const teams = profile.teams.map((team) => ` in ${formatCount(team.scopes.length)} ${team.noun}`);
+  const teams = profile.teams.map(({ noun, scopes }) => {
+    // Exec begins a new scope, but no new process or thread.
+    const count = scopes.length - (noun === "programs" ? 0 : profile.execs);
+    return count > 1 ? ` in ${formatCount(count)} ${noun}` : "";
+  });
   const facts = [
     `${formatTime(profile.whole.time)} of ${clock}${teams.reverse().join("")}`,
     counted(profile.samples, "sample"),
   ];
+  if (profile.runs > 1) {
+    facts.push(`${profile.runs} runs are added up`);
+  }
   if (!profile.hasStacks) {
     facts.push("no stacks: totals are estimated from call counts");
   }

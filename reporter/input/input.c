@@ -65,9 +65,27 @@ static bool read_stream(struct input *input)
     return true;
 }
 
+static struct {
+    const char *path;
+    struct mapped file, companion;
+} provided;
+
+void input_provide(const char *path, const struct buffer *gmon, const struct buffer *companion)
+{
+    provided.path = path;
+    provided.file = (struct mapped){gmon->data, gmon->size, time(NULL)};
+    provided.companion = (struct mapped){companion->data, companion->size, time(NULL)};
+}
+
+static bool is_provided(const struct input *input)
+{
+    return provided.path && strcmp(input->path, provided.path) == 0;
+}
+
 static bool read_file(struct input *input)
 {
-    const char *cause = mapped_init(&input->file, input->path);
+    input->file = provided.file;
+    const char *cause = is_provided(input) ? NULL : mapped_init(&input->file, input->path);
     input->data = input->file.data;
     input->size = input->file.size;
     return !cause || diag_fail("%s: %s", input->path, cause);
@@ -96,8 +114,10 @@ bool input_init(struct input *input, const char *path)
 
 void input_fini(struct input *input)
 {
-    mapped_fini(&input->file);
-    mapped_fini(&input->companion);
+    if (input->file.data != provided.file.data) {
+        mapped_fini(&input->file);
+        mapped_fini(&input->companion);
+    }
     free(input->companion_path);
 }
 
@@ -113,6 +133,10 @@ static bool open_companion(struct input *input)
     if (!input->file.data)
         return false;
     input->companion_path = input_companion_path(input->path);
+    if (is_provided(input)) {
+        input->companion = provided.companion;
+        return true;
+    }
     struct stat status;
     if (stat(input->companion_path, &status) != 0)
         return false;
@@ -134,12 +158,18 @@ bool input_next_image(struct input *input, struct companion_image *image)
 
     struct parse_error error;
     enum companion_match match =
-        companion_select(image, file + offset, size - offset,
-                         input->is_companion ? NULL : input->data, input->size, &error);
-    if (match == COMPANION_MATCHES)
+        companion_select(image, file + offset, size - offset, NULL, 0, &error);
+    /* To check every image against gmon.out itself would read that file once for each.  */
+    if (match == COMPANION_MATCHES && !input->is_companion &&
+        !(offset && companion_same_gmon(*image, input->last)))
+        match =
+            companion_select(image, file + offset, size - offset, input->data, input->size, &error);
+    if (match == COMPANION_MATCHES) {
         input->companion_offset = (size_t)(image->data - file) + image->size;
-    else if (!offset || match != COMPANION_STALE)
+        input->last = *image;
+    } else if (!offset || match != COMPANION_STALE) {
         input->objection = objections[match];
+    }
     return match == COMPANION_MATCHES;
 }
 

@@ -23,6 +23,7 @@ struct input {
     /* The rest is private.  */
     struct mapped file, companion;
     size_t companion_offset;
+    struct companion_image last; /* the image before that offset */
 };
 
 /* Open the profile at PATH.  "-" and pipes are read once and kept, so they too can be opened again.
@@ -30,8 +31,12 @@ struct input {
 bool input_init(struct input *input, const char *path);
 void input_fini(struct input *input);
 
-/* The next companion image that belongs to INPUT: a run leaves one, and -s one for each process.
-   It lasts until input_fini.  */
+/* From now on the profile at PATH and its companion are these bytes, whatever becomes of the files.
+   All three must outlive every input.  */
+void input_provide(const char *path, const struct buffer *gmon, const struct buffer *companion);
+
+/* The next companion image that belongs to INPUT: there is one for each process in it, and for each
+   program that the process ran.  It lasts until input_fini.  */
 bool input_next_image(struct input *input, struct companion_image *image);
 
 /* Whether FORMAT, the argument of -O, allows LAYOUT.  */

@@ -12,6 +12,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* Is NAME gmon.out, followed by any number of .PID, .rRANK and .execN?  */
+static bool is_default_name(const char *name)
+{
+    if (strncmp(name, DEFAULT_PROFILE, strlen(DEFAULT_PROFILE)) != 0)
+        return false;
+    for (name += strlen(DEFAULT_PROFILE); *name == '.';) {
+        name++;
+        name += strncmp(name, "exec", strlen("exec")) == 0 ? strlen("exec") : *name == 'r';
+        size_t digits = strspn(name, "0123456789");
+        if (!digits)
+            return false;
+        name += digits;
+    }
+    return !*name;
+}
+
 /* A damaged profile must be reported rather than passed over, so its usual name is enough.  */
 static bool is_profile(const char *path)
 {
@@ -19,14 +35,9 @@ static bool is_profile(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    const char *name = text_base_name(path);
     bool result = !mapped_init(&file, path) && gmon_has_magic(file.data, file.size);
-    if (strncmp(name, "gmon.out", strlen("gmon.out")) == 0) {
-        const char *suffix = name + strlen("gmon.out");
-        result |= !suffix[strspn(suffix, ".r0123456789")];
-    }
     mapped_fini(&file);
-    return result;
+    return result || is_default_name(text_base_name(path));
 }
 
 /* Hidden files are unfinished, and a sum would count its parts twice.  */
@@ -90,6 +101,18 @@ bool input_list_init(struct input_list *list, const struct words *paths)
     return ok;
 }
 
+void input_list_init_default(struct input_list *list)
+{
+    *list = (struct input_list){0};
+    glob_t found;
+    size_t count = glob(DEFAULT_PROFILE "*", GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++)
+        if (is_default_name(found.gl_pathv[i]))
+            APPEND(list->items, list->count)->path = xstrdup(found.gl_pathv[i]);
+    globfree(&found);
+    array_sort(list->items, list->count, sizeof *list->items, by_version);
+}
+
 void input_list_fini(struct input_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -100,7 +123,12 @@ void input_list_fini(struct input_list *list)
 /* How many files are called PATH, a dot, MARK and a number.  */
 static size_t count_numbered(const char *path, const char *mark)
 {
-    char *pattern = xformat("%s.%s[0-9]*", path, mark);
+    char *escaped = xcalloc(strlen(path) + 1, 2), *end = escaped;
+    for (; *path; *end++ = *path++)
+        if (strchr("*?[\\", *path))
+            *end++ = '\\';
+    char *pattern = xformat("%s.%s[0-9]*", escaped, mark);
+    free(escaped);
     glob_t found;
     size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
     globfree(&found);
@@ -120,11 +148,15 @@ bool input_exists(const char *path, const char *executable)
         return true;
 
     size_t ranks = count_numbered(path, "r"), count = ranks ? ranks : input_count_children(path);
-    if (count)
-        return diag_fail("%s: no such file, but %s left %zu beside it; to merge those, type: "
-                         "mtgprof %s %s.%s*",
-                         path, ranks ? "ranks" : "processes", count, executable, path,
-                         ranks ? "r" : "");
+    if (count) {
+        char *program = text_shell_path(executable), *stem = text_shell_path(path);
+        diag("%s: no such file, but %s left %zu beside it; to merge those, type: " PROGRAM_NAME
+             " %s %s.%s*",
+             path, ranks ? "ranks" : "processes", count, program, stem, ranks ? "r" : "");
+        free(program);
+        free(stem);
+        return false;
+    }
     return diag_fail("%s: %s; build with -pg -lmcountmt and run the program, or use mtgprof --run",
                      path, strerror(ENOENT));
 }

@@ -19,6 +19,10 @@ struct input_list {
 bool input_list_init(struct input_list *list, const struct words *paths);
 void input_list_fini(struct input_list *list);
 
+/* The files of the current directory that have a name which the runtime gives by default, with
+   gmon.out first.  End with input_list_fini.  */
+void input_list_init_default(struct input_list *list);
+
 /* False after a message if there is no PATH.  Where ranks or children left profiles in its place,
    the message gives the command that reads those.  */
 bool input_exists(const char *path, const char *executable);

@@ -2,11 +2,14 @@
 #include "reporter/load/loader.h"
 #include "reporter/util/diag.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+enum {
+    FEW_FILES = 16
+};
 
 struct progress {
     double due; /* when to show it next */
@@ -58,6 +61,7 @@ static bool load_inputs(struct loader *loader, const struct input_list *list)
     size_t stranger_count = 0;
     for (size_t i = 0; i < list->count && result != LOAD_FAILED; i++) {
         show_progress(&progress, i, list->count);
+        loader->file = i;
         result = load_input(loader, &list->items[i]);
         if (result == LOAD_OTHER_PROGRAM && !stranger_count++)
             stranger = list->items[i].path;
@@ -74,70 +78,6 @@ static bool load_inputs(struct loader *loader, const struct input_list *list)
                      "such as %s",
                      profile->executable, stranger_count, stranger);
     return true;
-}
-
-static int by_rank(const void *left, const void *right)
-{
-    const struct part *a = left, *b = right;
-    int order = COMPARE(a->rank, b->rank);
-    return order ? order : COMPARE(a->process, b->process);
-}
-
-/* Thread IDs rise from the process's own, and wrap around.  */
-static int by_creation(const void *left, const void *right)
-{
-    const struct part *a = left, *b = right;
-    int order = COMPARE(a->process, b->process);
-    if (!order)
-        order = COMPARE(!a->tid, !b->tid);
-    return order ? order : COMPARE(a->tid - a->pid, b->tid - b->pid);
-}
-
-static const char *keep_label(struct profile *profile, char *label)
-{
-    const char *kept = string_set_keep(&profile->strings, label);
-    free(label);
-    return kept;
-}
-
-static char *process_label(const struct profile *profile, size_t index)
-{
-    const struct part *process = &profile->processes[index];
-    if (process->rank < 0)
-        return xformat("pid %" PRIu32, process->pid);
-    if ((index > 0 && process[-1].rank == process->rank) ||
-        (index + 1 < profile->process_count && process[1].rank == process->rank))
-        return xformat("rank %" PRId32 " (pid %" PRIu32 ")", process->rank, process->pid);
-    return xformat("rank %" PRId32, process->rank);
-}
-
-static char *thread_label(const struct profile *profile, const struct part *thread)
-{
-    const char *owner = profile->process_count > 1 ? profile->processes[thread->process].label : "";
-    const char *of = *owner ? " of " : "";
-    if (!thread->tid)
-        return xformat("%" PRIu64 " threads %s%s%s", thread->thread_count, thread->name, of, owner);
-    return xformat("%s (%" PRIu32 ")%s%s", thread->name, thread->tid, of, owner);
-}
-
-static void arrange_parts(struct profile *profile)
-{
-    array_sort(profile->processes, profile->process_count, sizeof *profile->processes, by_rank);
-    uint32_t *moved_to = xcalloc(profile->process_count, sizeof *moved_to);
-    for (uint32_t i = 0; i < profile->process_count; i++) {
-        struct part *process = &profile->processes[i];
-        moved_to[process->process] = i;
-        process->process = i;
-        if (!process->label)
-            process->label = keep_label(profile, process_label(profile, i));
-    }
-    for (size_t i = 0; i < profile->thread_count; i++) {
-        struct part *thread = &profile->threads[i];
-        thread->process = moved_to[thread->process];
-        thread->label = keep_label(profile, thread_label(profile, thread));
-    }
-    free(moved_to);
-    array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);
 }
 
 /* With -l, FILE:LINE may name any line of code.  Other tables take that for the line's function. */
@@ -200,10 +140,40 @@ static bool finish(struct loader *loader)
     for (size_t i = 0; i < profile->whole.record.call_count; i++)
         profile->has_calls |= profile->whole.record.calls[i].count > 0;
     record_seal(&profile->whole.record);
-    arrange_parts(profile);
+    loader_arrange_parts(profile);
     match_symspecs(loader);
     loader_add_notes(loader);
     return true;
+}
+
+/* Load LIST, or if that is NULL the files and directories that PATHS name.  */
+static bool load_list(struct profile *profile, const struct input_list *list,
+                      const struct words *paths, unsigned flags)
+{
+    const struct options *options = profile->options;
+    profile->by_lines = flags & LOAD_LINES || options->specs->need_lines;
+    struct input_list named = {0};
+    struct loader loader = {.profile = profile,
+                            .flags = flags,
+                            .files = list ? list : &named,
+                            .resolver = {.profile = profile}};
+    loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
+    bool ok = modules_init(&loader.modules, profile) && (list || input_list_init(&named, paths));
+    /* One file may yet turn out to be the sum of several processes.  And a run of a few files may
+       be one threaded program and its helpers.  */
+    size_t most_with_threads = list ? FEW_FILES : 1;
+    if (flags & LOAD_PEERS)
+        loader.flags |=
+            LOAD_PROCESSES | (loader.files->count > most_with_threads ? 0 : LOAD_THREADS);
+    ok = ok && load_inputs(&loader, loader.files) && finish(&loader);
+
+    input_list_fini(&named);
+    wanted_runs_fini(&loader.wanted_runs);
+    free(loader.picks_met);
+    map_fini(&loader.holders);
+    resolver_fini(&loader.resolver);
+    modules_fini(&loader.modules);
+    return ok;
 }
 
 bool profile_load(struct profile *profile, const char *executable, const struct words *paths,
@@ -211,20 +181,31 @@ bool profile_load(struct profile *profile, const char *executable, const struct 
 {
     profile_init(profile, executable);
     profile->options = options;
-    profile->by_lines = flags & LOAD_LINES || options->specs->need_lines;
-    struct loader loader = {.profile = profile, .flags = flags, .resolver = {.profile = profile}};
-    loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
-    struct input_list list = {0};
-    bool ok = modules_init(&loader.modules, profile) && input_list_init(&list, paths);
-    /* One file may yet turn out to be the sum of several processes.  */
-    if (flags & LOAD_PEERS)
-        loader.flags |= list.count > 1 ? LOAD_PROCESSES : LOAD_PROCESSES | LOAD_THREADS;
-    ok = ok && load_inputs(&loader, &list) && finish(&loader);
+    profile->path = paths->items[0];
+    return load_list(profile, NULL, paths, flags);
+}
 
-    input_list_fini(&list);
-    free(loader.picks_met);
-    map_fini(&loader.holders);
-    resolver_fini(&loader.resolver);
-    modules_fini(&loader.modules);
+bool profile_load_newest(struct profile *profile, const struct options *options, unsigned flags)
+{
+    struct newest_run newest;
+    newest_run_init(&newest, options->executable, options->names_executable);
+    bool takes_its_own = !options->names_executable && newest.executable && !newest.has_wanted;
+    profile_init(profile, takes_its_own ? newest.executable : options->executable);
+    profile->options = options;
+    profile->path = string_set_keep(&profile->strings, newest.files.items[0].path);
+    if (newest.lacks_first)
+        profile_note(profile, DEFAULT_PROFILE
+                     ": not from the newest run, whose first process is "
+                     "therefore missing; that may still be running, or have been killed");
+    if (newest.doubtful_count)
+        profile_note(profile,
+                     "profiles left out because no sound companion says which run wrote them: %zu, "
+                     "such as %s",
+                     newest.doubtful_count, newest.doubtful);
+    /* A missing executable is the likelier mistake, and has a message of its own.  */
+    bool ok = (access(profile->executable, F_OK) != 0 ||
+               input_exists(profile->path, profile->executable)) &&
+              load_list(profile, &newest.files, NULL, flags);
+    newest_run_fini(&newest);
     return ok;
 }

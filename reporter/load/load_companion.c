@@ -11,30 +11,57 @@
 
 static const char remedy[] = "run the program again";
 
+/* Whether to load a process that ran OBJECT, which is not the executable that was named.  It is
+   loaded if another process of its RUN ran that one.  */
+static enum load_result admit_other(struct loader *loader, const struct companion_object *object,
+                                    uint64_t run, const char *path, bool excusable)
+{
+    const struct profile *profile = loader->profile;
+    if (run && !loader->surveyed) {
+        loader->surveyed = true;
+        if (!wanted_runs_init(&loader->wanted_runs, loader->files, profile->executable))
+            return LOAD_FAILED;
+    }
+    /* -s adds up gmon.out files, which hold the addresses of one executable each.  */
+    if (map_get(&loader->wanted_runs.runs, run, profile->options->sum ? 1 + loader->file : 0))
+        return LOAD_DONE;
+    if (excusable)
+        return LOAD_OTHER_PROGRAM;
+    diag("%s: rebuilt, or not the program that wrote %s: %s; run it again, or name the "
+         "build that ran as %s",
+         profile->executable, path, build_mismatch(&loader_executable(loader)->file.elf, object),
+         loader->wanted_runs.namesake ? loader->wanted_runs.namesake : object->path);
+    return LOAD_FAILED;
+}
+
 static enum load_result map_objects(struct run *run, struct companion_reader *reader,
                                     const char *path, bool excusable)
 {
     struct loader *loader = run->loader;
+    struct profile *profile = loader->profile;
     struct companion_object object;
     struct parse_error error;
     *map_at(&run->objects, PLACE_EXECUTABLE, 0) = OBJECT_EXECUTABLE;
     while (companion_next_object(reader, &object, &error)) {
         if (object.number > run->last_object)
             run->last_object = object.number;
-        if (object.number != PLACE_EXECUTABLE) {
-            *map_at(&run->objects, object.number, 0) =
-                modules_add(&loader->modules, &object)->object;
+        bool is_program = object.number == PLACE_EXECUTABLE;
+        bool is_named = is_program && modules_is_named(&loader->modules, &object);
+        enum load_result result =
+            is_program && !is_named
+                ? admit_other(loader, &object, reader->process.run, path, excusable)
+                : LOAD_DONE;
+        if (result != LOAD_DONE)
+            return result;
+        uint32_t index =
+            is_named ? OBJECT_EXECUTABLE : modules_add(&loader->modules, &object)->object;
+        *map_at(&run->objects, object.number, 0) = index;
+        if (!is_program)
             continue;
-        }
-        const char *mismatch = module_mismatch(loader_executable(loader), &object);
-        if (mismatch && excusable)
-            return LOAD_OTHER_PROGRAM;
-        if (mismatch) {
-            diag("%s: rebuilt, or not the program that wrote %s: %s; run it again, or name the "
-                 "build that ran as %s",
-                 loader->profile->executable, path, mismatch, object.path);
-            return LOAD_FAILED;
-        }
+        run->executable = string_set_keep(&profile->strings, object.path);
+        profile->objects[index].is_program = true;
+        if (!profile->objects[index].ran_as)
+            profile->objects[index].ran_as = run->executable;
     }
     return !error.cause || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
 }
@@ -95,6 +122,7 @@ static void add_thread(struct run *run, struct part *process, const struct compa
                         .tid = thread->tid,
                         .rank = process->rank,
                         .process = process->process,
+                        .program = process->program,
                         .thread_count = thread->threads,
                         .cpu_seconds = seconds_of(thread->cpu_ns),
                         .elapsed_seconds = seconds_of(thread->elapsed_ns)};
@@ -175,6 +203,12 @@ static bool add_process(struct run *run, const struct companion_process *facts,
     struct part *process = loader_begin_process(loader);
     run->is_rank = facts->rank >= 0 && facts->job_size != 1;
     process->pid = facts->pid;
+    process->program = map_get(&run->objects, PLACE_EXECUTABLE, 0);
+    process->executable = run->executable;
+    process->origin = (struct origin){.run = facts->run,
+                                      .start_ns = facts->start_ns,
+                                      .birth = facts->birth,
+                                      .parent_pid = facts->parent_pid};
     process->rank = facts->rank < 0 ? -1 : facts->rank;
     process->host = string_set_keep(&profile->strings, facts->host);
     process->elapsed_seconds = seconds_of(facts->elapsed_ns);
@@ -198,7 +232,7 @@ static bool add_process(struct run *run, const struct companion_process *facts,
 enum load_result load_companion(struct loader *loader, const char *path,
                                 struct companion_image image, bool excusable)
 {
-    struct run run = {.loader = loader, .image = image};
+    struct run run = {.loader = loader, .image = image, .executable = loader->profile->executable};
     struct companion_reader reader;
     struct parse_error error;
     enum load_result result = LOAD_FAILED;

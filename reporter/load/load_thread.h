@@ -11,6 +11,7 @@ struct run {
     struct loader *loader;
     struct map objects; /* from a number in a place to the profile's object */
     uint32_t last_object;
+    const char *executable; /* by the path that it recorded */
     struct companion_image image;
     struct call_list calls;
     bool is_rank;                          /* of a job that has others */

@@ -8,6 +8,8 @@ struct part *loader_begin_process(struct loader *loader)
                              .host = "",
                              .start = "",
                              .rank = -1,
+                             .program = OBJECT_EXECUTABLE,
+                             .executable = profile->executable,
                              .process = (uint32_t)profile->process_count - 1};
     return process;
 }

@@ -5,6 +5,7 @@
 #include "reporter/input/input.h"
 #include "reporter/load/load.h"
 #include "reporter/load/resolve.h"
+#include "reporter/load/runs.h"
 #include "reporter/model/record.h"
 
 enum lock_step_cause {
@@ -26,6 +27,10 @@ struct lock_step_findings {
 struct loader {
     struct profile *profile;
     unsigned flags; /* load_flags, with LOAD_PEERS settled */
+    const struct input_list *files;
+    size_t file;                    /* the index of the one being read */
+    bool surveyed;                  /* the next member is filled in, as it is on first need */
+    struct wanted_runs wanted_runs; /* whose other programs belong in the profile */
     struct modules modules;
     struct resolver resolver;
     struct map holders; /* by an OpenMP region's function: the location that a stack began it at */
@@ -47,6 +52,9 @@ enum load_result {
 enum load_result load_companion(struct loader *loader, const char *path,
                                 struct companion_image image, bool excusable);
 bool load_gmon(struct loader *loader, const struct input *input);
+
+/* Context: all is loaded.  */
+void loader_arrange_parts(struct profile *profile);
 
 /* Context: all is loaded, and the processes are in order of rank.  */
 void loader_add_notes(const struct loader *loader);

@@ -1,4 +1,5 @@
 reporter_libreporter_a_SOURCES += \
+	reporter/load/arrange.c \
 	reporter/load/notes.c \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
@@ -11,6 +12,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/pointers.c reporter/load/pointers.h \
 	reporter/load/program.c reporter/load/program.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
+	reporter/load/runs.c reporter/load/runs.h \
 	reporter/load/splice.c reporter/load/splice.h
 
 EXTRA_DIST += reporter/load/README

@@ -22,8 +22,11 @@ static struct module *add_module(struct modules *modules, const char *path, cons
 {
     struct profile *profile = modules->profile;
     path = string_set_keep(&profile->strings, path);
-    *APPEND(profile->objects, profile->object_count) = (struct object){
-        text_base_name(path), path, copy_of(build_id, build_id_size), build_id_size};
+    *APPEND(profile->objects, profile->object_count) =
+        (struct object){.name = text_base_name(path),
+                        .path = path,
+                        .build_id = copy_of(build_id, build_id_size),
+                        .build_id_size = build_id_size};
     struct module *module = xcalloc(1, sizeof *module);
     module->object = (uint32_t)modules->count;
     *APPEND(modules->items, modules->count) = module;
@@ -63,9 +66,8 @@ static bool has_bounds(const struct elf_file *elf, uint64_t low, uint64_t high)
     return lowest == low && highest == high;
 }
 
-const char *module_mismatch(const struct module *module, const struct companion_object *object)
+const char *build_mismatch(const struct elf_file *elf, const struct companion_object *object)
 {
-    const struct elf_file *elf = &module->file.elf;
     if (!object->build_id_size) {
         if (object->low != object->high && !has_bounds(elf, object->low, object->high))
             return "its code has another size";
@@ -179,7 +181,7 @@ static void read_symbols(struct modules *modules, struct module *module, const c
         take_listing(module);
     else if (!symtab_init(&module->symtab, elf, module->debug.elf.data ? &module->debug.elf : NULL))
         out_of_memory();
-    if (module->object == OBJECT_EXECUTABLE) {
+    if (modules->profile->objects[module->object].is_program) {
         drop_symbols(&module->symtab, options);
         link_fragments(module);
     }
@@ -214,6 +216,7 @@ bool modules_init(struct modules *modules, struct profile *profile)
     size_t size = 0;
     const uint8_t *build_id = elf_build_id(&file.elf, &size);
     struct module *module = add_module(modules, profile->executable, build_id, build_id ? size : 0);
+    profile->objects[OBJECT_EXECUTABLE].is_program = true;
     module->file = file;
     module->opened = true;
     if (file.elf.type != ET_EXEC && file.elf.type != ET_DYN)
@@ -247,17 +250,35 @@ void modules_fini(struct modules *modules)
     }
     free(modules->items);
     string_set_fini(&modules->keys);
+    string_set_fini(&modules->builds);
+    map_fini(&modules->named_builds);
 }
 
-struct module *modules_add(struct modules *modules, const struct companion_object *object)
+/* The number of OBJECT's build in SET, to which it is added if it is new.  */
+static uint32_t build_number(struct string_set *set, const struct companion_object *object)
 {
     char *hex = text_hex(object->build_id, object->build_id_size);
     char *key = xformat("%s %llx %llx %s", hex, (unsigned long long)object->high,
                         (unsigned long long)object->digest, object->path);
-    uint32_t number = string_set_add(&modules->keys, key);
+    uint32_t number = string_set_add(set, key);
     free(key);
     free(hex);
+    return number;
+}
 
+/* To compare may take a digest of the whole file, so it is done once for each build.  */
+bool modules_is_named(struct modules *modules, const struct companion_object *object)
+{
+    size_t known = modules->builds.count;
+    uint32_t number = build_number(&modules->builds, object);
+    if (number == known && !build_mismatch(&modules->items[OBJECT_EXECUTABLE]->file.elf, object))
+        *map_at(&modules->named_builds, number, 0) = true;
+    return map_get(&modules->named_builds, number, 0);
+}
+
+struct module *modules_add(struct modules *modules, const struct companion_object *object)
+{
+    uint32_t number = build_number(&modules->keys, object);
     struct module *module =
         number < modules->count
             ? modules->items[number]
@@ -282,7 +303,7 @@ static const char *try_file(struct module *module, const struct object *object, 
                                             .high = module->high,
                                             .digest = module->digest};
     const char *cause = mapped_elf_init(&module->file, path);
-    if (!cause && (cause = module_mismatch(module, &wanted)))
+    if (!cause && (cause = build_mismatch(&module->file.elf, &wanted)))
         mapped_elf_fini(&module->file);
     return cause;
 }
@@ -335,7 +356,7 @@ static void open_library(struct modules *modules, struct module *module)
         seek_library(modules, module);
     if (module->file.elf.data)
         read_symbols(modules, module, object->path);
-    else
+    else if (!object->is_program)
         profile_note(modules->profile,
                      "%s, so its functions are shown as one, <%s>; put the library that ran "
                      "beside the executable, or under --sysroot=DIR",

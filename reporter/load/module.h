@@ -13,6 +13,7 @@ struct module {
     uint64_t low, high; /* link-time bounds of its code in the run */
     uint64_t digest;    /* of the build that ran, or 0 */
     bool opened;
+    const char *lack; /* why the first place to look had no file that would do, or NULL */
 
     /* Once opened; empty if its file is gone or has changed.  */
     struct mapped_elf file;
@@ -30,9 +31,8 @@ struct module {
     struct buffer references; /* for nesting.c: which functions refer to which */
 
     /* The rest is private.  */
-    bool sought;      /* its file was looked for */
-    const char *lack; /* why the first place to look had none that would do */
-    bool linked;      /* its symbols have been through fragments_link */
+    bool sought; /* its file was looked for */
+    bool linked; /* its symbols have been through fragments_link */
     struct mapped_elf debug;
     struct symbol_listing listing;
     uint8_t *image;
@@ -43,7 +43,9 @@ struct modules {
     struct profile *profile;
     struct module **items; /* by object */
     size_t count;
-    struct string_set keys; /* likewise */
+    struct string_set keys;   /* likewise */
+    struct string_set builds; /* the executables that processes ran */
+    struct map named_builds;  /* by number among those: whether it is the profile's executable */
 };
 
 /* Open the profile's executable.  False after a message.  Either way, end with modules_fini, which
@@ -51,22 +53,26 @@ struct modules {
 bool modules_init(struct modules *modules, struct profile *profile);
 void modules_fini(struct modules *modules);
 
-/* The module for a library of some run.  Runs that used the same build of it share one.  */
+/* Whether OBJECT is the build that the profile's executable is.  */
+bool modules_is_named(struct modules *modules, const struct companion_object *object);
+
+/* The module for a library or another program.  Processes that used the same build of it share
+   one.  */
 struct module *modules_add(struct modules *modules, const struct companion_object *object);
 
 /* Map the file of MODULE if it is at hand, with no note and without reading its symbols.  False
    too for the vDSO and the preloaded runtime.  */
 bool module_has_file(struct modules *modules, struct module *module);
 
-/* MODULE, opened.  A library that cannot be used earns a note.  */
+/* MODULE, opened.  A library that cannot be used earns a note; a program is left with a LACK.  */
 struct module *module_open(struct modules *modules, struct module *module);
 
 /* The symbol of an open MODULE that holds ADDRESS, or NULL.  If that is a fragment, it knows its
    parent, and HAS_ORPHANS is set from then on.  */
 const struct symbol *module_find(struct module *module, uint64_t address);
 
-/* How MODULE's file differs from the OBJECT that ran, or NULL if it is the same.  */
-const char *module_mismatch(const struct module *module, const struct companion_object *object);
+/* How ELF differs from the OBJECT that ran, or NULL if it is the same.  */
+const char *build_mismatch(const struct elf_file *elf, const struct companion_object *object);
 
 /* The address of any symbol called NAME, or 0.  */
 uint64_t module_address_of(const struct module *module, const char *name);

@@ -3,6 +3,7 @@
 #include "reporter/load/lock_step.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -10,7 +11,8 @@ enum {
     NOTABLE_CUT_SHARE = 10,
     /* A virtual machine's stall also leaves a gap between samples, so a little is no news.  */
     NOTABLE_GAP_SHARE = 20,
-    NOTABLE_GAP_MS = 100
+    NOTABLE_GAP_MS = 100,
+    NOTABLE_STRIPPED_SHARE = 10
 };
 
 static void note_losses(const struct loader *loader)
@@ -35,11 +37,51 @@ static void note_losses(const struct loader *loader)
                      "%zu of %zu profiles have no companion, so callers' shares are estimates and "
                      "only the others have threads",
                      loader->plain_count, profile->process_count);
-    if (loader_executable(loader)->symtab.source != SYMTAB_FULL)
+}
+
+/* Self seconds in each object's code that has no symbol; to be freed.  */
+static double *unnamed_seconds(const struct profile *profile)
+{
+    const struct record *record = &profile->whole.record;
+    double *seconds = xcalloc(profile->object_count, sizeof *seconds);
+    for (size_t i = 0; i < record->frame_count; i++) {
+        const struct record_frame *frame = &record->frames[i];
+        const struct function *it =
+            &profile->functions[profile->locations[frame->location].function];
+        if (it->is_unnamed)
+            seconds[it->object] += cost_seconds(frame->self);
+    }
+    return seconds;
+}
+
+/* A job runs many of the system's stripped programs, so only those that cost much are told of.  */
+static void note_programs(const struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    double *seconds = unnamed_seconds(profile);
+    size_t lacking = 0, costliest = 0;
+    for (size_t i = 0; i < profile->object_count; i++) {
+        const struct object *object = &profile->objects[i];
+        const struct module *module = loader->modules.items[i];
+        if (!object->is_program || !module->opened)
+            continue;
+        if (module->lack && (!lacking++ || seconds[i] > seconds[costliest]))
+            costliest = i;
+        if (!module->lack && module->symtab.source != SYMTAB_FULL &&
+            (profile->program_count == 1 ||
+             seconds[i] > cost_seconds(profile->whole.cost) / NOTABLE_STRIPPED_SHARE))
+            profile_note(profile,
+                         "%s: no symbols, as it was stripped, so its code is shown as <%s>; name "
+                         "the unstripped build",
+                         object->path, object->name);
+    }
+    if (lacking)
         profile_note(profile,
-                     "%s: no symbols, as it was stripped, so its code is shown as <%s>; name the "
-                     "unstripped build",
-                     profile->executable, profile->objects[OBJECT_EXECUTABLE].name);
+                     "%s, so its functions are shown as one, <%s>; programs that are gone or have "
+                     "changed since they ran: %zu",
+                     loader->modules.items[costliest]->lack, profile->objects[costliest].name,
+                     lacking);
+    free(seconds);
 }
 
 static void note_job(const struct loader *loader)
@@ -102,6 +144,7 @@ void loader_add_notes(const struct loader *loader)
     struct profile *profile = loader->profile;
     lock_step_note(loader);
     note_losses(loader);
+    note_programs(loader);
     note_job(loader);
     note_gaps(profile);
     note_short_threads(profile);

@@ -140,7 +140,7 @@ static uint32_t location_at(struct resolver *resolver, uint32_t function, const 
         *location = (uint32_t)profile->location_count;
         *APPEND(profile->locations, profile->location_count) =
             (struct location){function, line, file};
-        profile->has_lines |= profile->functions[function].object == OBJECT_EXECUTABLE;
+        profile->has_lines |= profile_program_of(profile, function) != NULL;
     }
     return *location;
 }

@@ -39,16 +39,19 @@ static inline void cost_add(struct cost *sum, struct cost cost)
     sum->samples += cost.samples;
 }
 
+/* A program or a library.  */
 struct object {
-    const char *name; /* the path's last part, such as "libc.so.6" */
-    const char *path; /* where it was read, or would have been */
+    const char *name;   /* the path's last part, such as "libc.so.6", unless programs share that */
+    const char *path;   /* where it was read, or would have been */
+    bool is_program;    /* the executable of some process */
+    const char *ran_as; /* a program's path as its first process recorded it, or NULL */
     const uint8_t *build_id;
     size_t build_id_size;
 };
 
 enum {
     OBJECT_NONE,
-    OBJECT_EXECUTABLE
+    OBJECT_EXECUTABLE /* the program that the user named */
 };
 
 /* The first entries of a profile's FUNCTIONS stand for what is no function.  */
@@ -100,7 +103,17 @@ enum sampler_bit {
     SAMPLER_TICK = 2
 };
 
-/* A thread, a process, or everything.  */
+/* A process's place in its run.  All zeros if its profile does not record that.  */
+struct origin {
+    uint64_t run;
+    uint64_t start_ns, birth; /* as in struct companion_process */
+    uint32_t parent_pid;
+    uint32_t parent;   /* 1 + an index into PROCESSES; 0 if the parent is not among them */
+    uint32_t depth;    /* the number of its ancestors there */
+    bool ends_in_exec; /* a later part is of the same process */
+};
+
+/* A thread, a process, or everything.  A process has a part for each program that it ran.  */
 struct part {
     const char *label; /* for people: "w0 (1234)", "rank 2", "pid 77", "all" */
     const char *name;  /* a thread's name; "" for others */
@@ -110,21 +123,25 @@ struct part {
     uint32_t tid;          /* 0 unless it is a single thread */
     int32_t rank;          /* -1 if none */
     uint32_t process;      /* a thread's or process's index into PROCESSES */
+    uint32_t program;      /* likewise into OBJECTS */
     uint64_t thread_count; /* the runtime may fold many ended threads into one */
     struct cost cost;      /* everything measured, overhead and unsampled time included */
     double cpu_seconds;    /* by its own clock */
     double elapsed_seconds;
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
     unsigned samplers;         /* enum sampler_bit */
+    const char *executable;    /* a process's, by the path that it recorded */
+    struct origin origin;      /* a process's */
     struct record record;      /* a process's is empty without LOAD_PROCESSES */
 };
 
 struct profile {
-    const char *executable;
-    bool has_stacks; /* from companions; else from plain gmon.out files, with no threads */
-    bool has_calls;  /* any call was counted */
-    bool by_lines;   /* it was loaded with LOAD_LINES */
-    bool has_lines;  /* some location in the executable has a file */
+    const char *executable; /* as the user named it */
+    const char *path;       /* the first profile or directory, for messages */
+    bool has_stacks;        /* from companions; else from plain gmon.out files, with no threads */
+    bool has_calls;         /* any call was counted */
+    bool by_lines;          /* it was loaded with LOAD_LINES */
+    bool has_lines;         /* some location in a program has a file */
     enum companion_clock clock;
     double period_seconds;     /* between samples, nominally */
     unsigned bin_bytes;        /* how finely a sample is placed: 1 with stacks */
@@ -146,6 +163,10 @@ struct profile {
     struct part whole;      /* with --thread, only the threads picked */
     struct part *processes; /* by rank, then in the order read */
     size_t process_count;
+    size_t exec_count;    /* how many of those parts follow an exec */
+    size_t program_count; /* of the objects */
+    size_t run_count;     /* the profiles that record no run count as one */
+    size_t host_count;    /* in the profiles that record their run */
     struct part *threads; /* with LOAD_THREADS: by process, then in order of creation */
     size_t thread_count;
 
@@ -161,6 +182,20 @@ void profile_init(struct profile *profile, const char *executable);
 void profile_fini(struct profile *profile);
 
 void profile_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* How many processes there were: exec makes no new one.  */
+static inline size_t profile_distinct_processes(const struct profile *profile)
+{
+    return profile->process_count - profile->exec_count;
+}
+
+/* The program that holds FUNCTION, or NULL if it is in a library or in nothing.  */
+static inline const struct object *profile_program_of(const struct profile *profile,
+                                                      uint32_t function)
+{
+    const struct object *object = &profile->objects[profile->functions[function].object];
+    return object->is_program ? object : NULL;
+}
 
 /* The line on which FUNCTION is defined.  */
 struct location profile_definition(const struct profile *profile, uint32_t function);

@@ -23,12 +23,13 @@ const struct option_entry option_table[] = {
     OPTION(0, "callers", "FUNCTION", WORDS, callers, "who calls it, and at what cost"),
     OPTION('l', "line", NULL, FLAG, lines, "time of each source line"),
     OPTION('A', "annotated-source", "[SPEC]", ASK, annotated, "source with time and calls"),
-    OPTION(0, "by", "KIND", GROUPING, by, "samples by object, file, function or line"),
+    OPTION(0, "by", "KIND", GROUPING, by, "time by program, object, file, function or line"),
 
     GROUP("Who holds the others up?"),
     OPTION(0, "per-thread", NULL, FLAG, per_thread, "a report for each thread"),
     OPTION(0, "thread", "ID|NAME", WORDS, threads, "only these threads; NAME may hold * and ?"),
-    OPTION(0, "per-process", NULL, FLAG, per_process, "ranks or processes side by side"),
+    OPTION(0, "per-process", NULL, FLAG, per_process,
+           "the tree of processes, and a report for each"),
     OPTION(0, "imbalance", NULL, FLAG, imbalance, "what even balance would save"),
 
     GROUP("Did my change help?"),

@@ -72,8 +72,8 @@ static bool apply_choice(const struct parser *parser, const char *text)
                               "speedscope");
         options->format = (enum format)(FORMAT_TEXT + choice);
     } else if (parser->entry->action == ACTION_GROUPING) {
-        choice = parse_choice(parser, text, "object, file, function, line");
-        options->by = (enum grouping)(BY_OBJECT + choice);
+        choice = parse_choice(parser, text, "program, object, file, function, line");
+        options->by = (enum grouping)(BY_PROGRAM + choice);
     } else {
         choice = parse_choice(parser, text ? text : "auto",
                               "none, auto, gnu-v3, java, gnat, dlang, rust");
@@ -289,8 +289,10 @@ static void complete(struct options *options, const struct words *operands)
     options->executable = operands->count ? operands->items[0] : "a.out";
     for (size_t i = 1; i < operands->count; i++)
         add_word(&options->profiles, operands->items[i]);
+    options->names_executable = operands->count > 0;
+    options->names_profiles = operands->count > 1;
     if (!options->profiles.count)
-        add_word(&options->profiles, "gmon.out");
+        add_word(&options->profiles, DEFAULT_PROFILE);
     options->per_thread |= options->threads.count > 0;
     for (size_t i = 0; i < options->callers.count; i++)
         options->specs->need_lines |= symspec_needs_lines(options->callers.items[i]);

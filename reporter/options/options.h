@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define DEFAULT_PROFILE "gmon.out"
+
 struct words {
     const char **items;
     size_t count;
@@ -34,6 +36,7 @@ enum format {
 
 enum grouping {
     BY_NOTHING,
+    BY_PROGRAM,
     BY_OBJECT,
     BY_FILE,
     BY_FUNCTION,
@@ -44,6 +47,7 @@ enum grouping {
 struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *executable; /* a.out unless given */
     struct words profiles;  /* as typed; gmon.out unless given */
+    bool names_executable, names_profiles;
 
     /* GNU gprof's options.  */
     struct listing flat;       /* -p -P */

@@ -112,6 +112,24 @@ void text_put_json(FILE *out, const char *text)
     putc('"', out);
 }
 
+char *text_shell_path(const char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:%";
+    const char *start = *path == '-' || *path == '@' ? "./" : "";
+    if (*path && !path[strspn(path, plain)])
+        return xformat("%s%s", start, path);
+    char *inside = xcalloc(strlen(path) + 1, strlen("'\\''")), *end = inside;
+    for (; *path; path++) {
+        if (*path == '\'')
+            end = stpcpy(end, "'\\'");
+        *end++ = *path;
+    }
+    char *word = xformat("'%s%s'", start, inside);
+    free(inside);
+    return word;
+}
+
 const char *text_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

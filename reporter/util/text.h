@@ -27,6 +27,9 @@ void text_put_markup(FILE *out, const char *text);
    Stray bytes become U+FFFD.  */
 void text_put_json(FILE *out, const char *text);
 
+/* PATH as one word of a shell command, which no program takes for an option; to be freed.  */
+char *text_shell_path(const char *path);
+
 /* What follows the last slash of PATH.  */
 const char *text_base_name(const char *path);
 

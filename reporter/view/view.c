@@ -10,12 +10,6 @@ enum {
     TERMINAL_NAME_WIDTH = 60
 };
 
-char *view_label(const struct profile *profile, uint32_t function)
-{
-    const struct function *it = &profile->functions[function];
-    return it->is_inline ? xformat("%s (inline)", it->name) : xstrdup(it->name);
-}
-
 /* Replace *TEXT by itself with ADDITION, which is freed, in parentheses.  */
 static void append(char **text, char *addition)
 {
@@ -23,6 +17,23 @@ static void append(char **text, char *addition)
     free(*text);
     free(addition);
     *text = longer;
+}
+
+char *view_decorate(const struct profile *profile, uint32_t function, const char *name)
+{
+    const struct function *it = &profile->functions[function];
+    const struct object *program = profile_program_of(profile, function);
+    char *label = xstrdup(name);
+    if (it->is_inline)
+        append(&label, xstrdup("inline"));
+    if (program && profile->program_count > 1 && !it->is_unnamed)
+        append(&label, xstrdup(program->name));
+    return label;
+}
+
+char *view_label(const struct profile *profile, uint32_t function)
+{
+    return view_decorate(profile, function, profile->functions[function].name);
 }
 
 char *view_shorten(const struct report *report, const char *name)
@@ -44,7 +55,9 @@ char *view_name(const struct report *report, uint32_t function)
 {
     const struct function *it = &report->profile->functions[function];
     char *name = view_short_label(report, function);
-    if (it->object > OBJECT_EXECUTABLE && !it->is_unnamed)
+    uint32_t first_shown =
+        report->profile->program_count > 1 ? OBJECT_EXECUTABLE : OBJECT_EXECUTABLE + 1;
+    if (it->object >= first_shown && !it->is_unnamed)
         append(&name, xstrdup(report->profile->objects[it->object].name));
     if (report->options->inline_file_names && it->file)
         append(&name, xformat("%s:%" PRIu32, view_file(report, it->file), it->line));

@@ -33,6 +33,10 @@ void view_tree(const struct report *report, const struct tally *tally);    /* TA
 bool view_callers(const struct report *report, const struct tally *tally); /* TALLY_WHOLE */
 bool view_source(const struct report *report, const struct tally *tally);  /* -A; TALLY_WHOLE */
 
+/* --by=program, for the sum of COUNT PARTS, of which TALLY is the TALLY_UNCUT.  */
+void view_by_program(const struct report *report, const struct tally *tally,
+                     const struct part *const *parts, size_t count);
+
 /* The sections in gprof's layout: the flat profile and call graph if asked for here, and what -C,
    -r and -R ask for.  TALLY_GRAPH.  */
 bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph);
@@ -49,14 +53,18 @@ bool view_is_split(const struct report *report);
 /* A function's NAME, shortened on a terminal unless --full-names; to be freed.  */
 char *view_shorten(const struct report *report, const char *name);
 
-/* FUNCTION's name with " (inline)" where due, to be freed.  It is still the user's text.  */
+/* NAME, which stands for FUNCTION, with " (inline)" where due, and with its program if there are
+   several; to be freed.  It is still the user's text.  */
+char *view_decorate(const struct profile *profile, uint32_t function, const char *name);
+
+/* The same for FUNCTION's whole name.  */
 char *view_label(const struct profile *profile, uint32_t function);
 
-/* The same, shortened on a terminal.  */
+/* The same without the program, and shortened on a terminal.  */
 char *view_short_label(const struct report *report, uint32_t function);
 
-/* The same as the text report shows it: safe to print, with its object if that is a library, and
-   its file and line under --inline-file-names.  */
+/* The same as the text report shows it: safe to print, with its object unless that is the only
+   program, and its file and line under --inline-file-names.  */
 char *view_name(const struct report *report, uint32_t function);
 
 /* FILE as the text report shows it: without its directory, unless -L.  Still the user's text.  */

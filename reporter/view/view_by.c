@@ -1,6 +1,8 @@
-/* --by: self time by object, file, function or line, in the columns of OProfile's opreport.  */
+/* --by: self time by program, object, file, function or line, in the columns of OProfile's
+   opreport.  */
 #include "reporter/view/view.h"
 
+#include "reporter/analysis/programs.h"
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
@@ -101,7 +103,8 @@ static char *symbol_text(const struct report *report, uint32_t function)
 
 static void put_groups(const struct groups *groups, const struct tally *tally)
 {
-    static const char *const titles[] = {[BY_OBJECT] = "Samples by object:",
+    static const char *const titles[] = {[BY_PROGRAM] = "Samples by program:",
+                                         [BY_OBJECT] = "Samples by object:",
                                          [BY_FILE] = "Samples by file:",
                                          [BY_FUNCTION] = "Samples by function:",
                                          [BY_LINE] = "Samples by line:"};
@@ -109,7 +112,7 @@ static void put_groups(const struct groups *groups, const struct tally *tally)
     enum grouping by = report->options->by;
     view_heading(report, titles[by]);
     fputs("  samples  cum. samples       %  cum. %   seconds", report->out);
-    put_names(groups, by == BY_OBJECT ? NULL : "line info", "object",
+    put_names(groups, by <= BY_OBJECT ? NULL : "line info", by == BY_PROGRAM ? "program" : "object",
               by >= BY_FUNCTION ? "symbol" : NULL);
 
     struct cost sum = {0};
@@ -129,6 +132,22 @@ static void put_groups(const struct groups *groups, const struct tally *tally)
     }
 }
 
+static void put_and_free(struct groups *groups, const struct tally *tally)
+{
+    array_sort(groups->items, groups->count, sizeof *groups->items, by_cost);
+    put_groups(groups, tally);
+    view_explain(groups->report,
+                 "Percentages are of seconds.  A sample weighs the time since its thread's\n"
+                 "last one, so they can differ a little from shares of the samples.");
+
+    for (size_t i = 0; i < groups->count; i++) {
+        free(groups->items[i].place);
+        free(groups->items[i].object);
+    }
+    free(groups->items);
+    map_fini(&groups->index);
+}
+
 void view_by(const struct report *report, const struct tally *tally)
 {
     const struct profile *profile = report->profile;
@@ -143,16 +162,26 @@ void view_by(const struct report *report, const struct tally *tally)
             add(&groups, profile_definition(profile, row->function), row->self);
         }
     }
-    array_sort(groups.items, groups.count, sizeof *groups.items, by_cost);
-    put_groups(&groups, tally);
-    view_explain(report,
-                 "Percentages are of seconds.  A sample weighs the time since its thread's\n"
-                 "last one, so they can differ a little from shares of the samples.");
+    put_and_free(&groups, tally);
+}
 
-    for (size_t i = 0; i < groups.count; i++) {
-        free(groups.items[i].place);
-        free(groups.items[i].object);
+void view_by_program(const struct report *report, const struct tally *tally,
+                     const struct part *const *parts, size_t count)
+{
+    struct groups groups = {.report = report};
+    struct programs programs;
+    programs_init(&programs, report->profile, parts, count);
+    for (uint32_t i = 0; i < programs.count; i++) {
+        struct tally own;
+        struct cost cost = {0};
+        tally_init(&own, report->profile, &programs.parts[i], TALLY_UNCUT);
+        for (size_t k = 0; k < own.row_count; k++)
+            cost_add(&cost, own.rows[k].self);
+        tally_fini(&own);
+        if (!cost_is_zero(cost))
+            *APPEND(groups.items, groups.count) = (struct group){
+                .order = i, .cost = cost, .object = text_safe(programs.parts[i].label)};
     }
-    free(groups.items);
-    map_fini(&groups.index);
+    programs_fini(&programs);
+    put_and_free(&groups, tally);
 }

@@ -13,9 +13,10 @@ enum {
     THREAD_NAME_LENGTH = 15
 };
 
+/* "part" and "program" follow where they apply.  */
 static const char *const columns[] = {
-    "name",      "old_self_seconds",  "new_self_seconds",  "self_within_error",  "old_calls",
-    "new_calls", "old_total_seconds", "new_total_seconds", "total_within_error", "part"};
+    "name",      "old_self_seconds",  "new_self_seconds",  "self_within_error", "old_calls",
+    "new_calls", "old_total_seconds", "new_total_seconds", "total_within_error"};
 
 /* A part of the old profile and its counterpart in the new.  Either may be NULL.  */
 struct pair {
@@ -27,10 +28,18 @@ struct view {
     struct side sides[AGES];
     struct pair *pairs;
     size_t pair_count;
+    const char *columns[COUNT_OF(columns) + 2];
     struct table_writer writer;
 };
 
-/* Ids differ from run to run, so the Nth part of some rank and name is paired with the Nth.  */
+static bool has_programs(const struct view *view)
+{
+    return view->sides[OLD].profile->program_count > 1 ||
+           view->sides[NEW].profile->program_count > 1;
+}
+
+/* Ids differ from run to run, so the Nth part of some rank, program and name is paired with the
+   Nth.  */
 static void pair_parts(struct view *view)
 {
     struct string_set names = {0};
@@ -46,10 +55,14 @@ static void pair_parts(struct view *view)
         struct map seen = {0};
         for (size_t i = 0; i < (threads ? profile->thread_count : profile->process_count); i++) {
             /* A thread that nobody named has its executable's name, which may have changed.  */
-            const char *program = text_base_name(profile->executable), *name = parts[i].name;
-            bool unnamed = strncmp(name, program, THREAD_NAME_LENGTH) == 0;
-            uint64_t kind =
-                map_pair((uint32_t)parts[i].rank, string_set_add(&names, unnamed ? "" : name));
+            const struct part *part = &parts[i];
+            const char *file = text_base_name(profile->objects[part->program].path);
+            bool unnamed = strncmp(part->name, file, THREAD_NAME_LENGTH) == 0;
+            const char *program = text_base_name(profile->processes[part->process].executable);
+            char *name =
+                xformat("%s/%s", has_programs(view) ? program : "", unnamed ? "" : part->name);
+            uint64_t kind = map_pair((uint32_t)part->rank, string_set_add(&names, name));
+            free(name);
             uint32_t *place = map_at(&places, kind, ++*map_at(&seen, kind, 0));
             if (!*place)
                 *place = (uint32_t)++view->pair_count;
@@ -96,6 +109,11 @@ static void put_line(const struct report *report, const struct change *change)
     char *name = view_shorten(report, change->name);
     text_put(report->out, name);
     free(name);
+    if (*change->program && *change->name != '<') {
+        fputs(" (", report->out);
+        text_put(report->out, change->program);
+        putc(')', report->out);
+    }
     /* A function with no calls may merely have escaped the samples.  */
     if (change->present[OLD] != change->present[NEW] && (old || new))
         fputs(change->present[OLD] ? " (gone)" : " (new)", report->out);
@@ -133,6 +151,8 @@ static void put_cells(struct view *view, const char *label, const struct change 
     table_writer_flag(writer, measure_is_within_error(&change->total));
     if (view_is_split(view->report))
         table_writer_text(writer, label);
+    if (has_programs(view))
+        table_writer_text(writer, change->program);
 }
 
 static bool is_unchanged(const struct change *change)
@@ -165,13 +185,23 @@ static void put_pair(struct view *view, const struct pair *pair)
     changes_fini(&changes);
 }
 
+static void begin_table(struct view *view)
+{
+    size_t count = COUNT_OF(columns);
+    memcpy(view->columns, columns, sizeof columns);
+    if (view_is_split(view->report))
+        view->columns[count++] = "part";
+    if (has_programs(view))
+        view->columns[count++] = "program";
+    view->writer = table_writer_begin(view->report, view->columns, count);
+}
+
 static void put_pairs(struct view *view)
 {
     const struct report *report = view->report;
     bool text = report->options->format == FORMAT_TEXT;
     if (!text)
-        view->writer =
-            table_writer_begin(report, columns, COUNT_OF(columns) - !view_is_split(report));
+        begin_table(view);
     else
         view_notes(report);
     for (size_t i = 0; i < view->pair_count; i++) {
@@ -234,12 +264,15 @@ static struct string_set gather_notes(struct profile *old, const struct profile 
                           "the executable is missing or moved");
     if (old->has_calls != new->has_calls)
         profile_note(old, "only one of the two has call counts");
-    if (old->process_count != new->process_count)
+    if (old->run_count != new->run_count)
+        profile_note(old, "runs added up on the old side: %zu, and on the new one: %zu",
+                     old->run_count, new->run_count);
+    else if (profile_distinct_processes(old) != profile_distinct_processes(new))
         profile_note(
             old,
             "the old side has %zu processes and the new one %zu; to name a whole job, give "
             "its directory: --diff=DIRECTORY",
-            old->process_count, new->process_count);
+            profile_distinct_processes(old), profile_distinct_processes(new));
     else if (old->has_stacks && old->processes->pid == new->processes->pid &&
              old->whole.elapsed_seconds ==
                  new->whole.elapsed_seconds &&cost_seconds(old->whole.cost) ==

@@ -1,5 +1,6 @@
 /* --imbalance: which thread or process holds the others up, in what, and where the others wait.  */
 #include "reporter/analysis/balance.h"
+#include "reporter/analysis/programs.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/table_writer.h"
@@ -289,7 +290,9 @@ static void survey(struct view *view)
 int view_imbalance(const struct report *report)
 {
     const struct profile *profile = report->profile;
-    bool by_thread = report->options->per_thread || profile->process_count < 2;
+    bool by_thread =
+        report->options->per_thread ||
+        (profile->thread_count ? !programs_have_peers(profile) : profile->process_count < 2);
     if (by_thread && !profile->has_stacks) {
         diag("--imbalance: a gmon.out without its mtgmon.out does not tell threads apart");
         return EXIT_FAILURE;

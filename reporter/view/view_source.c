@@ -134,10 +134,9 @@ static void check_age(const struct file_cost *file, const struct source *source,
 }
 
 /* One warning is enough for a tree that has moved, and few expect the source of a library.  */
-static void add_missing(struct line_costs *missing, const struct file_cost *file, const char *cause,
-                        bool *warned)
+static void add_missing(struct line_costs *missing, const struct file_cost *file, bool is_program,
+                        const char *cause, bool *warned)
 {
-    bool is_program = file->object == OBJECT_EXECUTABLE;
     if (is_program && !*warned) {
         diag("%s: %s", file->name, cause);
         *warned = true;
@@ -169,7 +168,8 @@ bool view_source(const struct report *report, const struct tally *tally)
         struct source source;
         const char *cause = source_init(&source, file->name, options);
         if (cause) {
-            add_missing(&missing, file, cause, &warned);
+            add_missing(&missing, file, report->profile->objects[file->object].is_program, cause,
+                        &warned);
             continue;
         }
         check_age(file, &source, &report->profile->objects[file->object]);

@@ -5,6 +5,7 @@
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char *plural(uint64_t count, const char *ending)
 {
@@ -18,16 +19,52 @@ static void put_title(const struct report *report)
     FILE *out = report->out;
     fprintf(out, "%sProfile of ", view_style(report, STYLE_HEADING));
     text_put(out, profile->executable);
+    if (profile->program_count > 1)
+        fprintf(out, " and %zu other program%s", profile->program_count - 1,
+                plural(profile->program_count - 1, "s"));
     fprintf(out, ": %.2f s of %s", cost_seconds(whole->cost),
             profile->clock == COMPANION_CLOCK_WALL ? "running and waiting" : "CPU time");
     if (profile->has_stacks)
         fprintf(out, " in %" PRIu64 "%s thread%s", whole->thread_count,
                 report->options->threads.count ? " chosen" : "", plural(whole->thread_count, "s"));
-    if (profile->process_count > 1)
-        fprintf(out, " of %zu processes", profile->process_count);
+    if (profile_distinct_processes(profile) > 1)
+        fprintf(out, " of %zu processes", profile_distinct_processes(profile));
     if (profile->has_stacks)
         fprintf(out, ", %.2f s elapsed", whole->elapsed_seconds);
     fprintf(out, "%s\n", view_style(report, STYLE_PLAIN));
+}
+
+/* The few programs that cost the most, if there are several.  */
+static void put_programs(const struct report *report)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    const struct profile *profile = report->profile;
+    double whole = cost_seconds(profile->whole.cost);
+    if (profile->program_count < 2 || whole <= 0)
+        return;
+    double *seconds = xcalloc(profile->object_count, sizeof *seconds);
+    for (size_t i = 0; i < profile->process_count; i++)
+        seconds[profile->processes[i].program] += cost_seconds(profile->processes[i].cost);
+    fputs("Programs:  ", report->out);
+    for (int named = 0;; named++) {
+        size_t most = OBJECT_NONE;
+        for (size_t i = 0; i < profile->object_count; i++)
+            most = seconds[i] > seconds[most] ? i : most;
+        if (most == OBJECT_NONE)
+            break;
+        if (named == MOST_NAMED) {
+            fputs("; --by=program lists the rest", report->out);
+            break;
+        }
+        fputs(named ? ", " : "", report->out);
+        text_put(report->out, profile->objects[most].name);
+        fprintf(report->out, " %.1f%%", view_percent(seconds[most], whole));
+        seconds[most] = 0;
+    }
+    putc('\n', report->out);
+    free(seconds);
 }
 
 static void put_stacks(const struct report *report, uint64_t samples, const char *what)
@@ -100,6 +137,13 @@ void view_summary(const struct report *report)
     const struct profile *profile = report->profile;
     const struct part *whole = &profile->whole;
     put_title(report);
+    if (profile->run_count > 1)
+        fprintf(report->out,
+                "Runs:      %s%zu runs are added up%s; with no profile named, only the newest is "
+                "read\n",
+                view_style(report, STYLE_WARNING), profile->run_count,
+                view_style(report, STYLE_PLAIN));
+    put_programs(report);
     put_samples(report);
     put_share(report, "Waiting:", whole->cost.waiting, "blocked, off the CPU");
     put_share(report, "Overhead:", self_seconds(&whole->record, FUNCTION_OVERHEAD),

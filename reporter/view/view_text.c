@@ -59,7 +59,9 @@ static bool put_sections(const struct report *report, const struct part *const *
 
     if (flat && waited)
         view_waiting(report, begin(&sections, TALLY_UNCUT));
-    if (options->by)
+    if (options->by == BY_PROGRAM)
+        view_by_program(report, begin(&sections, TALLY_UNCUT), parts, count);
+    else if (options->by)
         view_by(report, begin(&sections, TALLY_UNCUT));
     if (flat && options->lines) {
         view_lines(report, begin(&sections, TALLY_UNCUT));
@@ -81,10 +83,8 @@ static void put_group_table(const struct report *report, const struct thread_gro
 {
     putc('\n', report->out);
     view_thread_groups(report, groups);
-    if (report->options->per_process) {
-        putc('\n', report->out);
+    if (report->options->per_process)
         view_side_by_side(report);
-    }
 }
 
 static bool put_groups(const struct report *report)

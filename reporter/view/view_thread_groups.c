@@ -34,17 +34,18 @@ static void put_group(const struct report *report, const struct thread_group *gr
             view_percent(cost_seconds(group->cost), cost_seconds(whole)));
     if (whole.waiting > 0)
         fprintf(out, " %9.2f", group->cost.waiting);
-    fprintf(out, " %9" PRIu64 "  ", group->cost.samples);
+    fprintf(out, " %9" PRIu64 "  %*s", group->cost.samples, 2 * (int)group->depth, "");
 
     bool one_process = report->profile->process_count == 1;
     text_put(out, id && threads && one_process ? part->name : group->label);
-    const char *where = threads ? part->start : part->host;
+    const char *where = threads ? part->start : thread_groups_host(report, part);
     if (id && *where) {
         fputs(threads ? " in " : " on ", out);
         text_put(out, where);
     }
-    putc('\n', out);
-    if (group->count > 1)
+    fputs(id && part->origin.ends_in_exec ? ", until exec\n" : "\n", out);
+    /* Between the lines of a tree of programs, these would hide its shape.  */
+    if (group->count > 1 && (threads || report->profile->program_count == 1))
         put_spread(report, group);
 }
 
@@ -54,11 +55,16 @@ void view_thread_groups(const struct report *report, const struct thread_groups 
     view_heading(report, threads ? "Threads:" : "Processes:");
     fprintf(report->out, "       id   seconds   share%s   samples  name\n",
             report->profile->whole.cost.waiting > 0 ? "   waiting" : "");
-    for (size_t i = 0; i < groups->count; i++)
+    bool is_tree = false;
+    for (size_t i = 0; i < groups->count; i++) {
         put_group(report, &groups->items[i], threads);
+        is_tree |= groups->items[i].depth > 0;
+    }
     if (groups->merged && threads)
         view_explain(report, "Like threads are summed.  --thread=ID or --thread='*' shows them "
                              "one by one.");
+    if (!threads && is_tree)
+        view_explain(report, "A process is indented below its parent, whose seconds leave it out.");
 }
 
 struct column {
@@ -67,7 +73,8 @@ struct column {
     struct tally tally;
 };
 
-/* Fill COLUMNS with all the processes, or else the costliest and the cheapest; return how many.  */
+/* Fill COLUMNS with all the processes, or else the costliest and, where all ran one program, the
+   cheapest; return how many.  */
 static size_t choose_columns(struct column columns[MOST_COLUMNS], const struct profile *profile)
 {
     size_t all = profile->process_count, count = all < MOST_COLUMNS ? all : MOST_COLUMNS;
@@ -76,8 +83,9 @@ static size_t choose_columns(struct column columns[MOST_COLUMNS], const struct p
         parts[i] = &profile->processes[i];
     if (all > count)
         array_sort(parts, all, sizeof *parts, thread_groups_compare_parts);
+    size_t cheapest = profile->program_count > 1 ? 0 : CHEAPEST_COLUMNS;
     for (size_t i = 0; i < count; i++) {
-        columns[i].part = parts[i + CHEAPEST_COLUMNS < count ? i : all - count + i];
+        columns[i].part = parts[i + cheapest < count ? i : all - count + i];
         tally_init(&columns[i].tally, profile, columns[i].part, TALLY_WHOLE);
     }
     free(parts);
@@ -100,11 +108,17 @@ static void put_row(const struct report *report, const struct column *columns, s
 void view_side_by_side(const struct report *report)
 {
     const struct profile *profile = report->profile;
+    /* A few of the many unlike processes of a build or a script would tell nothing.  */
+    if (profile->program_count > 1 && profile->process_count > MOST_COLUMNS &&
+        profile->processes[profile->process_count - 1].rank < 0)
+        return;
+    putc('\n', report->out);
     struct column columns[MOST_COLUMNS];
     size_t count = choose_columns(columns, profile);
-    view_heading(report, count < profile->process_count
-                             ? "Self seconds in the costliest processes and the cheapest:"
-                             : "Self seconds in each process:");
+    view_heading(report, count == profile->process_count ? "Self seconds in each process:"
+                         : profile->program_count > 1
+                             ? "Self seconds in the costliest processes:"
+                             : "Self seconds in the costliest processes and the cheapest:");
     fprintf(report->out, "%*s", COLUMN_WIDTH, "all");
     for (size_t i = 0; i < count; i++) {
         char *label = text_safe(columns[i].part->label);

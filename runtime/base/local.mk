@@ -2,8 +2,10 @@ runtime_files += \
 	runtime/base/diag.c runtime/base/diag.h \
 	runtime/base/filters.c runtime/base/filters.h \
 	runtime/base/hash_table.c runtime/base/hash_table.h \
+	runtime/base/lineage.c runtime/base/lineage.h \
 	runtime/base/lock.c runtime/base/lock.h \
 	runtime/base/path_search.c runtime/base/path_search.h \
+	runtime/base/proc_file.c runtime/base/proc_file.h \
 	runtime/base/real_libc.c runtime/base/real_libc.h \
 	runtime/base/seccomp.c runtime/base/seccomp.h \
 	runtime/base/settings.c runtime/base/settings.h \

@@ -1,9 +1,11 @@
 #include "runtime/base/settings.h"
 
+#include "gmonfmt/companion/spool.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -25,6 +27,11 @@ static const char *variable(const char *name)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
+}
+
+const char *settings_variable(const char *name)
+{
+    return variable(name);
 }
 
 static bool parse_whole(const char *value, uint64_t lowest, uint64_t highest, uint64_t *number)
@@ -112,14 +119,6 @@ static bool parse_dump_signal(const char *value)
     return settings.dump_signal != 0;
 }
 
-static bool parse_run_pid(const char *value)
-{
-    uint64_t pid = 0;
-    if (parse_whole(value, 1, INT32_MAX, &pid))
-        settings.run_pid = (int)pid;
-    return settings.run_pid != 0;
-}
-
 static const struct {
     const char *name;
     bool (*parse)(const char *value);
@@ -133,7 +132,6 @@ static const struct {
     {"MCOUNTMT_PAUSED", parse_paused, "0 or 1"},
     {"MCOUNTMT_FLUSH", parse_flush, "a number of seconds, 0.001 or more"},
     {"MCOUNTMT_DUMP_SIGNAL", parse_dump_signal, "a signal that a program can spare, such as USR2"},
-    {"MCOUNTMT_RUN_PID", parse_run_pid, "a process ID"},
 };
 
 static bool pmix_namespace_starts(const char *start)
@@ -221,6 +219,7 @@ static void find_rank(void)
             size = 0;
         if (settings.rank >= 0 && rank == 0 && size <= 1)
             continue;
+        settings.rank_variable = launcher->rank;
         settings.rank = (int32_t)rank;
         settings.job_size = (uint32_t)size;
         settings.one_of_many = size != 1;
@@ -235,6 +234,16 @@ void settings_reread_prefix(void)
     settings.has_prefix = prefix != NULL;
 }
 
+/* A rank on another host cannot reach the spool, and writes its usual files.  */
+static void find_spool(void)
+{
+    const char *spool = variable(SPOOL_VARIABLE);
+    settings.has_spool = spool && *spool == '/' && strlen(spool) < sizeof settings.pattern &&
+                         (!settings.one_of_many || sys_status(AT_FDCWD, spool).mode);
+    if (settings.has_spool)
+        memcpy(settings.pattern, spool, strlen(spool) + 1);
+}
+
 void settings_init(void)
 {
     settings.secure = getauxval(AT_SECURE) != 0;
@@ -245,6 +254,7 @@ void settings_init(void)
     }
     settings_reread_prefix();
     find_rank();
+    find_spool();
 
     struct utsname system = {0};
     SYS(uname, &system);

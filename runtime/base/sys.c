@@ -68,8 +68,12 @@ void sys_keep_maps_unlocked(void)
 
 void *sys_map(size_t size, int protection, int flags, int fd)
 {
-    if (!keep_unlocked || !(flags & MAP_PRIVATE))
-        return map(size, protection, flags, fd);
+    if (!keep_unlocked || !(flags & MAP_PRIVATE)) {
+        void *whole = map(size, protection, flags, fd);
+        if (whole && keep_unlocked && fd < 0)
+            SYS(munlock, whole, size);
+        return whole;
+    }
     /* A new mapping is locked and counts against the limit.  An unlocked one grows for free.  */
     void *page = map(1, protection, flags, fd);
     void *reserved = page ? NULL : atomic_exchange(&reserve, NULL);

@@ -13,8 +13,6 @@
 enum {
     /* An older file is that of another process with our ID, as is usual in containers.  */
     LONGEST_EXEC_SECONDS = 10,
-    /* Under mtgprof --run, a program that uses less time than this is only a launcher.  */
-    LAUNCHER_CPU_MS = 20,
     MOST_EXECS = 1000
 };
 
@@ -34,9 +32,7 @@ static bool is_worth_keeping(const struct buffer *companion)
         return false;
     struct companion_reader reader;
     bool worth = companion_reader_init(&reader, image, &error) &&
-                 reader.process.pid == (uint32_t)state.pid &&
-                 reader.process.ending == ENDING_EXEC &&
-                 (!settings.run_pid || reader.process.cpu_ns >= LAUNCHER_CPU_MS * NS_PER_MS);
+                 reader.process.pid == (uint32_t)state.pid && reader.process.ending == ENDING_EXEC;
     companion_reader_fini(&reader);
     return worth;
 }

@@ -1,6 +1,7 @@
 #include "runtime/output/files.h"
 
 #include "gmonfmt/companion/companion_wire.h"
+#include "gmonfmt/companion/spool.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
@@ -210,6 +211,16 @@ static void name_temporary(struct text *name, const char *path, const char *befo
     text_add(name, ".tmp");
 }
 
+static long replace_one(const char *path, const char *temporary, const struct buffer *bytes)
+{
+    long error = create_file(temporary, bytes);
+    if (!error)
+        error = sys_rename(temporary, path);
+    if (error)
+        SYS(unlinkat, AT_FDCWD, temporary, 0);
+    return error;
+}
+
 long files_write_pair(const char *path, const struct buffer *gmon, struct buffer *companion)
 {
     struct text companion_path = TEXT_OF_SIZE(PATH_MAX);
@@ -221,6 +232,8 @@ long files_write_pair(const char *path, const struct buffer *gmon, struct buffer
     if (new_gmon.overflowed || new_companion.overflowed)
         return -ENAMETOOLONG;
     long error = check_replaceable(path);
+    if (!error && !gmon->size)
+        return replace_one(path, new_companion.string, companion);
     if (!error)
         error = check_replaceable(companion_path.string);
 
@@ -231,6 +244,16 @@ long files_write_pair(const char *path, const struct buffer *gmon, struct buffer
             return 0;
     }
     return error ? error : -EBUSY;
+}
+
+long files_mark_failure(const char *path, long error)
+{
+    struct text name = TEXT_OF_SIZE(PATH_MAX);
+    text_add(&name, path);
+    text_add(&name, SPOOL_FAILURE_MARK);
+    text_add_number(&name, (uint64_t)-error);
+    long result = SYS(mknodat, AT_FDCWD, name.string, S_IFREG | S_IRUSR, 0);
+    return result == -EEXIST ? 0 : result;
 }
 
 struct buffer files_read_companion(const char *path, int64_t since_seconds)

@@ -120,7 +120,7 @@ static long take_piece(struct keeper *keeper, const struct mailbox_request *requ
         return -EFBIG;
     if (request->offset != keeper->gmon.size + keeper->companion.size ||
         request->offset >= request->total_size || request->gmon_size < keeper->gmon.size ||
-        !request->gmon_size || request->gmon_size >= request->total_size)
+        request->gmon_size >= request->total_size)
         return -EINVAL;
     size_t size = mailbox_piece_size(request);
     size_t missing = request->gmon_size - keeper->gmon.size;

@@ -5,6 +5,7 @@ runtime_files += \
 	runtime/output/executable.c runtime/output/executable.h \
 	runtime/output/file_job.c runtime/output/file_job.h \
 	runtime/output/files.c runtime/output/files.h \
+	runtime/output/handover.c runtime/output/handover.h \
 	runtime/output/keeper.c runtime/output/keeper.h \
 	runtime/output/keeper_process.c runtime/output/keeper_process.h \
 	runtime/output/mailbox.c runtime/output/mailbox.h \

@@ -12,6 +12,7 @@
 #include "runtime/output/executable.h"
 #include "runtime/output/file_job.h"
 #include "runtime/output/files.h"
+#include "runtime/output/handover.h"
 #include "runtime/output/keeper.h"
 #include "runtime/output/paths.h"
 #include "runtime/output/results.h"
@@ -38,15 +39,41 @@ struct attempt {
 static atomic_bool prefers_keeper;
 static bool has_used_usual_path;
 
-static bool build(struct profile *profile, const struct output_request *request)
+/* Returns the executable's file, which the image may need for its digest.  */
+static struct buffer write_image(struct buffer *image, const struct output_request *request)
 {
     struct buffer executable = executable_read();
     objects_digest_executable(executable.data, executable.size);
-    results_write(&profile->companion, request->ending, request->signal);
+    results_write(image, request->ending, request->signal);
+    return executable;
+}
+
+/* For another process to put into a profile.  */
+static bool build_image_alone(struct buffer *image, const struct output_request *request)
+{
+    struct buffer executable = write_image(image, request);
+    buffer_fini(&executable);
+    companion_finish(image, NULL, 0);
+    return !image->failed;
+}
+
+static bool is_for_spool(const struct output_request *request)
+{
+    return settings.has_spool && !request->path;
+}
+
+static bool build(struct profile *profile, const struct output_request *request)
+{
+    if (is_for_spool(request))
+        return build_image_alone(&profile->companion, request);
+    struct buffer executable = write_image(&profile->companion, request);
+    struct companion_image children =
+        request->path ? (struct companion_image){0} : handover_take(request->ending);
     profile->lacks_executable = !executable.data && !settings.raw_gmon;
     struct to_gmon_input input = {
         .image = profile->companion.data,
         .image_size = profile->companion.size,
+        .others = children,
         .executable = executable.data,
         .executable_size = executable.size,
         .pointer_size = sizeof(void *),
@@ -61,6 +88,7 @@ static bool build(struct profile *profile, const struct output_request *request)
     /* Spares a fault for each untouched page of the histogram.  */
     sys_populate(profile->gmon.data, profile->gmon.size, false);
     companion_finish(&profile->companion, profile->gmon.data, profile->gmon.size);
+    companion_append_tied(&profile->companion, children);
     return !profile->companion.failed;
 }
 
@@ -158,6 +186,10 @@ static void mention_outcome(const struct attempt *attempt)
 {
     const char *path = attempt->path.string;
     const char *cause = text_of_error(-attempt->error);
+    /* mtgprof --run does the telling, unless it has finished and removed the spool.  */
+    if (is_for_spool(attempt->request) && (!attempt->error || attempt->error == -ENOENT ||
+                                           files_mark_failure(path, attempt->error) == 0))
+        return;
     if (attempt->elsewhere.length)
         DIAG(path, ": ", cause, "; the profile is in ", attempt->elsewhere.string);
     else if (attempt->error)
@@ -184,6 +216,14 @@ long output_write(const struct output_request *request)
         mention_outcome(&attempt);
     failed_before = attempt.error;
     return error;
+}
+
+bool output_hand_over(const struct output_request *request)
+{
+    struct buffer image = {0};
+    bool done = !settings.has_spool && build_image_alone(&image, request) && handover_give(&image);
+    buffer_fini(&image);
+    return done;
 }
 
 static void start_keeper(void *data)
@@ -246,8 +286,15 @@ void output_init(void)
     keeper_init();
 }
 
+void output_before_fork(void)
+{
+    child_profiles_before_fork();
+    handover_before_fork();
+}
+
 void output_after_fork(void)
 {
     has_used_usual_path = false;
     paths_after_fork();
+    handover_after_fork();
 }

@@ -15,6 +15,10 @@ struct output_request {
 /* Returns 0 or -errno.  Context: the control lock's holder.  */
 long output_write(const struct output_request *request);
 
+/* Give the results to an ancestor in place of writing them (handover.h).  False if it cannot take
+   them.  Context: the control lock's holder.  */
+bool output_hand_over(const struct output_request *request);
+
 /* The program is about to change its user or root directory, so start the keeper (keeper.h).
    Returns whether this call did.  Takes the control lock.  */
 bool output_keep_access(void);
@@ -27,6 +31,9 @@ void output_prefer_keeper(void);
 
 /* Context: start-up.  */
 void output_init(void);
+
+/* Context: any thread, about to fork.  */
+void output_before_fork(void);
 
 /* Context: the child of a fork.  */
 void output_after_fork(void);

@@ -1,5 +1,6 @@
 #include "runtime/output/paths.h"
 
+#include "runtime/base/lineage.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
@@ -39,7 +40,7 @@ static void add_name(struct text *path, const char *pattern, struct process_name
         text_add(path, ".r");
         text_add_number(path, (uint64_t)settings.rank);
     }
-    if (!has_pid && (process.forked || (settings.run_pid && settings.run_pid != process.pid))) {
+    if (!has_pid && (process.forked || (lineage.beside_ancestor && !settings.pattern[0]))) {
         text_add(path, ".");
         text_add_number(path, (uint64_t)process.pid);
     }
@@ -52,7 +53,12 @@ struct process_name paths_own_name(void)
 
 void paths_name(struct text *name, struct process_name process)
 {
-    if (settings.pattern[0]) {
+    if (settings.has_spool) {
+        add_directory(name, settings.pattern);
+        text_add_number(name, (uint64_t)process.pid);
+        text_add(name, ".");
+        text_add_number(name, lineage.start_ns);
+    } else if (settings.pattern[0]) {
         add_name(name, settings.pattern, process);
     } else if (settings.has_prefix) {
         text_add(name, settings.prefix);

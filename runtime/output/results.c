@@ -1,5 +1,6 @@
 #include "runtime/output/results.h"
 
+#include "runtime/base/lineage.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
@@ -77,14 +78,23 @@ static uint64_t process_cpu_ns(void)
     return stopwatch_read(&results.cpu, sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID));
 }
 
-bool results_are_trivial(void)
+static bool are_below(uint64_t call_limit, uint64_t limit_ms)
 {
     collect_calls();
     uint64_t calls = 0;
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         calls += thread_data_count_calls(&thread->data);
-    return calls < TRIVIAL_CALLS && !ended_threads_any() &&
-           process_cpu_ns() < TRIVIAL_CPU_MS * NS_PER_MS;
+    return calls < call_limit && !ended_threads_any() && process_cpu_ns() < limit_ms * NS_PER_MS;
+}
+
+bool results_are_trivial(void)
+{
+    return are_below(TRIVIAL_CALLS, TRIVIAL_CPU_MS);
+}
+
+bool results_are_empty(void)
+{
+    return are_below(1, 1);
 }
 
 static struct companion_process describe_process(enum companion_ending ending, int signal)
@@ -104,10 +114,12 @@ static struct companion_process describe_process(enum companion_ending ending, i
         .runtime_ns = results.runtime_ns,
         .startup_ns = results.startup_ns,
         .elapsed_ns = stopwatch_read(&results.elapsed, sys_clock_ns(CLOCK_MONOTONIC)),
+        .lifetime_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
     };
     for (size_t i = 0; i < LOSS_KINDS; i++)
         process.losses[i] = arch_count_read(&state.losses[i]);
     objects_add_losses(process.losses);
+    lineage_describe(&process);
     return process;
 }
 

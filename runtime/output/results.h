@@ -15,8 +15,11 @@ void results_reset(void);
    objects, and take the digests of those.  */
 void results_collect_calls(void);
 
-/* Whether so little has happened that a child about to exec need leave no profile.  */
+/* Whether so little has happened that a child about to exec need leave no files.  */
 bool results_are_trivial(void);
+
+/* Whether there is no call, and less than a millisecond.  */
+bool results_are_empty(void);
 
 /* Write a companion image, all but companion_finish, into the empty buffer OUT.  */
 void results_write(struct buffer *out, enum companion_ending ending, int signal);

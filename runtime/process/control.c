@@ -15,6 +15,7 @@
 static bool final;   /* the profile was written at an exit, and nothing more is recorded */
 static bool written; /* to the usual path */
 static bool tried_exec;
+static bool handed_over;
 
 static void run(enum lock_manner manner, void (*work)(void *), void *data)
 {
@@ -82,6 +83,19 @@ long control_dump(const char *path, bool unasked)
     return work.error;
 }
 
+/* Starts again from zero, so that nothing counts twice if the exec fails.  A search of PATH fails
+   many times over, and has nothing to add each time.  */
+static bool hand_over(const struct output_request *request)
+{
+    if (handed_over && results_are_empty())
+        return true;
+    if (!output_hand_over(request))
+        return false;
+    reset(NULL);
+    handed_over = true;
+    return true;
+}
+
 static void end(void *data)
 {
     struct output_request *request = data;
@@ -89,9 +103,9 @@ static void end(void *data)
         return;
     if (request->ending != ENDING_SIGNAL)
         settings_reread_prefix();
-    /* A child that was only forked to exec leaves nothing, even if the exec fails.  */
+    /* A child that was only forked to exec leaves no files, even if the exec fails.  */
     tried_exec |= request->ending == ENDING_EXEC;
-    if (!state.forked || written || !tried_exec || !results_are_trivial()) {
+    if (!state.forked || written || !tried_exec || !results_are_trivial() || !hand_over(request)) {
         request->first = !written;
         output_write(request);
         written = true;
@@ -162,7 +176,7 @@ void control_unloaded(uintptr_t leaving)
 
 void control_after_fork(void)
 {
-    written = tried_exec = false;
+    written = tried_exec = handed_over = false;
     hold_after_fork();
     /* The fork may have caught another thread between the epoch and the gate.  */
     counter_switch(state_recording());

@@ -2,13 +2,13 @@
 
 #include "gmonfmt/base/pages.h"
 #include "runtime/base/diag.h"
+#include "runtime/base/lineage.h"
 #include "runtime/base/lock.h"
 #include "runtime/base/seccomp.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
 #include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
-#include "runtime/output/child_profiles.h"
 #include "runtime/output/ended_threads.h"
 #include "runtime/output/output.h"
 #include "runtime/output/results.h"
@@ -68,6 +68,7 @@ static void restart_in_child(void *unused)
     (void)unused;
     int saved_errno = errno;
     counter_acknowledge_fork();
+    lineage_after_fork(state.pid);
     state.pid = (int)SYS(getpid);
     state.forked = true;
     memset(state.losses, 0, sizeof state.losses);
@@ -78,6 +79,7 @@ static void restart_in_child(void *unused)
     output_after_fork();
     control_after_fork();
     thread_list_after_fork();
+    lineage_announce();
     errno = saved_errno;
 }
 
@@ -139,6 +141,7 @@ void lifecycle_begin(bool has_static_tls)
     /* That setting is the way out where a filter kills for a child.  */
     if (!settings.tick_only)
         seccomp_init();
+    lineage_init();
     objects_init();
     if (go_program_lacks_libc()) {
         DIAG("a Go program that does not use libc cannot be profiled; link it with "
@@ -152,10 +155,11 @@ void lifecycle_begin(bool has_static_tls)
     sampler_init(thread_current_sampler);
     state.pid = (int)SYS(getpid);
     fatal_signals_init();
-    pthread_atfork(child_profiles_before_fork, NULL, lifecycle_after_fork);
+    pthread_atfork(output_before_fork, NULL, lifecycle_after_fork);
     counter_watch_for_forks(lifecycle_notice_fork);
     at_quick_exit(lifecycle_end);
     thread_list_init((struct thread_list_observer){helper_count_thread, ended_threads_add});
+    lineage_announce();
     lock_run(LOCK_WAIT, init_results, NULL);
     control_record(!settings.paused);
 }

@@ -121,6 +121,16 @@ class Process:
     losses: tuple = (0,) * 14
 
 
+@dataclass
+class ProcessInRun(Process):
+    """With the fields that release 1.0 leaves out."""
+    job_size: int = 0
+    run: int = 1
+    parent_pid: int = 0
+    start_ns: int = 0
+    birth: int = 0
+
+
 def encode(*values):
     """Numbers, strings and runs of bytes."""
     out = bytearray()
@@ -160,6 +170,9 @@ def record(tag, contents):
 
 def record_of(part, extra=b""):
     """The record for a Process, an Object or a Thread, with EXTRA after its last field."""
+    if isinstance(part, ProcessInRun):
+        *older, job_size, run, parent_pid, start_ns, birth = astuple(part)
+        return record_of(Process(*older), encode(job_size, run, parent_pid, start_ns, birth) + extra)
     if isinstance(part, Process):
         pid, rank, *rest, losses = astuple(part)
         return record(1, encode(pid, rank + 1, *rest, len(losses), *losses) + extra)

@@ -50,7 +50,7 @@ class Mpi(ViewCase):
                          ("rank", RANKS, f"rank {SLOW}", False))
         self.assertSampled(row["greatest_seconds"], work[SLOW])
         self.assertSampled(row["mean_seconds"], sum(work) / RANKS)
-        self.assertIn("mtgprof app gmon.out.r*", self.mtgprof("app", status=1).stderr)
+        self.assertEqual(self.report("app").data, merged.data)
         self.assertRegex(self.mtgprof("--per-process", "app", ".").stdout,
                          "rank 0 +rank 1 +rank 2 +rank 3 +name")
         self.assertEqual(self.json("--imbalance", "--per-thread", "app", *FILES)["over"], "thread")

@@ -34,7 +34,7 @@ class RealFiles(Messages):
         (self.dir / name).write_bytes((self.dir / name).read_bytes()[:-3])
 
     def test_missing(self):
-        self.assertRefused("a.out: No such file.*name the program that ran")
+        self.assertRefused("a.out: No such file.*name the program that ran", "a.out")
         self.assertRefused("absent: No such file.*build with -pg -lmcountmt", "app", "absent")
         (self.dir / "empty").mkdir()
         self.assertRefused("empty: no profile in this directory; name", "app", "empty")
@@ -139,7 +139,7 @@ class MadeUpFiles(Messages, RunCase):
                 "--top=-1": "--top: '-1' is not a whole", "--tree=1": "--tree: takes no",
                 "--threshold=x": "--threshold: 'x' is not a percentage",
                 "--threshold=101": "--threshold: nothing", "--format=xml": "--format: 'xml' is none",
-                "--by=day": "--by: 'day' is none of object", "--gnu --tree": "--gnu cannot be used",
+                "--by=day": "--by: 'day' is none of program, object", "--gnu --tree": "--gnu cannot be used",
                 "--tree --format=json": "--tree is a section", "--run": "--run: the program comes",
                 "--diff-exe=x": "--diff-exe needs --diff", "-O prof": "-O: ",
                 "--prefix-map=x": "--prefix-map: 'x' is not OLD=NEW"}.items():
@@ -196,12 +196,10 @@ class Run(Messages):
         self.assertRefused("./app: left no profile; a static", "--run", "./app", 1, 9)
         self.assertIn("./absent: cannot be run", self.run_report("./absent", status=1).stderr)
 
-    def test_children_are_pointed_to(self):
+    def test_children_are_in_the_report(self):
         self.cc("call_loop.c", "-O2", "-pg", "-pthread")
-        # The loop is long enough for a sample of the script itself.
-        hint = self.run_report("bash", "-c", "./app 1 30000000; for i in {1..6000}; do :; done").stderr
-        words = re.search("type: mtgprof (.*)", hint)[1].split()
-        self.assertEqual(self.report(*words).calls("leaf"), 30_000_000)
+        report = self.report("--run", "bash", "-c", "./app 1 30000000; true")
+        self.assertEqual(report.calls("leaf"), 30_000_000)
 
     def test_signal_ends_in_a_report(self):
         with subprocess.Popen([MTGPROF, "--run", "cat"], cwd=self.dir, text=True,

@@ -68,6 +68,7 @@ class NativeProcesses(Processes):
         self.quietly("spawn")
         self.assertEqual(self.profiles(), PAIR)
         self.check_parent()
+        self.assertCalls({"spin": 1})
 
     def test_flushing_child_waits_for_the_allocator(self):
         self.cc("locked_malloc.c")

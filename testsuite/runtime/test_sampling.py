@@ -78,7 +78,7 @@ class Resources(Scenario):
         self.cc("crowd.c")
         few, many = self.figures("serial", 100), self.figures("serial", 3000)
         self.assertCalls({"visit": 3000, "leaf": 30_000})
-        self.assertEqual(many["end_timers"], 1)
+        self.assertEqual(many["end_timers"], 2)  # the main thread's, and the run's
         self.assertLess(many["end_mappings"], few["end_mappings"] + 20)
         self.assertLess(many["end_kib"] - few["end_kib"], 3000)
 
@@ -87,7 +87,7 @@ class Resources(Scenario):
         self.cc("crowd.c", *PROFILED, "text.s")
         few, many = self.figures("live", 100), self.figures("live", 600)
         self.assertCalls({"visit": 600})
-        self.assertEqual((many["full_timers"], many["end_timers"]), (601, 1))
+        self.assertEqual((many["full_timers"], many["end_timers"]), (602, 2))
         self.assertLess((many["full_kib"] - few["full_kib"]) / 500, 64)
 
 

@@ -213,8 +213,14 @@ static void print_calls(void)
 
 static void write_gmon(unsigned pointer_size, bool big_endian, bool raw)
 {
-    struct to_gmon_input input = {files[0].data, files[0].size, files[1].data, files[1].size,
-                                  pointer_size,  big_endian,    raw,           1};
+    struct to_gmon_input input = {.image = files[0].data,
+                                  .image_size = files[0].size,
+                                  .executable = files[1].data,
+                                  .executable_size = files[1].size,
+                                  .pointer_size = pointer_size,
+                                  .big_endian = big_endian,
+                                  .raw = raw,
+                                  .nonce = 1};
     struct buffer gmon = {0};
     or_refuse(companion_to_gmon(&gmon, &input) || parse_fail(&error, 0, "not converted"));
     FILE *out = fopen("gmon.out", "wb");
