@@ -1,4 +1,5 @@
 gmonfmt_freestanding += \
+	gmonfmt/gmon/file_name.c gmonfmt/gmon/file_name.h \
 	gmonfmt/gmon/gmon.h \
 	gmonfmt/gmon/gmon_wire.h \
 	gmonfmt/gmon/gmon_write.c \

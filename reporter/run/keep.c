@@ -1,6 +1,7 @@
 #include "reporter/run/keep.h"
 
 #include "gmonfmt/companion/digest.h"
+#include "gmonfmt/gmon/file_name.h"
 #include "gmonfmt/gmon/to_gmon.h"
 #include "reporter/input/input.h"
 #include "reporter/util/diag.h"
@@ -88,12 +89,9 @@ bool keep_build(struct buffer *gmon, struct buffer *companion, const struct spoo
                      lead->executable.path);
 }
 
-static bool is_sound_pattern(const char *pattern)
+static void add_piece(void *out, const char *bytes, size_t size)
 {
-    for (const char *at = pattern; at && (at = strchr(at, '%')); at += 2)
-        if (!at[1] || !strchr("prhe%", at[1]))
-            return false;
-    return pattern && *pattern;
+    fwrite(bytes, 1, size, out);
 }
 
 /* By the rules of mcountmt(7); to be freed.  */
@@ -101,27 +99,26 @@ static char *choose_path(const struct spooled *lead)
 {
     const struct companion_process *process = &lead->process;
     const char *pattern = getenv("MCOUNTMT_OUT"), *prefix = getenv("GMON_OUT_PREFIX");
-    if (!is_sound_pattern(pattern) && prefix)
+    bool has_pattern = pattern && *pattern && file_name_is_sound(pattern);
+    if (!has_pattern && prefix)
         return xformat("%s.%" PRIu32, prefix, process->pid);
     char *path = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&path, &size);
     if (!out)
         out_of_memory();
-    bool needs_rank = process->rank >= 0 && process->job_size != 1;
-    for (const char *at = is_sound_pattern(pattern) ? pattern : "gmon.out"; *at; at++) {
-        if (*at != '%' || *++at == '%') {
-            fputc(*at, out);
-        } else if (*at == 'h' || *at == 'e') {
-            fputs(*at == 'h' ? process->host : text_base_name(lead->executable.path), out);
-        } else {
-            uint32_t rank = process->rank < 0 ? 0 : (uint32_t)process->rank;
-            fprintf(out, "%" PRIu32, *at == 'p' ? process->pid : rank);
-            needs_rank = false;
-        }
-    }
-    if (needs_rank)
-        fprintf(out, ".r%" PRId32, process->rank);
+    char *pid = xformat("%" PRIu32, process->pid);
+    char *rank = xformat("%" PRId32, process->rank < 0 ? 0 : process->rank);
+    struct file_name_fields fields = {
+        .pid = pid,
+        .rank = rank,
+        .host = process->host,
+        .executable = text_base_name(lead->executable.path),
+        .needs_rank = process->rank >= 0 && process->job_size != 1,
+    };
+    file_name_expand(has_pattern ? pattern : "gmon.out", &fields, add_piece, out);
+    free(pid);
+    free(rank);
     if (fclose(out) != 0)
         out_of_memory();
     return path;

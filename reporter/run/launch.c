@@ -130,11 +130,12 @@ bool launch_init(struct launch *launch, char **command, const char *spool)
     if (!set_environment(spool))
         return false;
     static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-    sigset_t signals, mask;
+    sigset_t signals;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(awaited); i++)
         sigaddset(&signals, awaited[i]);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
+    sigprocmask(SIG_BLOCK, &signals, &launch->mask);
+    launch->holds_signals = true;
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* A shell that became mtgprof by exec has left us its children, and their time.  */
@@ -143,7 +144,7 @@ bool launch_init(struct launch *launch, char **command, const char *spool)
     double earlier_seconds = seconds_of_children();
     pid_t child = fork();
     if (child == 0)
-        become(command, &mask);
+        become(command, &launch->mask);
     bool ok = child > 0 || diag_fail("%s: cannot be run: %s", command[0], strerror(errno));
     if (ok) {
         launch->pid = (uint32_t)child;
@@ -153,11 +154,12 @@ bool launch_init(struct launch *launch, char **command, const char *spool)
     /* A signal that came as the program ended was meant for it.  */
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
         continue;
-    sigprocmask(SIG_SETMASK, &mask, NULL);
     return ok;
 }
 
 void launch_fini(struct launch *launch)
 {
     watch_fini(&launch->watch);
+    if (launch->holds_signals)
+        sigprocmask(SIG_SETMASK, &launch->mask, NULL);
 }

@@ -44,8 +44,8 @@ bool run_result_init(struct run_result *run, char **command)
         explain_run(&run->notes, &launch, &spool);
         ok = spool.count && make_profile(run, &spool, launch.pid);
     }
-    launch_fini(&launch);
     spool_fini(&spool);
+    launch_fini(&launch);
     return ok;
 }
 

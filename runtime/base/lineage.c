@@ -120,16 +120,22 @@ static uint32_t run_of_launch(int launcher)
     struct text path = TEXT_OF_SIZE(64);
     proc_path(&path, launcher, "cmdline");
     /* MPICH names the launch in no variable, but tells each host's proxy where mpiexec listens.  */
-    if (proc_find(path.string, '\0', "--control-port", &key) || name_launch_by_variables(&key))
+    if (proc_find(path.string, '\0', "--control-port", &key)) {
+        /* A site may fix the port.  A smaller launch must not pass for the rest of a larger.  */
+        text_add(&key, " ");
+        text_add_number(&key, settings.job_size);
+        return run_of_key(key.string);
+    }
+    if (name_launch_by_variables(&key))
         return run_of_key(key.string);
     uint32_t run = announced_run(launcher);
     return run ? run : run_of_process(launcher, proc_stat(launcher).birth);
 }
 
-static uint32_t find_run(int pid)
+static uint32_t find_run(int pid, int parent)
 {
     uint32_t run = 0;
-    int ancestor = lineage.parent_pid;
+    int ancestor = parent;
     for (int depth = 0; ancestor > 0 && depth < MOST_ANCESTORS; depth++) {
         if (settings.one_of_many && !has_our_rank(ancestor))
             break;
@@ -143,12 +149,14 @@ static uint32_t find_run(int pid)
 
 void lineage_init(void)
 {
-    int pid = (int)SYS(getpid);
-    lineage.parent_pid = (int)SYS(getppid);
+    long parent_pid = SYS(getppid);
+    lineage.parent_pid = sys_failed(parent_pid) ? 0 : (int)parent_pid;
     lineage.start_ns = sys_clock_ns(CLOCK_REALTIME);
-    birth = proc_stat(pid).birth;
+    int pid = proc_own_pid();
+    struct proc_stat own = proc_stat(pid);
+    birth = own.birth;
     const char *spool = settings_variable(SPOOL_VARIABLE);
-    lineage.run = spool && *spool ? run_of_key(spool) : find_run(pid);
+    lineage.run = spool && *spool ? run_of_key(spool) : find_run(pid, own.parent);
 }
 
 void lineage_after_fork(int parent_pid)
@@ -170,7 +178,7 @@ void lineage_announce(void)
 void lineage_describe(struct companion_process *process)
 {
     if (!birth)
-        birth = proc_stat((int)process->pid).birth;
+        birth = proc_stat(proc_own_pid()).birth;
     process->run = lineage.run;
     process->parent_pid = (uint32_t)lineage.parent_pid;
     process->start_ns = lineage.start_ns;

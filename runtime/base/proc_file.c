@@ -12,6 +12,15 @@ enum {
     FIELD_BIRTH = 22
 };
 
+int proc_own_pid(void)
+{
+    char link[16] = "";
+    SYS(readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
+    const char *digits = link;
+    uint64_t pid = 0;
+    return text_parse_number(&digits, 10, &pid) ? (int)pid : 0;
+}
+
 void proc_path(struct text *path, int pid, const char *name)
 {
     text_add(path, "/proc/");

@@ -10,6 +10,10 @@ struct proc_stat {
     uint64_t birth; /* in ticks since boot */
 };
 
+/* This process's ID as /proc has it, or 0.  In a PID namespace that has no /proc of its own, getpid
+   gives that of some other process there.  */
+int proc_own_pid(void);
+
 /* Zeros if there is no telling.  */
 struct proc_stat proc_stat(int pid);
 

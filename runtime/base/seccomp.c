@@ -75,25 +75,13 @@ int seccomp_try(int (*trial)(void))
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-/* Calls that few programs make themselves, so that a filter may well leave them out.  Each fails
-   harmlessly when its arguments are -1.  */
-static const long optional_calls[] = {SYS_timer_create,
-                                      SYS_timer_settime,
-                                      SYS_timer_delete,
-                                      SYS_process_vm_readv,
-                                      SYS_pipe2,
-                                      SYS_getrusage,
-                                      SYS_clock_getres,
-                                      SYS_nanosleep,
-                                      SYS_madvise,
-                                      SYS_sigaltstack,
-                                      SYS_getdents64,
-                                      SYS_faccessat,
-                                      SYS_lseek,
-                                      SYS_unlinkat,
-                                      SYS_rt_sigpending,
-                                      SYS_rt_sigtimedwait,
-                                      SYS_rt_tgsigqueueinfo};
+/* Calls that few programs make themselves, so that a filter may well leave them out.  Each is
+   harmless when its arguments are -1.  */
+static const long optional_calls[] = {
+    SYS_timer_create, SYS_timer_settime, SYS_timer_delete,    SYS_process_vm_readv, SYS_pipe2,
+    SYS_getrusage,    SYS_getppid,       SYS_mknodat,         SYS_clock_getres,     SYS_nanosleep,
+    SYS_madvise,      SYS_sigaltstack,   SYS_getdents64,      SYS_faccessat,        SYS_lseek,
+    SYS_unlinkat,     SYS_rt_sigpending, SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo};
 
 enum {
     OPTIONAL_CALLS = sizeof optional_calls / sizeof *optional_calls

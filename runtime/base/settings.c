@@ -1,6 +1,7 @@
 #include "runtime/base/settings.h"
 
 #include "gmonfmt/companion/spool.h"
+#include "gmonfmt/gmon/file_name.h"
 #include "runtime/base/diag.h"
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
@@ -20,18 +21,13 @@ enum {
 struct settings settings;
 
 /* Not getenv, which the program may have replaced with one that is not ready.  */
-static const char *variable(const char *name)
+const char *settings_variable(const char *name)
 {
     size_t length = strlen(name);
     for (char **entry = settings.secure ? NULL : environ; entry && *entry; entry++)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
-}
-
-const char *settings_variable(const char *name)
-{
-    return variable(name);
 }
 
 static bool parse_whole(const char *value, uint64_t lowest, uint64_t highest, uint64_t *number)
@@ -48,10 +44,7 @@ static bool parse_choice(const char *value, const char *no, const char *yes, boo
 
 static bool parse_out(const char *value)
 {
-    for (const char *at = value; (at = strchr(at, '%')); at += 2)
-        if (!at[1] || !strchr("prhe%", at[1]))
-            return false;
-    if (strlen(value) >= sizeof settings.pattern)
+    if (!file_name_is_sound(value) || strlen(value) >= sizeof settings.pattern)
         return false;
     memcpy(settings.pattern, value, strlen(value) + 1);
     return true;
@@ -136,7 +129,7 @@ static const struct {
 
 static bool pmix_namespace_starts(const char *start)
 {
-    const char *name = variable("PMIX_NAMESPACE");
+    const char *name = settings_variable("PMIX_NAMESPACE");
     return name && strncmp(name, start, strlen(start)) == 0;
 }
 
@@ -154,7 +147,7 @@ static bool pmix_is_not_slurm(void)
 /* Slurm sets a step's size only under srun.  */
 static bool has_step_size(void)
 {
-    return variable("SLURM_STEP_NUM_TASKS");
+    return settings_variable("SLURM_STEP_NUM_TASKS");
 }
 
 static bool differs_from_slurm_rank(const char *name)
@@ -178,8 +171,9 @@ static bool pals_is_innermost(void)
 /* A batch script has a rank and the size of its whole allocation, but is a single process.  */
 static bool has_task_count_only(void)
 {
-    return variable("SLURM_NTASKS") && !has_step_size() &&
-           (!variable("SLURM_JOB_ID") || variable("SLURM_STEP_ID") || variable("SLURM_STEPID"));
+    return settings_variable("SLURM_NTASKS") && !has_step_size() &&
+           (!settings_variable("SLURM_JOB_ID") || settings_variable("SLURM_STEP_ID") ||
+            settings_variable("SLURM_STEPID"));
 }
 
 /* A process inherits the variables of every launcher around it, so those that run inside others
@@ -212,10 +206,10 @@ static void find_rank(void)
         const struct launcher *launcher = &launchers[i];
         uint64_t rank = 0;
         uint64_t size = 0;
-        if (!parse_whole(variable(launcher->rank), 0, INT32_MAX, &rank) ||
+        if (!parse_whole(settings_variable(launcher->rank), 0, INT32_MAX, &rank) ||
             (launcher->applies && !launcher->applies()))
             continue;
-        if (!launcher->size || !parse_whole(variable(launcher->size), 1, INT32_MAX, &size))
+        if (!launcher->size || !parse_whole(settings_variable(launcher->size), 1, INT32_MAX, &size))
             size = 0;
         if (settings.rank >= 0 && rank == 0 && size <= 1)
             continue;
@@ -228,7 +222,7 @@ static void find_rank(void)
 
 void settings_reread_prefix(void)
 {
-    const char *prefix = variable("GMON_OUT_PREFIX");
+    const char *prefix = settings_variable("GMON_OUT_PREFIX");
     struct text text = {.string = settings.prefix, .size = sizeof settings.prefix};
     text_add(&text, prefix ? prefix : "");
     settings.has_prefix = prefix != NULL;
@@ -237,7 +231,7 @@ void settings_reread_prefix(void)
 /* A rank on another host cannot reach the spool, and writes its usual files.  */
 static void find_spool(void)
 {
-    const char *spool = variable(SPOOL_VARIABLE);
+    const char *spool = settings_variable(SPOOL_VARIABLE);
     settings.has_spool = spool && *spool == '/' && strlen(spool) < sizeof settings.pattern &&
                          (!settings.one_of_many || sys_status(AT_FDCWD, spool).mode);
     if (settings.has_spool)
@@ -248,7 +242,7 @@ void settings_init(void)
 {
     settings.secure = getauxval(AT_SECURE) != 0;
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *value = variable(variables[i].name);
+        const char *value = settings_variable(variables[i].name);
         if (value && *value && !variables[i].parse(value))
             DIAG(variables[i].name, "=", value, " is ignored: it should be ", variables[i].wanted);
     }

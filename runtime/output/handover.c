@@ -32,10 +32,12 @@ static struct buffer taken;
 
 void handover_before_fork(void)
 {
+    /* In this order, since another thread may be making the first tray.  */
+    bool owns = is_owner;
     struct tray *old = tray;
-    if (is_owner)
+    if (owns)
         atomic_compare_exchange_strong(&old->state, &(int){TRAY_OWNER_IN_EXEC}, TRAY_OPEN);
-    if (is_owner || settings.has_spool || (old && old->state == TRAY_OPEN))
+    if (owns || settings.has_spool || (old && old->state == TRAY_OPEN))
         return;
     /* The old tray stays mapped, as another thread may be looking at it.  */
     struct tray *made = sys_map(sizeof *made, PROT_READ | PROT_WRITE, MAP_SHARED, -1);

@@ -198,12 +198,18 @@ static void mention_outcome(const struct attempt *attempt)
         mention_losses(&attempt->profile, path);
 }
 
+/* JOB opens files, which the program's other threads must not notice.  */
+static void run_with_files(void (*job)(void *data), void *data)
+{
+    if (!file_job_is_needed() || !file_job_run(job, data))
+        job(data);
+}
+
 long output_write(const struct output_request *request)
 {
     struct attempt attempt = {
         .request = request, .path = TEXT_OF_SIZE(PATH_MAX), .elsewhere = TEXT_OF_SIZE(PATH_MAX)};
-    if (!file_job_is_needed() || !file_job_run(build_and_store, &attempt))
-        build_and_store(&attempt);
+    run_with_files(build_and_store, &attempt);
     if (request->ending == ENDING_SIGNAL)
         keeper_leave();
 
@@ -218,12 +224,36 @@ long output_write(const struct output_request *request)
     return error;
 }
 
+struct gift {
+    const struct output_request *request;
+    bool done;
+};
+
+static void build_and_give(void *data)
+{
+    struct gift *gift = data;
+    struct buffer image = {0};
+    gift->done = build_image_alone(&image, gift->request) && handover_give(&image);
+    buffer_fini(&image);
+}
+
 bool output_hand_over(const struct output_request *request)
 {
-    struct buffer image = {0};
-    bool done = !settings.has_spool && build_image_alone(&image, request) && handover_give(&image);
-    buffer_fini(&image);
-    return done;
+    struct gift gift = {request, false};
+    if (!settings.has_spool)
+        run_with_files(build_and_give, &gift);
+    return gift.done;
+}
+
+static void close_tray(void *unused)
+{
+    (void)unused;
+    handover_take(ENDING_EXIT);
+}
+
+void output_take_no_more(void)
+{
+    lock_run(LOCK_WAIT, close_tray, NULL);
 }
 
 static void start_keeper(void *data)

@@ -19,6 +19,10 @@ long output_write(const struct output_request *request);
    them.  Context: the control lock's holder.  */
 bool output_hand_over(const struct output_request *request);
 
+/* The next snapshot is the last, so from now on children must write for themselves.  Takes the
+   control lock.  */
+void output_take_no_more(void);
+
 /* The program is about to change its user or root directory, so start the keeper (keeper.h).
    Returns whether this call did.  Takes the control lock.  */
 bool output_keep_access(void);

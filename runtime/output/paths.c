@@ -1,5 +1,6 @@
 #include "runtime/output/paths.h"
 
+#include "gmonfmt/gmon/file_name.h"
 #include "runtime/base/lineage.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/state.h"
@@ -16,34 +17,26 @@ static void add_directory(struct text *path, const char *directory)
         text_add(path, "/");
 }
 
-/* Expand PATTERN, and then add whatever else keeps this process's name from another's.  */
+static void add_piece(void *path, const char *bytes, size_t size)
+{
+    text_add_bytes(path, bytes, size);
+}
+
 static void add_name(struct text *path, const char *pattern, struct process_name process)
 {
-    bool has_pid = false;
-    bool has_rank = false;
-    for (; *pattern; pattern++) {
-        if (*pattern != '%' || *++pattern == '%')
-            text_add_bytes(path, pattern, 1);
-        else if (*pattern == 'h')
-            text_add(path, settings.host);
-        else if (*pattern == 'e')
-            text_add(path, text_base_name(objects_executable_path()));
-        else if (*pattern == 'p') {
-            text_add_number(path, (uint64_t)process.pid);
-            has_pid = true;
-        } else {
-            text_add_number(path, settings.rank < 0 ? 0 : (uint64_t)settings.rank);
-            has_rank = true;
-        }
-    }
-    if (settings.one_of_many && !has_rank && !has_pid) {
-        text_add(path, ".r");
-        text_add_number(path, (uint64_t)settings.rank);
-    }
-    if (!has_pid && (process.forked || (lineage.beside_ancestor && !settings.pattern[0]))) {
-        text_add(path, ".");
-        text_add_number(path, (uint64_t)process.pid);
-    }
+    struct text pid = TEXT_OF_SIZE(24);
+    struct text rank = TEXT_OF_SIZE(24);
+    text_add_number(&pid, (uint64_t)process.pid);
+    text_add_number(&rank, settings.rank < 0 ? 0 : (uint64_t)settings.rank);
+    struct file_name_fields fields = {
+        .pid = pid.string,
+        .rank = rank.string,
+        .host = settings.host,
+        .executable = text_base_name(objects_executable_path()),
+        .needs_rank = settings.one_of_many,
+        .needs_pid = process.forked || (lineage.beside_ancestor && !settings.pattern[0]),
+    };
+    file_name_expand(pattern, &fields, add_piece, path);
 }
 
 struct process_name paths_own_name(void)

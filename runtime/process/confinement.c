@@ -130,6 +130,7 @@ static void withdraw(void)
     control_record(false);
     stop_sampling();
     state_lose(LOSS_CONFINED, 1);
+    output_take_no_more();
     control_dump(NULL, false);
     output_release_access();
     fatal_signals_give_back();

@@ -1,9 +1,11 @@
 """mtgprof --run: one profile of all that a command starts, and the truth about the rest."""
 
+import fcntl
 import json
 import os
 import re
 import resource
+import signal
 import subprocess
 import sys
 
@@ -117,6 +119,26 @@ class Whole(RunCase):
             self.assertEqual(self.run_command("./app", "work", 222)[0].calls("work"), 222)
             self.assertRegex((self.dir / "old").read_text(), r" 111 .* work\n")
         self.assertCalls({"work": 222})
+
+    def test_interrupt_after_the_command_loses_no_profile(self):
+        """The directory's lock keeps mtgprof waiting, with its files still under hidden names."""
+        self.cc("family.c")
+        directory = os.open(self.dir, os.O_RDONLY)
+        self.addCleanup(os.close, directory)
+        fcntl.flock(directory, fcntl.LOCK_EX)
+        with self.start("--output=report", "--run", "./app", "work", "9") as process:
+            while not self.profiles() and process.poll() is None:
+                os.sched_yield()
+            process.send_signal(signal.SIGTERM)
+            fcntl.flock(directory, fcntl.LOCK_UN)
+        self.assertEqual((self.profiles(), os.listdir(self.dir / "tmp")), (PAIR, []))
+        self.assertCalls({"work": 9})
+
+    def test_pattern_names_the_profile(self):
+        self.cc("family.c")
+        self.env["MCOUNTMT_OUT"] = "%e-%r-%%"
+        self.run_command("./app", "work", 2)
+        self.assertCalls({"work": 2}, "app-0-%")
 
     @each("gcc", "clang")
     def test_address_sanitizer(self, compiler):

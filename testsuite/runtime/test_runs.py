@@ -41,8 +41,27 @@ class BriefChildren(Scenario):
         self.assertEqual(len(self.profiles()), 4)
         self.assertEqual(self.report("app").calls("prepare"), 1)
 
+    def test_child_of_a_parent_that_has_written_its_last(self):
+        self.cc("family.c")
+        self.assertOneLine(self.app("confined").stderr, "end here.*seccomp")
+        self.assertEqual(self.report("app").calls("prepare"), 1)
+
+    def test_childs_other_threads_see_no_descriptor(self):
+        self.cc("family.c")
+        self.quietly("watched")
+        self.assertEqual(self.report("app").calls("prepare"), 100)
+
 
 class Lineage(Scenario):
+    def test_runs_in_pid_namespaces_that_share_proc_stay_apart(self):
+        self.need("unshare")
+        if self.sh("unshare", "-pf", "true", status=None).returncode:
+            self.skipTest("needs a PID namespace")
+        self.cc("family.c")
+        for name in "first", "second":
+            self.sh("unshare", "-pf", "./app", "work", env={"MCOUNTMT_OUT": name})
+        self.assertEqual(self.report("app", "first", "second").data["run_count"], 2)
+
     @variants({"dynamic": PROFILED, "static": STATIC})
     def test_descendants_by_exec_share_the_run(self, *flags):
         self.need("/proc/self/timers")
@@ -90,4 +109,12 @@ class Lineage(Scenario):
         self.cc("family.c")
         for rank in 0, 1:
             self.sh("sh", "-c", f"PMI_RANK={rank} ./app work 10; true", "--control-port", "a:1")
+        self.assertEqual(self.report("app").calls("work"), 20)
+
+    def test_mpich_launches_on_a_fixed_port(self):
+        self.cc("family.c")
+        for size in 3, 2:
+            for rank in range(size):
+                self.sh("sh", "-c", f"PMI_RANK={rank} PMI_SIZE={size} ./app work 10; true",
+                        "--control-port", "a:1")
         self.assertEqual(self.report("app").calls("work"), 20)

@@ -97,10 +97,18 @@ class Seccomp(Scenario):
         def launcher(*names):
             return ["./plain", *(f"no_{numbers[name]}" for name in names), "exec"]
 
-        self.check_whole(launcher=launcher("process_vm_readv", "getrusage", "sigaltstack"))
+        self.check_whole(launcher=launcher("process_vm_readv", "getrusage", "sigaltstack",
+                                           "getppid"))
         message = self.run_steps("job", launcher=launcher("timer_create", "perf_event_open"))
         self.assertOneLine(message, "not sampled .seccomp")
         self.assertCalls({"step": 1000})
+
+    @each("bare", "signals", "read_only")
+    def test_under_mtgprof_run(self, kind):
+        self.cc("sandbox.c")
+        result = self.mtgprof("--output=report", "--run", "./app", "job", kind, "job")
+        self.assertEqual((result.stdout, self.profiles()), ("done\n", PAIR))
+        self.assertCalls({"step": 1000 if kind == "bare" else 2000})
 
     def test_child_that_confines_itself(self):
         self.cc("sandbox.c")

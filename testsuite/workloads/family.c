@@ -4,13 +4,17 @@
    search        a child calls prepare before and between execs that fail
    descend       this program again: by a shell, by fork and exec, and at last by exec
    orphan        a child calls prepare and exec once this process has ended
+   confined      a child calls prepare and exec once a filter has ended this process's profile
+   watched       a child calls prepare before 100 execs that fail, as a thread watches descriptors
    work COUNT    call work so often
    burn          use 0.4 s in work
    burn_and_exec use 0.05 s in prepare, and exec
    load_slowly   use 0.05 s before any constructor
    linger        leave a child that has used 0.3 s and waits for the end of its input  */
-#include "workload.h"
+#include "confine.h"
 
+#include <fcntl.h>
+#include <sched.h>
 #include <sys/wait.h>
 
 KEEP void prepare(double seconds)
@@ -84,6 +88,42 @@ static int leave_child(double seconds, int fd)
     return 1;
 }
 
+static void confine_before_child(void)
+{
+    int go[2];
+    CHECK(pipe(go) == 0);
+    if (fork() == 0) {
+        close(go[1]);
+        await_end_of(go[0]);
+        prepare_and_exec(0);
+    }
+    confine(SYS_mremap, SECCOMP_RET_TRAP);
+    close(go[1]);
+    await_success();
+}
+
+static void *watch_descriptor(void *next)
+{
+    for (;; sched_yield())
+        CHECK(fcntl(*(int *)next, F_GETFD) < 0);
+    return NULL;
+}
+
+static void exec_while_watched(void)
+{
+    if (fork() == 0) {
+        int next = dup(STDIN_FILENO);
+        CHECK(close(next) == 0);
+        CHECK(pthread_create(&(pthread_t){0}, NULL, watch_descriptor, &next) == 0);
+        for (int i = 0; i < 100; i++) {
+            prepare(0);
+            execl("./absent", "absent", NULL);
+        }
+        _exit(0);
+    }
+    await_success();
+}
+
 static UNPROFILED void load(int argc, char **argv)
 {
     if (MODE("load_slowly"))
@@ -107,6 +147,10 @@ int main(int argc, char **argv)
         descend();
     if (MODE("orphan") && leave_child(0, -1))
         prepare_and_exec(0);
+    if (MODE("confined"))
+        confine_before_child();
+    if (MODE("watched"))
+        exec_while_watched();
     if (MODE("linger"))
         leave_child(0.3, STDIN_FILENO);
     if (MODE("burn_and_exec"))
