@@ -3,6 +3,8 @@
 
 #include "gmonfmt/companion/companion.h"
 
+#include <stdatomic.h>
+
 enum {
     POINTER_WORD = 0x00,
     POINTER_ULEB = 0x01,
@@ -21,8 +23,14 @@ enum {
 
 enum {
     MAX_AUGMENTATION = 8,
-    MAX_RECORD = 1 << 22
+    MAX_RECORD = 1 << 22,
+    LANDMARKS = 1024
 };
+
+/* The first steps of every search of a table visit the same few entries, and each would take a
+   system call.  These are their code offsets in a large executable's table, or 0 if not yet read.
+   Step N is followed by step 2N or 2N + 1.  */
+static _Atomic int32_t landmarks[LANDMARKS];
 
 static uintptr_t read_value(struct reader *reader, unsigned encoding)
 {
@@ -149,25 +157,48 @@ static bool find_table(struct window *window, const struct object *object, struc
     return object->number == PLACE_EXECUTABLE && eh_index_get(window, &object->image, table);
 }
 
+static bool read_entry(struct window *window, const struct fde_table *table, size_t index,
+                       struct fde_entry *entry)
+{
+    return window_read(window, table->entries + index * sizeof *entry, entry, sizeof *entry);
+}
+
+/* The address of the last FDE whose code begins at or before PC, or 0.  */
+static uintptr_t search_table(struct window *window, const struct fde_table *table, uintptr_t pc,
+                              bool has_landmarks)
+{
+    struct fde_entry entry;
+    size_t low = 0;
+    size_t step = has_landmarks ? 1 : LANDMARKS;
+    for (size_t high = table->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        bool is_landmark = step < LANDMARKS;
+        entry.code = is_landmark ? atomic_load_explicit(&landmarks[step], memory_order_relaxed) : 0;
+        if (!entry.code && !read_entry(window, table, middle, &entry))
+            return 0;
+        bool is_before = entry.code <= (intptr_t)(pc - table->base);
+        if (is_landmark) {
+            atomic_store_explicit(&landmarks[step], entry.code, memory_order_relaxed);
+            step = 2 * step + is_before;
+        }
+        if (is_before)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low || !read_entry(window, table, low - 1, &entry))
+        return 0;
+    return table->base + (uintptr_t)(intptr_t)entry.fde;
+}
+
 bool eh_frame_find(struct window *window, const struct object *object, uintptr_t pc,
                    struct fde *fde)
 {
     struct fde_table table;
     if (!find_table(window, object, &table))
         return false;
-    uintptr_t found = 0;
-    for (size_t low = 0, high = table.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        struct fde_entry entry;
-        if (!window_read(window, table.entries + middle * sizeof entry, &entry, sizeof entry))
-            return false;
-        if (entry.code <= (intptr_t)(pc - table.base)) {
-            found = table.base + (uintptr_t)(intptr_t)entry.fde;
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    uintptr_t found = search_table(window, &table, pc,
+                                   object->number == PLACE_EXECUTABLE && table.count > LANDMARKS);
     fde->cie = 0;
     return found && eh_frame_read_fde(window, found, fde) && range_holds(fde->code, pc);
 }

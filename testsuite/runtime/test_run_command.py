@@ -96,6 +96,9 @@ class Whole(RunCase):
         self.assertLess(report.seconds,
                         after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
         self.assertGreater(report.total_seconds("main"), 0)
+        # cc1 has an unwind table of many thousand entries, and each must be found.
+        self.assertLess(report.data["cut_samples"] + report.data["inferred_samples"],
+                        report.data["samples"] / 4)
         self.assertEqual(self.profiles(), PAIR)
 
     @each("fork_close", "fork_terminate", "spawn_terminate", "forkserver_close")
