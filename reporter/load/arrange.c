@@ -84,7 +84,7 @@ static void link_processes(struct profile *profile)
         uint32_t last = map_get(&latest, origin->run, map_pair(host, process->pid));
         struct origin *before = last ? &all[last - 1].origin : NULL;
         elapsed[process->process] = process->elapsed_seconds;
-        if (before && before->birth == origin->birth && before->start_ns < origin->start_ns) {
+        if (last && before->birth == origin->birth && before->start_ns < origin->start_ns) {
             origin->parent = before->parent;
             before->ends_in_exec = true;
             elapsed[process->process] += elapsed[last - 1];

@@ -192,7 +192,8 @@ static int by_seconds(const void *left, const void *right)
     return COMPARE(b->seconds, a->seconds);
 }
 
-static size_t find_absentees(const struct inquiry *inquiry, struct absentee **absentees)
+/* ABSENTEES has room for one for each sighting.  */
+static size_t find_absentees(const struct inquiry *inquiry, struct absentee *absentees)
 {
     const struct watch *watch = &inquiry->launch->watch;
     struct map index = {0};
@@ -204,23 +205,23 @@ static size_t find_absentees(const struct inquiry *inquiry, struct absentee **ab
             continue;
         uint32_t *number = map_at(&index, (uintptr_t)seen->program, seen->running);
         if (!*number) {
-            *APPEND(*absentees, count) = (struct absentee){seen->program, seen->running, 0};
+            absentees[count++] = (struct absentee){seen->program, seen->running, 0};
             *number = (uint32_t)count;
         }
         const struct companion_process *last = last_image(inquiry, seen->pid);
         double seconds = seen->seconds - (last ? (double)last->lifetime_cpu_ns / 1e9 : 0);
-        (*absentees)[*number - 1].seconds += seconds > 0 ? seconds : 0;
+        absentees[*number - 1].seconds += seconds > 0 ? seconds : 0;
     }
     map_fini(&index);
-    array_sort(*absentees, count, sizeof **absentees, by_seconds);
+    array_sort(absentees, count, sizeof *absentees, by_seconds);
     return count;
 }
 
 /* Returns the seconds that it has told of.  */
 static double explain_absentees(struct inquiry *inquiry)
 {
-    struct absentee *absentees = NULL;
-    size_t count = find_absentees(inquiry, &absentees), named = 0;
+    struct absentee *absentees = xcalloc(inquiry->launch->watch.count, sizeof *absentees);
+    size_t count = find_absentees(inquiry, absentees), named = 0;
     double told = 0;
     for (size_t i = 0; i < count && named < MOST_NAMED; i++) {
         const struct absentee *absent = &absentees[i];
