@@ -48,8 +48,8 @@ class BriefChildren(Scenario):
 
     def test_childs_other_threads_see_no_descriptor(self):
         self.cc("family.c")
-        self.quietly("watched")
-        self.assertEqual(self.report("app").calls("prepare"), 100)
+        self.quietly("threaded")
+        self.assertEqual(self.report("app").calls("prepare"), 1)
 
 
 class Lineage(Scenario):

@@ -5,7 +5,7 @@
    descend       this program again: by a shell, by fork and exec, and at last by exec
    orphan        a child calls prepare and exec once this process has ended
    confined      a child calls prepare and exec once a filter has ended this process's profile
-   watched       a child calls prepare before 100 execs that fail, as a thread watches descriptors
+   threaded      a child of two threads calls prepare, and checks that exec opens no descriptor
    work COUNT    call work so often
    burn          use 0.4 s in work
    burn_and_exec use 0.05 s in prepare, and exec
@@ -14,7 +14,6 @@
 #include "confine.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/wait.h>
 
 KEEP void prepare(double seconds)
@@ -102,24 +101,34 @@ static void confine_before_child(void)
     await_success();
 }
 
-static void *watch_descriptor(void *next)
+static void *idle(void *unused)
 {
-    for (;; sched_yield())
-        CHECK(fcntl(*(int *)next, F_GETFD) < 0);
-    return NULL;
+    for (;;)
+        pause();
+    return unused;
 }
 
-static void exec_while_watched(void)
+static int table_size(int status)
+{
+    char text[2048] = "";
+    CHECK(pread(status, text, sizeof text - 1, 0) > 0);
+    const char *field = strstr(text, "FDSize:");
+    CHECK(field != NULL);
+    return atoi(field + strlen("FDSize:"));
+}
+
+/* A full table of descriptors grows for one more, and never shrinks.  */
+static void exec_beside_thread(void)
 {
     if (fork() == 0) {
-        int next = dup(STDIN_FILENO);
-        CHECK(close(next) == 0);
-        CHECK(pthread_create(&(pthread_t){0}, NULL, watch_descriptor, &next) == 0);
-        for (int i = 0; i < 100; i++) {
-            prepare(0);
-            execl("./absent", "absent", NULL);
-        }
-        _exit(0);
+        int status = open("/proc/self/status", O_RDONLY);
+        int size = table_size(status);
+        CHECK(pthread_create(&(pthread_t){0}, NULL, idle, NULL) == 0);
+        for (int fd = 0; fd < size; fd++)
+            CHECK(fcntl(fd, F_GETFD) >= 0 || dup2(status, fd) == fd);
+        prepare(0);
+        execl("./absent", "absent", NULL);
+        _exit(table_size(status) != size);
     }
     await_success();
 }
@@ -149,8 +158,8 @@ int main(int argc, char **argv)
         prepare_and_exec(0);
     if (MODE("confined"))
         confine_before_child();
-    if (MODE("watched"))
-        exec_while_watched();
+    if (MODE("threaded"))
+        exec_beside_thread();
     if (MODE("linger"))
         leave_child(0.3, STDIN_FILENO);
     if (MODE("burn_and_exec"))
