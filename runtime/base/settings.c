@@ -152,8 +152,8 @@ static bool has_step_size(void)
 
 static bool differs_from_slurm_rank(const char *name)
 {
-    const char *rank = variable(name);
-    return rank && strcmp(rank, variable("SLURM_PROCID")) != 0;
+    const char *rank = settings_variable(name);
+    return rank && strcmp(rank, settings_variable("SLURM_PROCID")) != 0;
 }
 
 /* srun gives Cray's variables its own rank.  Another is from Cray's launcher, inside the step.  */
@@ -165,7 +165,8 @@ static bool is_step_task(void)
 
 static bool pals_is_innermost(void)
 {
-    return !has_step_size() || !variable("SLURM_PROCID") || differs_from_slurm_rank("PALS_RANKID");
+    return !has_step_size() || !settings_variable("SLURM_PROCID") ||
+           differs_from_slurm_rank("PALS_RANKID");
 }
 
 /* A batch script has a rank and the size of its whole allocation, but is a single process.  */
