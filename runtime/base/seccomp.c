@@ -21,18 +21,12 @@ bool seccomp_is_active(void)
 
 static unsigned count_filters(void)
 {
-    static const char key[] = "\nSeccomp_filters:\t";
     char status[2048];
     uint64_t count = 0;
     if (!sys_read_task_file((int)SYS(gettid), "status", status, sizeof status))
         return 0;
-    for (const char *line = status; (line = strchr(line, '\n')); line++) {
-        if (strncmp(line, key, sizeof key - 1) == 0) {
-            line += sizeof key - 1;
-            return text_parse_number(&line, 10, &count) ? (unsigned)count : 0;
-        }
-    }
-    return 0;
+    const char *digits = text_after(status, "\nSeccomp_filters:\t");
+    return text_parse_number(&digits, 10, &count) ? (unsigned)count : 0;
 }
 
 unsigned seccomp_generation(void)

@@ -189,12 +189,9 @@ bool sys_unshare_descriptors(void)
 /* A number above all of the calling thread's descriptors.  */
 static uint64_t descriptor_table_size(void)
 {
-    static const char label[] = "\nFDSize:\t";
     char text[512];
     const char *at = sys_read_task_file((int)SYS(gettid), "status", text, sizeof text) ? text : "";
-    while (*at && strncmp(at, label, sizeof label - 1) != 0)
-        at++;
-    at += *at ? sizeof label - 1 : 0;
+    at = text_after(at, "\nFDSize:\t");
     uint64_t size = 0;
     return text_parse_number(&at, 10, &size) ? size : sys_limit(RLIMIT_NOFILE);
 }

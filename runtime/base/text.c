@@ -43,6 +43,15 @@ bool text_parse_number(const char **string, unsigned base, uint64_t *number)
     return *string != start;
 }
 
+const char *text_after(const char *string, const char *word)
+{
+    size_t length = strlen(word);
+    for (; *string; string++)
+        if (strncmp(string, word, length) == 0)
+            return string + length;
+    return "";
+}
+
 const char *text_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -25,6 +25,9 @@ void text_add_number(struct text *text, uint64_t number);
    many.  */
 bool text_parse_number(const char **string, unsigned base, uint64_t *number);
 
+/* What follows the first WORD in STRING, or "" if there is none.  */
+const char *text_after(const char *string, const char *word);
+
 /* What follows the last slash.  */
 const char *text_base_name(const char *path);
 

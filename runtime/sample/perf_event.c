@@ -1,10 +1,10 @@
 #include "runtime/sample/perf_event.h"
 
 #include "runtime/base/sys.h"
+#include "runtime/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -37,23 +37,16 @@ enum {
 
 static size_t page_size;
 
-static bool has_word(const char *text, const char *word)
-{
-    for (; *text; text++)
-        if (strncmp(text, word, strlen(word)) == 0)
-            return true;
-    return false;
-}
-
 bool perf_event_init(void)
 {
     page_size = getauxval(AT_PAGESZ);
     /* A real-time kernel leaves the signal to a thread of its own.  One for a single processor may
-       be unable to interrupt itself, and waits for its next tick.  */
+       be unable to interrupt itself, and waits for its next tick.  The date follows these
+       words.  */
     struct utsname system = {0};
     SYS(uname, &system);
-    return has_word(system.version, " SMP") && !has_word(system.version, "PREEMPT_RT") &&
-           !has_word(system.version, "PREEMPT RT");
+    return *text_after(system.version, " SMP") && !*text_after(system.version, "PREEMPT_RT") &&
+           !*text_after(system.version, "PREEMPT RT");
 }
 
 static long open_event(const struct perf_event_request *request)

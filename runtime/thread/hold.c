@@ -135,24 +135,14 @@ struct delivery {
     uint64_t until_ns;
 };
 
-/* What follows NAME, at the start of a line of STATUS.  */
-static const char *field(const char *status, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *line = status; (line = strchr(line, '\n')) != NULL;)
-        if (strncmp(++line, name, length) == 0)
-            return line + length;
-    return "";
-}
-
 /* The thread that gets a signal is awake, and does not block it until its handler blocks all.  */
 static bool may_be_receiving(int tid, const struct delivery *delivery)
 {
     char status[16 << 10];
     if (!sys_read_task_file(tid, "status", status, sizeof status))
         return !delivery->sender_blocks;
-    char activity = *field(status, "State:\t");
-    const char *digits = field(status, "SigBlk:\t");
+    char activity = *text_after(status, "\nState:\t");
+    const char *digits = text_after(status, "\nSigBlk:\t");
     uint64_t blocked = 0;
     text_parse_number(&digits, 16, &blocked);
     return (activity == 'R' || activity == 'D') && (!(blocked & sys_signal_bit(delivery->signal)) ||
@@ -203,8 +193,8 @@ static void await_leaving(int tid, void *until)
         bool has_run = sys_clock_ns(sys_thread_clock(tid)) - start_ns > NS_PER_MS / 10;
         if (!sys_read_task_file(tid, "status", status, sizeof status))
             return;
-        char activity = *field(status, "State:\t");
-        const char *digits = field(status, "SigBlk:\t");
+        char activity = *text_after(status, "\nState:\t");
+        const char *digits = text_after(status, "\nSigBlk:\t");
         uint64_t blocked = 0;
         text_parse_number(&digits, 16, &blocked);
         if (activity == 'Z' ||
