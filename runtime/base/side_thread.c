@@ -12,6 +12,8 @@ enum {
                    CLONE_SYSVSEM | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
     /* Room for all of the runtime's variables, and for what a debugger reads of libc's.  */
     TLS_MARGIN = 4096,
+    POLL_NS = 50000,
+    MOST_POLLS = 10000,
     /* The kernel's wake-up at a thread's end is not a private one.  */
     SHARED_FUTEX_WAIT = 0
 };
@@ -72,6 +74,8 @@ long side_thread_start(struct side_thread *thread, void (*job)(void *data, bool 
     /* musl's internal version returns -errno.  */
     long error = result == -1 ? -errno : result < 0 ? result : 0;
     errno = saved_errno;
+    if (!error)
+        thread->last_tid = result;
     return error;
 }
 
@@ -79,4 +83,13 @@ void side_thread_wait(struct side_thread *thread)
 {
     for (int tid; (tid = thread->tid) != 0;)
         SYS(futex, &thread->tid, SHARED_FUTEX_WAIT, tid, NULL);
+}
+
+void side_thread_wait_until_gone(struct side_thread *thread)
+{
+    int tid = thread->last_tid;
+    _Atomic int nothing = 0;
+    for (int polls = 0; tid && polls < MOST_POLLS && SYS(tgkill, SYS(getpid), tid, 0) == 0; polls++)
+        sys_wait(&nothing, 0, POLL_NS);
+    atomic_compare_exchange_strong(&thread->last_tid, &tid, 0);
 }

@@ -11,7 +11,8 @@
 
 /* All zeros is idle.  */
 struct side_thread {
-    _Atomic int tid; /* the kernel clears it when the thread ends */
+    _Atomic int tid;      /* the kernel clears it when the thread ends */
+    _Atomic int last_tid; /* until the kernel is known to have forgotten it */
     /* OWN_TABLE is false if the kernel refused one, and the job shares the program's.  */
     void (*job)(void *data, bool own_table);
     void *data;
@@ -33,6 +34,11 @@ static inline bool side_thread_is_idle(const struct side_thread *thread)
     return thread->tid == 0;
 }
 
+/* Wait for the job to be done.  */
 void side_thread_wait(struct side_thread *thread);
+
+/* The kernel lists a thread a little longer, with the rights that it had, and meanwhile refuses the
+   calls that need a single one.  Wait for the end of that, but for about a second at most.  */
+void side_thread_wait_until_gone(struct side_thread *thread);
 
 #endif

@@ -11,8 +11,7 @@
 
 enum {
     /* Taken from the control lock's stack.  */
-    STACK_SIZE = 96 << 10,
-    EXIT_POLL_NS = 20000
+    STACK_SIZE = 96 << 10
 };
 
 static unsigned first_confinement;
@@ -20,13 +19,11 @@ static unsigned first_confinement;
 struct call {
     void (*job)(void *data);
     void *data;
-    int tid;
 };
 
 static void run(void *data, bool own_table)
 {
     struct call *call = data;
-    call->tid = (int)SYS(gettid);
     /* Before Linux 5.9 the table starts as a copy of the program's, which may be full.  */
     for (int fd = STDIN_FILENO; own_table && fd <= STDERR_FILENO; fd++)
         SYS(close, fd);
@@ -38,14 +35,11 @@ static __attribute__((noinline)) bool run_on_side_thread(void (*job)(void *data)
 {
     _Alignas(64) char stack[STACK_SIZE];
     struct side_thread thread = {0};
-    struct call call = {job, data, 0};
+    struct call call = {job, data};
     if (side_thread_start(&thread, run, &call, stack + sizeof stack) != 0)
         return false;
     side_thread_wait(&thread);
-    /* The kernel counts the thread a little longer, and would refuse the program a call that needs
-       a single one, such as unshare.  */
-    for (_Atomic int nothing = 0; SYS(tgkill, SYS(getpid), call.tid, 0) == 0;)
-        sys_wait(&nothing, 0, EXIT_POLL_NS);
+    side_thread_wait_until_gone(&thread);
     return true;
 }
 

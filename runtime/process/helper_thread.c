@@ -207,16 +207,13 @@ static void pause_briefly(void)
 
 static void stop(void)
 {
-    const int tids[] = {watcher.thread.tid, writer.thread.tid};
     stop_wanted = true;
     sys_wake(&stop_wanted);
     wake();
     side_thread_wait(&watcher.thread);
     side_thread_wait(&writer.thread);
-    /* The kernel lists a thread a little longer, with the rights that it had.  */
-    for (size_t i = 0; i < sizeof tids / sizeof *tids; i++)
-        for (int polls = 0; polls < MOST_POLLS && SYS(tgkill, state.pid, tids[i], 0) == 0; polls++)
-            pause_briefly();
+    side_thread_wait_until_gone(&watcher.thread);
+    side_thread_wait_until_gone(&writer.thread);
 }
 
 static bool is_asked_for(void)

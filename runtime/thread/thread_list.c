@@ -299,6 +299,19 @@ static void attach_from_hook(void)
     sys_set_signal_mask(mask);
 }
 
+static void await_openers(void *unused)
+{
+    (void)unused;
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+        side_thread_wait_until_gone(&thread->sampler.events.opener);
+}
+
+void thread_list_await_openers(void)
+{
+    if (state_in_charge())
+        lock_run(LOCK_WAIT, await_openers, NULL);
+}
+
 void thread_share_tls(void)
 {
     if (!thread_current())

@@ -33,6 +33,9 @@ void thread_cancel(struct thread *thread);
 /* The calling thread is about to clone one that runs on the same TLS.  */
 void thread_share_tls(void);
 
+/* Wait until the side threads that were opening perf events are gone.  */
+void thread_list_await_openers(void);
+
 /* The list of records, oldest first, linked by NEXT.  Context: the control lock's holder.  */
 struct thread *thread_list_first(void);
 

@@ -3,6 +3,7 @@
 #include "runtime/base/state.h"
 #include "runtime/output/output.h"
 #include "runtime/process/helper_thread.h"
+#include "runtime/thread/thread_list.h"
 
 #include <sys/types.h>
 #include <unistd.h>
@@ -28,11 +29,13 @@ static int conclude(bool started_keeper, int result)
     return result;
 }
 
-/* libc changes the threads that it knows, so the helpers would keep the old rights.  */
+/* libc changes the threads that it knows, so ours would keep the old rights.  */
 static int conclude_for_user(bool started_keeper, int result)
 {
-    if (result == 0)
+    if (result == 0) {
         helper_restart();
+        thread_list_await_openers();
+    }
     return conclude(started_keeper, result);
 }
 
