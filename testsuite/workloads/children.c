@@ -16,6 +16,7 @@ static char *const exit_7[] = {"/bin/sh", "-c", "exit 7", NULL};
         FENCE();                                                                                   \
     }
 
+DEFINE_PHASE(warm_up)
 DEFINE_PHASE(before)
 DEFINE_PHASE(in_child)
 DEFINE_PHASE(after)
@@ -87,6 +88,9 @@ static void spawn_in_every_way(void)
 
 int main(int argc, char **argv)
 {
+    /* An emulator takes 10 to 30 ms to translate the sample handler, and a phase's own clock would
+       count that.  */
+    warm_up(2, 0.05);
     before(10, 0.1);
     if (MODE("fork"))
         fork_and_work(0.3);
