@@ -25,16 +25,6 @@ static inline uint64_t arch_count_read(const uint64_t *count)
     return atomic_load_explicit((const _Atomic uint64_t *)count, memory_order_relaxed);
 }
 
-/* Copies what it can of memory that may not be there, and returns how much that was.  */
-typedef size_t arch_reader(void *to, uintptr_t from, size_t size);
-
-/* Whether the SIZE bytes of code that end at PC, at most four, are INSTRUCTION.  */
-static inline bool arch_follows(arch_reader *read, uintptr_t pc, uint32_t instruction, size_t size)
-{
-    uint32_t found = 0;
-    return read(&found, pc - size, size) == size && found == instruction;
-}
-
 /* Call FUNCTION(ARGUMENT) on the stack that ends at TOP.  */
 void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
 

@@ -43,11 +43,6 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
     return pointer & ~(uintptr_t)1;
 }
 
-static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
-{
-    return arch_follows(read, context->uc_mcontext.pc, 0xd4000001 /* svc #0 */, 4);
-}
-
 /* Records follow the registers.  If they need more room, as for SVE, one points to the rest.  */
 static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
 {

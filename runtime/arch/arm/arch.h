@@ -42,14 +42,6 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
     return pointer & ~(uintptr_t)1;
 }
 
-/* Whether the interrupted code has just run svc #0.  */
-static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
-{
-    uintptr_t pc = context->uc_mcontext.arm_pc;
-    bool thumb = context->uc_mcontext.arm_cpsr & 0x20;
-    return thumb ? arch_follows(read, pc, 0xdf00, 2) : arch_follows(read, pc, 0xef000000, 4);
-}
-
 /* The frame has no pointer into itself.  */
 static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
 {

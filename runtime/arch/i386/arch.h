@@ -56,12 +56,6 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
     return pointer;
 }
 
-/* The vDSO's faster ways into the kernel return to just after an int $0x80 as well.  */
-static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
-{
-    return arch_follows(read, (uintptr_t)context->uc_mcontext.gregs[REG_EIP], 0x80cd, 2);
-}
-
 static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
 {
     if (context->uc_mcontext.fpregs)

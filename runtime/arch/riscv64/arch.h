@@ -45,11 +45,6 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
     return pointer & ~(uintptr_t)1;
 }
 
-static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
-{
-    return arch_follows(read, context->uc_mcontext.__gregs[REG_PC], 0x73 /* ecall */, 4);
-}
-
 /* A record of the vector state may begin in the last word of the floating-point state.  It points
    to the vector registers.  */
 static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)

@@ -43,13 +43,6 @@ static inline uintptr_t arch_code_address(uintptr_t pointer)
     return pointer;
 }
 
-/* Whether a signal arrived at the end of a system call, which leaves its return address in rcx.  */
-static inline bool arch_left_system_call(const ucontext_t *context, arch_reader *read)
-{
-    (void)read;
-    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
-}
-
 /* CONTEXT is in a signal frame that was copied from DISTANCE bytes before.  Mend its pointers.  */
 static inline void arch_context_moved(ucontext_t *context, uintptr_t distance)
 {
