@@ -361,7 +361,9 @@ class Threads(RunCase):
                          .sample(self.place("serve"), ms=ms, samples=samples)
                          for tid, samples in ((2, 4), (3, 8), (4, 12))))
             for view in "--per-thread", "--imbalance":
-                self.assertEqual("far from their own CPU clocks" in self.mtgprof(view).stderr, rough, view)
+                result = self.mtgprof("-b", view)
+                for text in result.stdout, result.stderr:
+                    self.assertEqual("far from their own CPU clocks" in text, rough, view)
 
     def test_a_thousand_alike_stay_readable(self):
         self.write_workers(1000)
