@@ -10,7 +10,8 @@ enum load_flags {
     LOAD_LINES = 1,
     LOAD_THREADS = 2,
     LOAD_PROCESSES = 4,
-    LOAD_PEERS = 8 /* LOAD_PROCESSES, and LOAD_THREADS unless there are many profiles */
+    LOAD_PEERS = 8,    /* LOAD_PROCESSES, and LOAD_THREADS unless there are many profiles */
+    LOAD_TIMELINE = 16 /* the entries of model/timeline.h, if the profile has_timeline */
 };
 
 /* Merge the runs of EXECUTABLE that PATHS name, as files or directories, one process at a time and

@@ -1,6 +1,7 @@
 #include "reporter/model/profile.h"
 
 #include "reporter/model/record.h"
+#include "reporter/model/timeline.h"
 
 #include <stdlib.h>
 
@@ -21,13 +22,19 @@ void profile_init(struct profile *profile, const char *executable)
     }
 }
 
+static void part_fini(struct part *part)
+{
+    record_fini(&part->record);
+    timeline_fini(&part->timeline);
+}
+
 void profile_fini(struct profile *profile)
 {
-    record_fini(&profile->whole.record);
+    part_fini(&profile->whole);
     for (size_t i = 0; i < profile->process_count; i++)
-        record_fini(&profile->processes[i].record);
+        part_fini(&profile->processes[i]);
     for (size_t i = 0; i < profile->thread_count; i++)
-        record_fini(&profile->threads[i].record);
+        part_fini(&profile->threads[i]);
     for (size_t i = 0; i < profile->object_count; i++)
         free((void *)profile->objects[i].build_id);
     free(profile->processes);

@@ -97,6 +97,15 @@ struct record {
     struct map call_index;
 };
 
+/* A part's place on the run's time axis; timeline.h explains it.  All zeros if that is unknown.  */
+struct timeline {
+    double start, end;              /* of its life, as far as that was recorded */
+    struct timeline_entry *entries; /* with LOAD_TIMELINE: in order of their ends */
+    size_t entry_count;
+    struct timeline_recording *recordings; /* a process's, in order */
+    size_t recording_count;
+};
+
 /* Where a part's samples came from.  Neither is known of a profile that does not say.  */
 enum sampler_bit {
     SAMPLER_EVENTS = 1,
@@ -133,6 +142,7 @@ struct part {
     const char *executable;    /* a process's, by the path that it recorded */
     struct origin origin;      /* a process's */
     struct record record;      /* a process's is empty without LOAD_PROCESSES */
+    struct timeline timeline;
 };
 
 struct profile {
@@ -151,6 +161,11 @@ struct profile {
     /* Sums over the samples of the seconds that each stands for; zero without stacks.  */
     double weights, squared_weights;
     uint64_t losses[LOSS_KINDS];
+
+    bool has_timeline;         /* every process recorded when its samples fell */
+    bool is_stretch;           /* --from or --to has cut it to whole.timeline; it has no calls */
+    double run_seconds;        /* where the axis ends, whatever the stretch */
+    double resolution_seconds; /* how finely entries are placed: the period, or a coarser grid */
 
     struct object *objects;
     size_t object_count;
