@@ -2,6 +2,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/balance.c reporter/analysis/balance.h \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
+	reporter/analysis/locks.c reporter/analysis/locks.h \
 	reporter/analysis/programs.c reporter/analysis/programs.h \
 	reporter/analysis/slices.c reporter/analysis/slices.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \

@@ -140,8 +140,7 @@ static void leave(struct tally *tally, struct walk *walk)
         return;
     struct arc *arc = &tally->arcs[level->opened[ARC]];
     struct cost now = tally_row(tally, arc->callee)->self, then = level->callee_self;
-    cost_add(&arc->self, (struct cost){now.running - then.running, now.waiting - then.waiting,
-                                       now.samples - then.samples});
+    cost_add(&arc->self, cost_less(now, then));
 }
 
 static void sum_stacks(struct summing *summing, const struct record *record)

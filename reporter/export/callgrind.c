@@ -100,7 +100,8 @@ static void put_other_calls(struct writer *writer, const struct tally *tally)
                                  .calls = row->calls - rest[i].calls};
         double seconds = cost_seconds(row->total) - cost_seconds(rest[i].total);
         if (seconds > 0 && row->total.samples >= rest[i].total.samples)
-            site.total = (struct cost){seconds, 0, row->total.samples - rest[i].total.samples};
+            site.total = (struct cost){.running = seconds,
+                                       .samples = row->total.samples - rest[i].total.samples};
         if (row->calls > rest[i].calls)
             put_call(writer, &site);
     }

@@ -42,6 +42,7 @@ void profile_fini(struct profile *profile)
     free(profile->objects);
     free(profile->functions);
     free(profile->locations);
+    free(profile->locks);
     free(profile->line_marks);
     string_set_fini(&profile->notes);
     string_set_fini(&profile->strings);

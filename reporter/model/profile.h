@@ -14,12 +14,13 @@
 struct cost {
     double running; /* seconds */
     double waiting; /* seconds spent blocked; only the wall clock sees any */
+    double ready;   /* seconds spent ready to run but without a CPU; likewise */
     uint64_t samples;
 };
 
 static inline double cost_seconds(struct cost cost)
 {
-    return cost.running + cost.waiting;
+    return cost.running + cost.waiting + cost.ready;
 }
 
 static inline uint64_t cost_microseconds(struct cost cost)
@@ -36,7 +37,15 @@ static inline void cost_add(struct cost *sum, struct cost cost)
 {
     sum->running += cost.running;
     sum->waiting += cost.waiting;
+    sum->ready += cost.ready;
     sum->samples += cost.samples;
+}
+
+/* WHOLE without its PART.  */
+static inline struct cost cost_less(struct cost whole, struct cost part)
+{
+    return (struct cost){whole.running - part.running, whole.waiting - part.waiting,
+                         whole.ready - part.ready, whole.samples - part.samples};
 }
 
 /* A program or a library.  */
@@ -87,6 +96,24 @@ struct location {
     const char *file; /* NULL if unknown; equal names share one pointer */
 };
 
+enum lock_kind {
+    LOCK_MUTEX,
+    LOCK_RWLOCK,
+    LOCK_OTHER, /* a library's own lock, such as malloc's or an OpenMP critical section */
+    LOCK_FUTEX  /* a futex of unknown purpose: perhaps a lock, perhaps a wait for an event */
+};
+
+/* Something that a thread of one process was seen to wait for.  Condition variables, semaphores,
+   barriers and joins are not among these.  Lock number N is a profile's locks[N - 1], and 0 is no
+   lock.  analysis/locks.h names them and adds them up.  */
+struct lock {
+    enum lock_kind kind;
+    const char *symbol; /* the variable that holds it, demangled; NULL if it is in none */
+    const char *member; /* where in that variable: "", ".queue.mutex" or "+0x28" */
+    uint32_t object;    /* of the variable */
+    uint64_t address;   /* run-time; 0 if it stands for many locks that one stack waited for */
+};
+
 /* Raw measurements, private to the model: read them through a tally.  */
 struct record {
     struct record_frame *frames;
@@ -95,6 +122,9 @@ struct record {
     struct record_call *calls;
     size_t call_count;
     struct map call_index;
+    struct record_lock *locks;
+    size_t lock_count;
+    struct map lock_index;
 };
 
 /* A part's place on the run's time axis; timeline.h explains it.  All zeros if that is unknown.  */
@@ -136,7 +166,14 @@ struct part {
     uint64_t thread_count; /* the runtime may fold many ended threads into one */
     struct cost cost;      /* everything measured, overhead and unsampled time included */
     double cpu_seconds;    /* by its own clock */
-    double elapsed_seconds;
+    /* CPU_SECONDS as the kernel splits it.  Both are 0 if the profile does not say.  */
+    double user_seconds, system_seconds;
+    /* The CPUs that a process's threads may use between them, or its cgroup's quota if that is
+       less.  In the whole, a CPU or quota that processes share counts once.  0 if unknown.  */
+    double cpus_allowed;
+    /* A thread that only waited for something to do, on the wall clock, while others worked.  */
+    bool is_idle;
+    double elapsed_seconds; /* on the wall clock, a thread's COST adds up to this */
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
     unsigned samplers;         /* enum sampler_bit */
     const char *executable;    /* a process's, by the path that it recorded */
@@ -173,6 +210,8 @@ struct profile {
     size_t function_count;
     struct location *locations;
     size_t location_count;
+    struct lock *locks; /* only the wall clock sees any */
+    size_t lock_count;
     struct symspec_marks *line_marks; /* by location, if -l has symspecs to match; else NULL */
 
     struct part whole;      /* with --thread, only the threads picked */

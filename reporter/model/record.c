@@ -30,6 +30,18 @@ void record_add_call(struct record *record, struct record_call call)
     *number = (uint32_t)record->call_count;
 }
 
+void record_add_lock(struct record *record, struct record_lock use)
+{
+    uint32_t *number = map_at(&record->lock_index, use.frame, use.lock);
+    if (*number) {
+        cost_add(&record->locks[*number - 1].waited, use.waited);
+        record->locks[*number - 1].blame += use.blame;
+        return;
+    }
+    *APPEND(record->locks, record->lock_count) = use;
+    *number = (uint32_t)record->lock_count;
+}
+
 void record_merge(struct record *record, const struct record *other)
 {
     uint32_t *numbers = xcalloc(other->frame_count + 1, sizeof *numbers);
@@ -37,6 +49,11 @@ void record_merge(struct record *record, const struct record *other)
         const struct record_frame *frame = &other->frames[i];
         numbers[i + 1] = record_frame(record, numbers[frame->parent], frame->location);
         record_charge(record, numbers[i + 1], frame->self);
+    }
+    for (size_t i = 0; i < other->lock_count; i++) {
+        struct record_lock use = other->locks[i];
+        use.frame = numbers[use.frame];
+        record_add_lock(record, use);
     }
     free(numbers);
     for (size_t i = 0; i < other->call_count; i++)
@@ -47,6 +64,7 @@ void record_seal(struct record *record)
 {
     map_fini(&record->frame_index);
     map_fini(&record->call_index);
+    map_fini(&record->lock_index);
 }
 
 void record_fini(struct record *record)
@@ -54,5 +72,6 @@ void record_fini(struct record *record)
     record_seal(record);
     free(record->frames);
     free(record->calls);
+    free(record->locks);
     *record = (struct record){0};
 }

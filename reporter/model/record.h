@@ -22,11 +22,24 @@ struct record_call {
     bool ambiguous;
 };
 
+/* What a frame had to do with a lock.  */
+struct record_lock {
+    uint32_t frame; /* 0 for a holder whose stack is unknown */
+    uint32_t lock;  /* a number: see struct lock */
+    /* The part of the frame's self cost that went on getting the lock: blocked, ready after being
+       woken, or running in the system call.  */
+    struct cost waited;
+    /* Seconds that other threads were seen blocked while this stack held the lock.  It is no part
+       of any cost, and only weighs a lock's holders against each other.  */
+    double blame;
+};
+
 /* The number of PARENT's child at LOCATION, which is added if it is new.  */
 uint32_t record_frame(struct record *record, uint32_t parent, uint32_t location);
 
 void record_charge(struct record *record, uint32_t frame, struct cost cost);
 void record_add_call(struct record *record, struct record_call call);
+void record_add_lock(struct record *record, struct record_lock use);
 void record_merge(struct record *record, const struct record *other);
 
 /* Give back the memory that only additions need.  None may follow.  */

@@ -29,7 +29,7 @@ struct timeline_entry {
     double start, end;
     struct cost cost;
     uint32_t frame;  /* the innermost, as a number in the record of the part that has the entry */
-    uint32_t detail; /* 0, unless the loader knows more of these samples than their frame */
+    uint32_t detail; /* the number of the lock that it waits for (see struct lock), or 0 */
 };
 
 /* A stretch in which a process recorded for SECONDS.  That is all of it, unless the program stopped

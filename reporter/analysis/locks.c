@@ -1,0 +1,311 @@
+#include "reporter/analysis/locks.h"
+
+#include "reporter/analysis/wait_kinds.h"
+#include "reporter/model/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A variable with more contended locks than this is an array of them, and gets one entry.  */
+    MOST_LOCKS_APART = 8
+};
+
+struct gathering {
+    const struct profile *profile;
+    const struct record *record;
+    struct locks *locks;
+    uint32_t *users; /* by frame: the innermost frame of the user's at or outside it, or 0 */
+};
+
+const char *lock_kind_name(enum lock_kind kind)
+{
+    static const char *const names[] = {[LOCK_MUTEX] = "mutex",
+                                        [LOCK_RWLOCK] = "rwlock",
+                                        [LOCK_OTHER] = "lock",
+                                        [LOCK_FUTEX] = "futex"};
+    return names[kind];
+}
+
+static uint32_t location_of(const struct gathering *gathering, uint32_t frame)
+{
+    return frame ? gathering->record->frames[frame - 1].location : FUNCTION_ROOT;
+}
+
+static uint32_t function_of(const struct gathering *gathering, uint32_t frame)
+{
+    return gathering->profile->locations[location_of(gathering, frame)].function;
+}
+
+static uint32_t *find_users(const struct gathering *gathering)
+{
+    /* Node N is frame N.  Classifying needs only that parents come first.  */
+    const struct record *record = gathering->record;
+    size_t count = record->frame_count + 1;
+    struct tree tree = {xcalloc(count, sizeof *tree.nodes), count};
+    for (uint32_t i = 1; i < count; i++) {
+        uint32_t parent = record->frames[i - 1].parent;
+        tree.nodes[i] = (struct node){.parent = parent,
+                                      .depth = tree.nodes[parent].depth + 1,
+                                      .function = function_of(gathering, i),
+                                      .location = location_of(gathering, i)};
+    }
+    struct activity *activities = wait_kinds_classify(gathering->profile, &tree);
+    uint32_t *users = xcalloc(count, sizeof *users);
+    for (uint32_t i = 1; i < count; i++)
+        users[i] = activities[i].user == tree.nodes[i].function ? i : users[tree.nodes[i].parent];
+    free(activities);
+    free(tree.nodes);
+    return users;
+}
+
+/* Where a thread asks for a lock.  With none of the user's code on the stack, that is FRAME.  */
+static uint32_t waiting_frame(const struct gathering *gathering, uint32_t frame)
+{
+    return gathering->users[frame] ? gathering->users[frame] : frame;
+}
+
+/* For each lock's number, the frame that waited longest for it, or 0.  To be freed.  */
+static uint32_t *find_sites(const struct gathering *gathering)
+{
+    size_t count = gathering->profile->lock_count + 1;
+    uint32_t *sites = xcalloc(count, sizeof *sites);
+    double *longest = xcalloc(count, sizeof *longest);
+    for (size_t i = 0; i < gathering->record->lock_count; i++) {
+        const struct record_lock *use = &gathering->record->locks[i];
+        if (cost_seconds(use->waited) > longest[use->lock]) {
+            longest[use->lock] = cost_seconds(use->waited);
+            sites[use->lock] = waiting_frame(gathering, use->frame);
+        }
+    }
+    free(longest);
+    return sites;
+}
+
+/* For each variable, how many different locks in it were waited for.  */
+static void count_members(const struct profile *profile, const uint32_t *sites, struct map *members)
+{
+    struct map seen = {0};
+    for (size_t i = 0; i < profile->lock_count; i++) {
+        const struct lock *lock = &profile->locks[i];
+        if (sites[i + 1] && lock->symbol &&
+            (*map_at(&seen, (uintptr_t)lock->symbol, (uintptr_t)lock->member))++ == 0)
+            *map_at(members, (uintptr_t)lock->symbol, lock->object) +=
+                lock->address ? 1 : MOST_LOCKS_APART + 1;
+    }
+    map_fini(&seen);
+}
+
+/* Make an entry for each name.  */
+static void make_items(struct gathering *gathering)
+{
+    const struct profile *profile = gathering->profile;
+    struct locks *locks = gathering->locks;
+    uint32_t *sites = find_sites(gathering);
+    struct map members = {0}, index = {0};
+    struct string_set names = {0};
+    count_members(profile, sites, &members);
+    for (size_t i = 0; i < profile->lock_count; i++) {
+        const struct lock *lock = &profile->locks[i];
+        if (!sites[i + 1])
+            continue;
+        uint32_t taker = function_of(gathering, sites[i + 1]);
+        bool is_array = map_get(&members, (uintptr_t)lock->symbol, lock->object) > MOST_LOCKS_APART;
+        char *name = lock->symbol ? xformat("%s%s", lock->symbol, is_array ? "" : lock->member)
+                                  : xformat("%s in %s", lock_kind_name(lock->kind),
+                                            profile->functions[taker].name);
+        uint32_t scope = lock->symbol ? lock->object : location_of(gathering, sites[i + 1]);
+        uint32_t *number =
+            map_at(&index, map_pair(string_set_add(&names, name), lock->kind), scope);
+        if (!*number) {
+            *APPEND(locks->items, locks->count) = (struct contended_lock){
+                .name = xstrdup(name), .kind = lock->kind, .address = lock->address};
+            *number = (uint32_t)locks->count;
+        }
+        struct contended_lock *item = &locks->items[*number - 1];
+        item->count++;
+        if (item->address != lock->address)
+            item->address = 0;
+        locks->item_numbers[i + 1] = *number;
+        free(name);
+    }
+    string_set_fini(&names);
+    map_fini(&index);
+    map_fini(&members);
+    free(sites);
+}
+
+/* Seconds that one stack waited for an entry, or made others wait.  */
+struct share {
+    uint32_t item;
+    bool holds;
+    uint32_t function, location, frame;
+    double seconds;
+};
+
+static int by_party(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    int order = COMPARE(map_pair(a->item, a->holds), map_pair(b->item, b->holds));
+    if (!order)
+        order = COMPARE(map_pair(a->function, a->location), map_pair(b->function, b->location));
+    return order ? order : COMPARE(a->frame, b->frame);
+}
+
+/* The party that the COUNT SHARES of one function make.  */
+static struct lock_party sum_party(const struct gathering *gathering, const struct share *shares,
+                                   size_t count)
+{
+    struct lock_party party = {.function = shares->function, .location = shares->location};
+    double line = 0, heaviest_line = 0, stack = 0, heaviest_stack = 0;
+    uint32_t frame = shares->frame;
+    for (const struct share *it = shares; it < shares + count; it++) {
+        party.seconds += it->seconds;
+        line = (it > shares && it->location == it[-1].location ? line : 0) + it->seconds;
+        stack = (it > shares && it->frame == it[-1].frame ? stack : 0) + it->seconds;
+        if (line > heaviest_line) {
+            heaviest_line = line;
+            party.location = it->location;
+        }
+        if (stack > heaviest_stack) {
+            heaviest_stack = stack;
+            frame = it->frame;
+        }
+    }
+    for (size_t i = 0; i < LOCK_PARTY_CALLERS && frame; i++) {
+        frame = gathering->users[gathering->record->frames[frame - 1].parent];
+        party.callers[i] = function_of(gathering, frame);
+    }
+    return party;
+}
+
+static struct share share_of(const struct gathering *gathering, uint32_t item, bool holds,
+                             uint32_t frame, double seconds)
+{
+    return (struct share){
+        item, holds, function_of(gathering, frame), location_of(gathering, frame), frame, seconds};
+}
+
+/* Each lock's waiting goes to its holders in proportion to their blame.  That includes the time
+   that it takes to hand the lock over, when nobody holds it.  */
+static struct share *share_out(const struct gathering *gathering, size_t *count)
+{
+    const struct record *record = gathering->record;
+    struct locks *locks = gathering->locks;
+    struct {
+        double waited, blame;
+    } *sums = xcalloc(gathering->profile->lock_count + 1, sizeof *sums);
+    for (size_t i = 0; i < record->lock_count; i++) {
+        sums[record->locks[i].lock].waited += cost_seconds(record->locks[i].waited);
+        sums[record->locks[i].lock].blame += record->locks[i].blame;
+    }
+    struct share *shares = NULL;
+    for (size_t i = 0; i < record->lock_count; i++) {
+        const struct record_lock *use = &record->locks[i];
+        uint32_t number = locks->item_numbers[use->lock];
+        if (!number)
+            continue;
+        struct contended_lock *item = &locks->items[number - 1];
+        double waited = cost_seconds(use->waited), blame = sums[use->lock].blame;
+        cost_add(&item->waited, use->waited);
+        if (waited > 0)
+            *APPEND(shares, *count) =
+                share_of(gathering, number, false, waiting_frame(gathering, use->frame), waited);
+        double caused = blame > 0 ? sums[use->lock].waited * use->blame / blame : waited;
+        if (blame <= 0 || !gathering->users[use->frame])
+            item->unknown_seconds += caused;
+        else if (caused > 0)
+            *APPEND(shares, *count) =
+                share_of(gathering, number, true, gathering->users[use->frame], caused);
+    }
+    free(sums);
+    return shares;
+}
+
+static void add_parties(const struct gathering *gathering)
+{
+    size_t count = 0;
+    struct share *shares = share_out(gathering, &count);
+    array_sort(shares, count, sizeof *shares, by_party);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const struct share *it = &shares[first];
+        while (end < count && shares[end].item == it->item && shares[end].holds == it->holds &&
+               shares[end].function == it->function)
+            end++;
+        struct contended_lock *item = &gathering->locks->items[it->item - 1];
+        struct lock_party party = sum_party(gathering, it, end - first);
+        if (it->holds)
+            *APPEND(item->holders, item->holder_count) = party;
+        else
+            *APPEND(item->waiters, item->waiter_count) = party;
+    }
+    free(shares);
+}
+
+static int by_seconds(const void *left, const void *right)
+{
+    const struct lock_party *a = left, *b = right;
+    int order = COMPARE(b->seconds, a->seconds);
+    return order ? order : COMPARE(a->function, b->function);
+}
+
+static int by_waiting(const void *left, const void *right)
+{
+    const struct contended_lock *a = *(struct contended_lock *const *)left;
+    const struct contended_lock *b = *(struct contended_lock *const *)right;
+    int order = COMPARE(a->kind == LOCK_FUTEX, b->kind == LOCK_FUTEX);
+    if (!order)
+        order = COMPARE(cost_seconds(b->waited), cost_seconds(a->waited));
+    return order ? order : COMPARE(a, b);
+}
+
+static void put_in_order(struct locks *locks, size_t lock_count)
+{
+    struct contended_lock **order = xcalloc(locks->count, sizeof *order);
+    for (size_t i = 0; i < locks->count; i++)
+        order[i] = &locks->items[i];
+    array_sort(order, locks->count, sizeof *order, by_waiting);
+    struct contended_lock *items = xcalloc(locks->count, sizeof *items);
+    uint32_t *numbers = xcalloc(locks->count + 1, sizeof *numbers);
+    for (uint32_t i = 0; i < locks->count; i++) {
+        items[i] = *order[i];
+        numbers[order[i] - locks->items + 1] = i + 1;
+        array_sort(items[i].waiters, items[i].waiter_count, sizeof(struct lock_party), by_seconds);
+        array_sort(items[i].holders, items[i].holder_count, sizeof(struct lock_party), by_seconds);
+    }
+    for (size_t i = 1; i <= lock_count; i++)
+        locks->item_numbers[i] = numbers[locks->item_numbers[i]];
+    free(numbers);
+    free(order);
+    free(locks->items);
+    locks->items = items;
+}
+
+void locks_init(struct locks *locks, const struct profile *profile, const struct part *part)
+{
+    *locks = (struct locks){.item_numbers = xcalloc(profile->lock_count + 1, sizeof(uint32_t))};
+    if (!part->record.lock_count)
+        return;
+    struct gathering gathering = {profile, &part->record, locks, NULL};
+    gathering.users = find_users(&gathering);
+    make_items(&gathering);
+    add_parties(&gathering);
+    put_in_order(locks, profile->lock_count);
+    free(gathering.users);
+}
+
+void locks_fini(struct locks *locks)
+{
+    for (size_t i = 0; i < locks->count; i++) {
+        free(locks->items[i].name);
+        free(locks->items[i].waiters);
+        free(locks->items[i].holders);
+    }
+    free(locks->items);
+    free(locks->item_numbers);
+}
+
+const struct contended_lock *locks_find(const struct locks *locks, uint32_t number)
+{
+    return locks->item_numbers[number] ? &locks->items[locks->item_numbers[number] - 1] : NULL;
+}
