@@ -5,10 +5,10 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view.c reporter/view/view.h \
 	reporter/view/view_by.c \
 	reporter/view/view_diff.c \
+	reporter/view/view_header.c \
 	reporter/view/view_imbalance.c \
 	reporter/view/view_lines.c \
 	reporter/view/view_source.c \
-	reporter/view/view_summary.c \
 	reporter/view/view_tables.c \
 	reporter/view/view_text.c \
 	reporter/view/view_thread_groups.c \

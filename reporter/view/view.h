@@ -42,7 +42,7 @@ void view_by_program(const struct report *report, const struct tally *tally,
 bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph);
 
 /* What heads the text report: what was measured, and how well.  */
-void view_summary(const struct report *report);
+void view_header(const struct report *report);
 
 /* The profile's notes, unless the report goes to a terminal.  */
 void view_notes(const struct report *report);

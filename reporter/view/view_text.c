@@ -123,7 +123,7 @@ int view_text(const struct report *report)
     bool split = view_is_split(report);
     bool headed = split || has_tables(options);
     if (headed)
-        view_summary(report);
+        view_header(report);
     bool ok = split ? put_groups(report) : put_sections(report, &report->parts, 1, headed);
     if (ok && options->annotated.asked && options->separate_files)
         ok = write_listings(report);

@@ -132,7 +132,7 @@ void view_notes(const struct report *report)
     }
 }
 
-void view_summary(const struct report *report)
+void view_header(const struct report *report)
 {
     const struct profile *profile = report->profile;
     const struct part *whole = &profile->whole;
