@@ -67,7 +67,6 @@ static void link_processes(struct profile *profile)
 {
     struct part *const all = profile->processes, *whole = &profile->whole;
     struct part **order = xcalloc(profile->process_count, sizeof *order);
-    double *elapsed = xcalloc(profile->process_count, sizeof *elapsed);
     for (size_t i = 0; i < profile->process_count; i++)
         order[i] = &all[i];
     array_sort(order, profile->process_count, sizeof *order, by_start);
@@ -83,11 +82,9 @@ static void link_processes(struct profile *profile)
         uint32_t host = string_set_add(&hosts, process->host);
         uint32_t last = map_get(&latest, origin->run, map_pair(host, process->pid));
         struct origin *before = last ? &all[last - 1].origin : NULL;
-        elapsed[process->process] = process->elapsed_seconds;
         if (last && before->birth == origin->birth && before->start_ns < origin->start_ns) {
             origin->parent = before->parent;
             before->ends_in_exec = true;
-            elapsed[process->process] += elapsed[last - 1];
             profile->exec_count++;
             /* The thread that called exec goes on.  */
             whole->thread_count -= process->thread_count && all[last - 1].thread_count;
@@ -96,15 +93,12 @@ static void link_processes(struct profile *profile)
         }
         origin->depth = origin->parent ? all[origin->parent - 1].origin.depth + 1 : 0;
         *map_at(&latest, origin->run, map_pair(host, process->pid)) = process->process + 1;
-        if (elapsed[process->process] > whole->elapsed_seconds)
-            whole->elapsed_seconds = elapsed[process->process];
     }
     profile->run_count = runs.count;
     profile->host_count = hosts.count;
     map_fini(&latest);
     map_fini(&runs);
     string_set_fini(&hosts);
-    free(elapsed);
     free(order);
 }
 
@@ -154,4 +148,5 @@ void loader_arrange_parts(struct profile *profile)
     free(moved_to);
     array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);
     link_processes(profile);
+    profile->whole.elapsed_seconds = loader_elapsed_seconds(profile);
 }

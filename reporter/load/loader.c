@@ -24,8 +24,6 @@ void loader_end_process(struct loader *loader, struct part *process)
     whole->cpu_seconds += process->cpu_seconds;
     whole->unreliable_seconds += process->unreliable_seconds;
     whole->samplers |= process->samplers;
-    if (process->elapsed_seconds > whole->elapsed_seconds)
-        whole->elapsed_seconds = process->elapsed_seconds;
 }
 
 struct record *loader_record(struct loader *loader, struct part *process)

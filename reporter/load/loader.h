@@ -56,6 +56,10 @@ bool load_gmon(struct loader *loader, const struct input *input);
 /* Context: all is loaded.  */
 void loader_arrange_parts(struct profile *profile);
 
+/* The time during which any process was recording.  Of a run on several hosts it is the longest
+   host's, and runs add up, as their costs do.  Context: all is loaded.  */
+double loader_elapsed_seconds(const struct profile *profile);
+
 /* Context: all is loaded, and the processes are in order of rank.  */
 void loader_add_notes(const struct loader *loader);
 

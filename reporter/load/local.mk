@@ -1,5 +1,6 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/load/arrange.c \
+	reporter/load/elapsed.c \
 	reporter/load/notes.c \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \

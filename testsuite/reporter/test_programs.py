@@ -38,7 +38,7 @@ class Pipeline(JobCase):
     def test_header(self):
         self.assertEqual(self.text("sh").splitlines()[:2], [
             "Profile of sh and 2 other programs: 2.00 s of CPU time in 4 threads of 4 processes, "
-            "1.00 s elapsed", "Programs:  as 50.0%, cc 45.0%, sh 5.0%"])
+            "4.00 s elapsed", "Programs:  as 50.0%, cc 45.0%, sh 5.0%"])
 
     def test_by_program_takes_in_the_libraries(self):
         def rows(*options):
@@ -122,7 +122,7 @@ class Processes(JobCase):
                   self.process("as", 2, {"main": 100}, start=2, parent=1),
                   self.process("as", 2, {"main": 100}, start=4, parent=1, birth=9))
         self.assertRegex(self.text(), "^Profile of .*/cc and 2 other programs: 0.40 s of CPU time "
-                                      "in 3 threads of 3 processes, 2.00 s elapsed")
+                                      "in 3 threads of 3 processes, 4.00 s elapsed")
         self.assertEqual(names(self.table("--per-process", title="Processes:")),
                          ["sh (pid 1), until exec", "  as (pid 2)", "cc (pid 1)", "  as (pid 2)"])
 
