@@ -4,6 +4,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/locks.c reporter/analysis/locks.h \
 	reporter/analysis/programs.c reporter/analysis/programs.h \
+	reporter/analysis/scaling.h \
 	reporter/analysis/slices.c reporter/analysis/slices.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/tally_graph.c reporter/analysis/tally_graph.h \
