@@ -20,6 +20,7 @@ static void add_part(struct programs *programs, struct map *index, const struct 
     }
     struct part *sum = &programs->parts[*number - 1];
     cost_add(&sum->cost, part->cost);
+    cost_add(&sum->overhead, part->overhead);
     sum->thread_count += part->thread_count;
     sum->cpu_seconds += part->cpu_seconds;
     sum->unreliable_seconds += part->unreliable_seconds;

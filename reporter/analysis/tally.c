@@ -205,7 +205,6 @@ static void tally_record(struct tally *tally, const struct record *record, enum 
         add_unused(tally);
     if (!tally->profile->has_stacks && !cost_is_zero(tally->cost))
         tally_graph_estimate(tally);
-    tally->overhead = self_of(tally, FUNCTION_OVERHEAD);
     tally->unsampled = self_of(tally, FUNCTION_UNSAMPLED);
 
     if (tally->row_count)

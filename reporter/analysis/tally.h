@@ -74,8 +74,7 @@ enum tally_use {
 
 struct tally {
     const struct profile *profile;
-    struct cost cost;      /* everything that the parts measured, hidden functions included */
-    struct cost overhead;  /* of that, the runtime's */
+    struct cost cost;      /* the parts', hidden functions included */
     struct cost unsampled; /* of that, what no sample stands for */
     struct row *rows;      /* by self time, then total time, then calls, descending; then name */
     size_t row_count;

@@ -38,8 +38,8 @@ void dwarf_free(struct dwarf *dwarf);
 /* Fill FRAMES with the functions active at ADDRESS and return how many, 0 if nothing is known.
    The innermost comes first; all but the last are inlined.  Code that has lines but no function,
    such as assembly, gives one frame without a name.
-   Unless WITH_PLACES no line table is read, which is much cheaper: of the places, only the
-   declared line is then known, and code with no function gives no frame.  */
+   Unless WITH_PLACES no line program is run, which is much cheaper: of the places, only the
+   declared one is then known, and code with no function gives no frame.  */
 size_t dwarf_frames(struct dwarf *dwarf, uint64_t address, bool with_places,
                     struct dwarf_frame frames[DWARF_MAX_FRAMES]);
 

@@ -125,10 +125,9 @@ static const struct identity *identify(struct scope *scope, struct unit *unit)
     return identity;
 }
 
-static struct dwarf_place resolve(struct numbered_place place, bool with_file)
+static struct dwarf_place resolve(struct numbered_place place)
 {
-    return (struct dwarf_place){with_file && place.unit ? lines_file(place.unit, place.file) : NULL,
-                                place.line};
+    return (struct dwarf_place){place.unit ? lines_file(place.unit, place.file) : NULL, place.line};
 }
 
 static struct scope *find(const struct scopes *scopes, uint64_t address)
@@ -160,11 +159,11 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
                                "calls are inlined over %d deep", DWARF_MAX_FRAMES);
         frames[count - 1] =
             (struct dwarf_frame){identity->name, identity->linkage_name, identity->qualifier, place,
-                                 resolve(identity->declared, with_places)};
+                                 resolve(identity->declared)};
         if (!call)
             return count;
         if (with_places)
-            place = resolve(identity->called, true);
+            place = resolve(identity->called);
         call = call->caller ? &function->inlined->items[call->caller - 1] : NULL;
     }
 }
@@ -172,7 +171,7 @@ size_t scopes_frames(struct scopes *functions, struct unit *unit, uint64_t addre
 struct dwarf_place scopes_declaration(struct scopes *functions, struct unit *unit, uint64_t address)
 {
     struct scope *function = find(functions, address);
-    return function ? resolve(identify(function, unit)->declared, true) : (struct dwarf_place){0};
+    return function ? resolve(identify(function, unit)->declared) : (struct dwarf_place){0};
 }
 
 uint64_t scopes_function(const struct scopes *functions, uint64_t address)

@@ -68,8 +68,6 @@ static void put_functions(struct json *json, const struct tally *tally)
     for (size_t i = 0; i < tally->row_count; i++) {
         const struct row *row = &tally->rows[i];
         const struct function *function = &profile->functions[row->function];
-        if (row->function == FUNCTION_OVERHEAD)
-            continue;
         begin_item(json);
         put_text(json, "name", function->name);
         put_text(json, "object", profile->objects[function->object].name);
@@ -99,8 +97,6 @@ static void put_arcs(struct json *json, const struct tally *tally)
     begin_list(json, "arcs");
     for (size_t i = 0; i < tally->arc_count; i++) {
         const struct arc *arc = &tally->arcs[i];
-        if (arc->caller == FUNCTION_OVERHEAD || arc->callee == FUNCTION_OVERHEAD)
-            continue;
         begin_item(json);
         put_text(json, "caller", functions[arc->caller].name);
         put_text(json, "callee", functions[arc->callee].name);
@@ -123,8 +119,6 @@ static void put_lines(struct json *json, const struct tally *tally)
     for (size_t i = 0; i < tally->line_count; i++) {
         const struct line *line = &tally->lines[i];
         const struct location *location = &profile->locations[line->location];
-        if (location->function == FUNCTION_OVERHEAD)
-            continue;
         begin_item(json);
         put_text(json, "file", location->file ? location->file : "");
         put_count(json, "line", location->line);
@@ -143,13 +137,14 @@ static void put_part(struct json *json, const struct report *report, const struc
 {
     struct tally tally;
     tally_init(&tally, report->profile, part, TALLY_EXPORT);
-    put_seconds(json, "seconds", cost_seconds(tally.cost));
-    put_seconds(json, "overhead_seconds", cost_seconds(tally.overhead));
+    struct cost measured = part_measured(part);
+    put_seconds(json, "seconds", cost_seconds(measured));
+    put_seconds(json, "overhead_seconds", cost_seconds(part->overhead));
     put_seconds(json, "unsampled_seconds", cost_seconds(tally.unsampled));
-    put_seconds(json, "waiting_seconds", tally.cost.waiting);
+    put_seconds(json, "waiting_seconds", measured.waiting);
     put_seconds(json, "cpu_seconds", part->cpu_seconds);
     put_seconds(json, "elapsed_seconds", part->elapsed_seconds);
-    put_count(json, "samples", tally.cost.samples);
+    put_count(json, "samples", measured.samples);
     static const char *const samplers[] = {
         "unknown", [SAMPLER_EVENTS] = "perf_event", [SAMPLER_TICK] = "tick",
         [SAMPLER_EVENTS | SAMPLER_TICK] = "both"};

@@ -80,12 +80,11 @@ static bool pick_thread(struct loader *loader, const struct companion_thread *th
     return picked;
 }
 
-/* Charge NS, which lie on no stack, to one of the functions below FUNCTION_FIRST_REAL.  */
-static void charge_apart(struct part *part, struct record *record, uint32_t function, uint64_t ns)
+static void charge_unsampled(struct part *part, struct record *record, uint64_t ns)
 {
     struct cost cost = {.running = seconds_of(ns)};
     if (ns)
-        record_charge(record, record_frame(record, 0, function), cost);
+        record_charge(record, record_frame(record, 0, FUNCTION_UNSAMPLED), cost);
     cost_add(&part->cost, cost);
 }
 
@@ -104,7 +103,7 @@ static void add_weights(struct profile *profile, const struct companion_thread *
                         const uint64_t *node_ns)
 {
     for (size_t i = 0; i < thread->node_count; i++) {
-        if (thread->nodes[i].samples) {
+        if (thread->nodes[i].samples && thread->nodes[i].kind != NODE_OVERHEAD) {
             double seconds = seconds_of(node_ns[i]);
             profile->weights += seconds;
             profile->squared_weights += seconds * seconds / (double)thread->nodes[i].samples;
@@ -129,14 +128,15 @@ static void add_thread(struct run *run, struct part *process, const struct compa
     bool kept = loader->flags & LOAD_THREADS;
     struct record *record = kept ? &part.record : loader_record(loader, process);
     run_begin_thread(run, thread);
-    part.cost = load_stacks(run, record, thread, weigher->node_ns);
-    charge_apart(&part, record, FUNCTION_OVERHEAD, thread->handler_ns);
-    charge_apart(&part, record, FUNCTION_UNSAMPLED, weigher->unsampled_ns);
+    load_stacks(run, &part, record, thread, weigher->node_ns);
+    part.overhead.running += seconds_of(thread->handler_ns);
+    charge_unsampled(&part, record, weigher->unsampled_ns);
     load_calls(run, record, thread);
     lock_step_judge(run, thread, weigher->node_ns, &part, process);
     add_weights(profile, thread, weigher->node_ns);
 
     cost_add(&process->cost, part.cost);
+    cost_add(&process->overhead, part.overhead);
     process->thread_count += part.thread_count;
     process->cpu_seconds += part.cpu_seconds;
     process->unreliable_seconds += part.unreliable_seconds;
@@ -218,9 +218,8 @@ static bool add_process(struct run *run, const struct companion_process *facts,
     bool ok =
         weigher_init(&weigher, image, &error) && add_threads(run, process, image, &weigher, &error);
     if (ok && !profile->options->threads.count) {
-        charge_apart(process, loader_record(loader, process), FUNCTION_OVERHEAD, facts->runtime_ns);
-        charge_apart(process, loader_record(loader, process), FUNCTION_UNSAMPLED,
-                     weigher.unseen_ns);
+        process->overhead.running += seconds_of(facts->runtime_ns);
+        charge_unsampled(process, loader_record(loader, process), weigher.unseen_ns);
         process->cpu_seconds = seconds_of(facts->cpu_ns);
     }
     weigher_fini(&weigher);

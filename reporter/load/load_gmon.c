@@ -40,10 +40,11 @@ static bool is_hook(const struct symbol *symbol)
 static void charge(struct reading *reading, uint64_t address, struct cost cost)
 {
     struct spot spot = resolve_spot(&reading->loader->resolver, reading->module, address);
-    uint32_t frame = spot.count && !is_hook(spot.symbol)
-                         ? loader_descend(reading->record, 0, spot)
-                         : record_frame(reading->record, 0, FUNCTION_OVERHEAD);
-    record_charge(reading->record, frame, cost);
+    if (!spot.count || is_hook(spot.symbol)) {
+        cost_add(&reading->process->overhead, cost);
+        return;
+    }
+    record_charge(reading->record, loader_descend(reading->record, 0, spot), cost);
     cost_add(&reading->process->cost, cost);
 }
 
@@ -229,7 +230,7 @@ bool load_gmon(struct loader *loader, const struct input *input)
                               .path = input->path};
     if (!add_records(&reading, &reader))
         return false;
-    process->cpu_seconds = process->cost.running;
+    process->cpu_seconds = part_measured(process).running;
     loader_end_process(loader, process);
     loader->plain_count++;
 

@@ -96,15 +96,14 @@ static void learn_regions(struct run *run, const struct companion_thread *thread
     map_fini(&done);
 }
 
-struct cost load_stacks(struct run *run, struct record *record,
-                        const struct companion_thread *thread, const uint64_t *node_ns)
+void load_stacks(struct run *run, struct part *part, struct record *record,
+                 const struct companion_thread *thread, const uint64_t *node_ns)
 {
     /* By node number, where 0 is above the roots.  */
     struct {
         uint32_t frame;
         bool cut;
     } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
-    struct cost sum = {0};
     learn_regions(run, thread);
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct companion_node *node = &thread->nodes[i];
@@ -124,12 +123,11 @@ struct cost load_stacks(struct run *run, struct record *record,
         *(node->kind == NODE_WAITING ? &cost.waiting : &cost.running) = seconds_of(node_ns[i]);
         if (cost_is_zero(cost))
             continue;
-        if (!frame)
-            frame = node->kind == NODE_WAITING && parent
-                        ? parent
-                        : record_frame(record, parent, FUNCTION_OVERHEAD);
-        record_charge(record, frame, cost);
-        cost_add(&sum, cost);
+        if (!frame && node->kind == NODE_WAITING)
+            frame = parent;
+        cost_add(frame ? &part->cost : &part->overhead, cost);
+        if (frame)
+            record_charge(record, frame, cost);
         if (seen[i + 1].cut)
             run->loader->profile->cut_samples += node->samples;
         if (node->flags & NODE_INFERRED)
@@ -138,7 +136,6 @@ struct cost load_stacks(struct run *run, struct record *record,
             run->loader->profile->searched_samples += node->samples;
     }
     free(seen);
-    return sum;
 }
 
 const struct symbol *run_symbol(void *run, place_t place)
@@ -156,6 +153,14 @@ static uint32_t locate_function(struct run *run, place_t place, place_t host)
     if (host && run_symbol(run, host) != symbol)
         location = resolve_inlined(resolver, run_module(run, host), module, place_address(place));
     return location ? location : resolve_symbol(resolver, module, symbol);
+}
+
+/* Whether the function at PLACE, which is inlined at SITE, counts as the code around it.  */
+static bool is_folded(struct run *run, place_t place, place_t site)
+{
+    return run_symbol(run, site) != run_symbol(run, place) &&
+           resolve_is_folded(&run->loader->resolver, run_module(run, site), place_address(site),
+                             run_module(run, place), place_address(place));
 }
 
 /* How many of SPOT's frames lie outside the innermost one of LOCATION's function; 0 if it has none
@@ -176,15 +181,16 @@ static uint32_t locate_site(struct run *run, const struct call *call, uint32_t c
     if (!call->site)
         return FUNCTION_ROOT;
     struct module *module = run_module(run, call->site);
-    uint32_t caller =
-        call->caller == call->site ? 0 : locate_function(run, call->caller, call->site);
+    bool has_caller = call->caller != call->site;
+    bool folded = has_caller && is_folded(run, call->caller, call->site);
+    uint32_t caller = has_caller && !folded ? locate_function(run, call->caller, call->site) : 0;
     struct spot spot = resolve_spot(&loader->resolver, module, place_address(call->site));
     if (!spot.count)
         return FUNCTION_ROOT;
     /* An inlined callee's site lies within the callee itself.  */
     if (call->inlined) {
         size_t depth = depth_of(loader, spot, callee);
-        spot.count = depth ? depth : 1;
+        spot.count = depth ? depth : folded ? spot.count : 1;
     }
     uint32_t innermost = spot.locations[spot.count - 1];
     if (!caller)
@@ -204,6 +210,8 @@ void load_calls(struct run *run, struct record *record, const struct companion_t
             if (call->internal || (symbol && symbol->fragment == FRAGMENT_REGION))
                 continue;
         }
+        if (call->inlined && is_folded(run, call->callee, call->site))
+            continue;
         uint32_t callee = locate_function(run, call->callee, call->inlined ? call->site : 0);
         uint32_t site = locate_site(run, call, callee);
         record_add_call(record, (struct record_call){site, loader_function(run->loader, callee),

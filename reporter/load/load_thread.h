@@ -31,9 +31,9 @@ struct module *run_module(struct run *run, place_t place);
 /* The symbol that holds PLACE in a struct run, or NULL; a symbol_finder.  */
 const struct symbol *run_symbol(void *run, place_t place);
 
-/* Add THREAD's stacks to RECORD, and return their cost.  NODE_NS is the weight of each node.  */
-struct cost load_stacks(struct run *run, struct record *record,
-                        const struct companion_thread *thread, const uint64_t *node_ns);
+/* Add THREAD's stacks to RECORD, and their time to PART.  NODE_NS is the weight of each node.  */
+void load_stacks(struct run *run, struct part *part, struct record *record,
+                 const struct companion_thread *thread, const uint64_t *node_ns);
 
 void load_calls(struct run *run, struct record *record, const struct companion_thread *thread);
 

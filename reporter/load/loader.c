@@ -20,6 +20,7 @@ void loader_end_process(struct loader *loader, struct part *process)
     record_seal(&process->record);
     record_merge(&whole->record, &process->record);
     cost_add(&whole->cost, process->cost);
+    cost_add(&whole->overhead, process->overhead);
     whole->thread_count += process->thread_count;
     whole->cpu_seconds += process->cpu_seconds;
     whole->unreliable_seconds += process->unreliable_seconds;

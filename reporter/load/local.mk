@@ -14,6 +14,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/program.c reporter/load/program.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/runs.c reporter/load/runs.h \
-	reporter/load/splice.c reporter/load/splice.h
+	reporter/load/splice.c reporter/load/splice.h \
+	reporter/load/system_header.c reporter/load/system_header.h
 
 EXTRA_DIST += reporter/load/README

@@ -124,7 +124,7 @@ void lock_step_judge_short(struct run *run, struct part *process)
     const struct companion_thread *pool = &run->short_threads;
     /* Every thread begins on the tick, which is worth telling only where it is much of the time. */
     if (pool->threads &&
-        (!process->samplers || seconds_of(pool->cpu_ns) > process->cost.running / 4))
+        (!process->samplers || seconds_of(pool->cpu_ns) > part_measured(process).running / 4))
         process->samplers |= SAMPLER_TICK;
     if (pool->threads && is_miscounted(pool))
         condemn(run, pool, LOCK_STEP_MISCOUNTED, seconds_of(pool->cpu_ns), process);

@@ -164,7 +164,6 @@ static void read_symbols(struct modules *modules, struct module *module, const c
     const struct options *options = modules->profile->options;
     const struct elf_file *elf = &module->file.elf;
     struct elf_section section;
-    bool wants_inlines = !options->no_inline;
     if (path && !elf_section_of_type(elf, SHT_SYMTAB, &section)) {
         char *debug_path = debug_file_find(path, options->sysroot);
         if (debug_path)
@@ -173,7 +172,7 @@ static void read_symbols(struct modules *modules, struct module *module, const c
          */
         if (debug_path && module->object != OBJECT_EXECUTABLE &&
             strstr(debug_path, "/usr/lib/debug/"))
-            wants_inlines = false;
+            module->lines_only = options->inlining != INLINE_ALL;
         free(debug_path);
     }
 
@@ -187,7 +186,7 @@ static void read_symbols(struct modules *modules, struct module *module, const c
     }
     find_runtime(module);
     module->locations = xcalloc(module->symtab.count, sizeof *module->locations);
-    if (path && (modules->profile->by_lines || wants_inlines))
+    if (path && (modules->profile->by_lines || !module->lines_only))
         module->dwarf = dwarf_new(path, options->sysroot);
 }
 

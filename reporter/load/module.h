@@ -19,6 +19,7 @@ struct module {
     struct mapped_elf file;
     struct symtab symtab;
     struct dwarf *dwarf;
+    bool lines_only; /* DWARF is there only if lines are wanted, so it must not change any figure */
     uint64_t runtime_start, runtime_end; /* the profiler's own code */
     bool has_orphans;                    /* OpenMP regions that no function is known to hold */
 

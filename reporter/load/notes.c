@@ -116,7 +116,7 @@ static void note_gaps(struct profile *profile)
 /* Whether THREAD's running time misses its CPU clock by over a tenth plus half a period.  */
 static bool is_far_from_clock(const struct profile *profile, const struct part *thread)
 {
-    double error = thread->cost.running - thread->cpu_seconds;
+    double error = part_measured(thread).running - thread->cpu_seconds;
     double notable = thread->cpu_seconds / 10 + profile->period_seconds / 2;
     return error > notable || error < -notable;
 }
@@ -148,9 +148,10 @@ void loader_add_notes(const struct loader *loader)
     note_job(loader);
     note_gaps(profile);
     note_short_threads(profile);
-    if (profile->cut_samples > 1 + profile->whole.cost.samples / NOTABLE_CUT_SHARE)
+    uint64_t samples = part_measured(&profile->whole).samples;
+    if (profile->cut_samples > 1 + samples / NOTABLE_CUT_SHARE)
         profile_note(profile,
                      "%" PRIu64 " of %" PRIu64 " stacks are not whole, so the total times of outer "
                      "functions are too low",
-                     profile->cut_samples, profile->whole.cost.samples);
+                     profile->cut_samples, samples);
 }

@@ -86,8 +86,9 @@ static place_t find_global(struct run *run, place_t near, const char *name)
 
 static bool explain(void *run, place_t place, const struct branch *branch, place_t *callee)
 {
+    const struct module *module = run_module(run, place);
     struct dwarf_call call =
-        dwarf_call_at(run_module(run, place)->dwarf, branch->address, branch->end);
+        dwarf_call_at(module->lines_only ? NULL : module->dwarf, branch->address, branch->end);
     if (call.callee_address)
         *callee = place_make(place_object(place), call.callee_address);
     else if (call.callee_name)

@@ -1,6 +1,7 @@
 #include "reporter/load/resolve.h"
 
 #include "gmonfmt/symbols/fragment.h"
+#include "reporter/load/system_header.h"
 #include "reporter/options/options.h"
 #include "reporter/util/demangle.h"
 
@@ -12,6 +13,7 @@ void resolver_fini(struct resolver *resolver)
     map_fini(&resolver->named);
     map_fini(&resolver->locations);
     map_fini(&resolver->known);
+    map_fini(&resolver->headers);
     free(resolver->chains);
 }
 
@@ -34,7 +36,7 @@ static uint32_t add_function(struct resolver *resolver, struct function function
     char *name = raw ? NULL : demangle(function.symbol);
     function.name = name ? keep(resolver, name) : function.symbol;
     free(name);
-    function.file = keep(resolver, defined.file);
+    function.file = profile->by_lines ? keep(resolver, defined.file) : NULL;
     function.line = defined.line;
     APPEND(profile->locations, profile->location_count)->function =
         (uint32_t)profile->function_count;
@@ -128,7 +130,8 @@ uint32_t resolve_origin(struct resolver *resolver, struct module *module,
     const struct symbol *root = fragment_root(symbol);
     if (root->fragment != FRAGMENT_REGION)
         return resolve_symbol(resolver, module, root);
-    return stem_function(resolver, module, root, !options->no_inline && !options->fold_clones);
+    return stem_function(resolver, module, root,
+                         options->inlining != INLINE_NONE && !options->fold_clones);
 }
 
 static uint32_t location_at(struct resolver *resolver, uint32_t function, const char *file,
@@ -188,6 +191,46 @@ static bool is_region_body(const struct dwarf_frame *frame)
            fragment_classify(name, &stem_length) == FRAGMENT_REGION;
 }
 
+static bool shows_inlines(const struct resolver *resolver, const struct module *module)
+{
+    return module->dwarf && !module->lines_only &&
+           resolver->profile->options->inlining != INLINE_NONE;
+}
+
+/* Whether code that was inlined from FILE counts as the code that uses it.  FILE may be NULL.  */
+static bool is_folded(struct resolver *resolver, const char *file)
+{
+    if (!file || resolver->profile->options->inlining == INLINE_ALL)
+        return false;
+    uint32_t *known = map_at(&resolver->headers, (uintptr_t)file, 0);
+    if (!*known)
+        *known = 1 + is_system_header(file);
+    return *known > 1;
+}
+
+/* The line of FRAME at ADDRESS, where it has DEPTH frames around it.  After scheduling, gcc leaves
+   some instructions of an inlined call outside the call's ranges, but with their line in the
+   header.  Those get the nearest line of FRAME's own before them.  */
+static struct dwarf_place own_place(struct resolver *resolver, const struct module *module,
+                                    uint64_t address, const struct dwarf_frame *frame, size_t depth)
+{
+    enum {
+        REACH = 128 /* bytes */
+    };
+    if (!is_folded(resolver, frame->place.file) || !frame->declared.file ||
+        is_folded(resolver, frame->declared.file))
+        return frame->place;
+    for (uint64_t back = 1; back <= REACH; back++) {
+        struct dwarf_frame frames[DWARF_MAX_FRAMES];
+        size_t count = dwarf_frames(module->dwarf, address - back, true, frames);
+        const struct dwarf_frame *before = count > depth ? &frames[count - 1 - depth] : NULL;
+        if (before && is_same_function(before, frame) && before->place.file &&
+            !is_folded(resolver, before->place.file))
+            return before->place;
+    }
+    return frame->declared;
+}
+
 static void add_to_chain(struct resolver *resolver, uint32_t location, struct dwarf_place place)
 {
     if (place.file)
@@ -207,18 +250,23 @@ static uint32_t add_chain(struct resolver *resolver, struct module *module, uint
         return 0;
     APPEND(resolver->chains, resolver->chain_size);
     size_t start = resolver->chain_size;
-    const struct dwarf_frame *own = &frames[--count];
+    const size_t last = --count;
+    const struct dwarf_frame *own = &frames[last];
     /* A function that was split and put together again seems to be inlined into itself.  */
     while (count &&
            (is_same_function(&frames[count - 1], own) || is_region_body(&frames[count - 1])))
         count--;
-    add_to_chain(resolver, outer, frames[count].place);
-    while (count-- && !resolver->profile->options->no_inline) {
+    add_to_chain(resolver, outer,
+                 own_place(resolver, module, address, &frames[count], last - count));
+    while (count-- && shows_inlines(resolver, module)) {
+        if (is_folded(resolver, frames[count].declared.file))
+            continue;
         uint32_t location = is_same_function(&frames[count], own)
                                 ? outer
                                 : inlined_function(resolver, module, &frames[count]);
         if (location)
-            add_to_chain(resolver, location, frames[count].place);
+            add_to_chain(resolver, location,
+                         own_place(resolver, module, address, &frames[count], last - count));
     }
     resolver->chains[start - 1] = (uint32_t)(resolver->chain_size - start);
     return (uint32_t)start;
@@ -230,8 +278,10 @@ struct spot resolve_spot(struct resolver *resolver, struct module *module, uint6
         return (struct spot){0};
     const struct symbol *symbol = module_find(module, address);
     resolver->lone = resolve_symbol(resolver, module, symbol);
-    uint32_t start = module->dwarf ? map_get(&resolver->known, module->object, address) : 0;
-    if (!start && module->dwarf) {
+    bool asks =
+        resolver->profile->by_lines ? module->dwarf != NULL : shows_inlines(resolver, module);
+    uint32_t start = asks ? map_get(&resolver->known, module->object, address) : 0;
+    if (!start && asks) {
         start = add_chain(resolver, module, address, resolver->lone);
         if (start)
             *map_at(&resolver->known, module->object, address) = start;
@@ -244,11 +294,11 @@ struct spot resolve_spot(struct resolver *resolver, struct module *module, uint6
 uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct module *module,
                          uint64_t address)
 {
-    if (!host->dwarf || resolver->profile->options->no_inline)
+    if (!shows_inlines(resolver, host))
         return 0;
     /* Debug info may call a function by another name than the symbol table does.  */
     struct dwarf_frame frames[DWARF_MAX_FRAMES];
-    size_t count = dwarf_frames(module->dwarf, address, resolver->profile->by_lines, frames);
+    size_t count = module->lines_only ? 0 : dwarf_frames(module->dwarf, address, false, frames);
     uint32_t location = count ? inlined_function(resolver, host, &frames[count - 1]) : 0;
     const struct symbol *symbol = module_find(module, address);
     if (location || !symbol)
@@ -257,4 +307,18 @@ uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct 
     location = named_function(resolver, host, name, true, (struct dwarf_place){0});
     free(name);
     return location;
+}
+
+bool resolve_is_folded(struct resolver *resolver, const struct module *host, uint64_t site,
+                       const struct module *module, uint64_t address)
+{
+    if (!shows_inlines(resolver, host))
+        return false;
+    struct dwarf_frame frames[DWARF_MAX_FRAMES];
+    size_t count = module->lines_only ? 0 : dwarf_frames(module->dwarf, address, false, frames);
+    if (count)
+        return is_folded(resolver, frames[count - 1].declared.file);
+    /* Its own code has no debug info, as in libstdc++.so, but this copy has.  */
+    return dwarf_frames(host->dwarf, site, false, frames) > 1 &&
+           is_folded(resolver, frames[0].declared.file);
 }

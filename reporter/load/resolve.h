@@ -10,6 +10,7 @@ struct resolver {
     struct map named;     /* functions without a symbol of their own: by object and name */
     struct map locations; /* those with a file */
     struct map known;     /* addresses that debug info was asked about: where in CHAINS */
+    struct map headers;   /* by a source file's name in debug info: 1 + is_system_header */
     uint32_t *chains;     /* each a count and then as many locations */
     size_t chain_size;
     uint32_t lone;
@@ -39,6 +40,11 @@ uint32_t resolve_origin(struct resolver *resolver, struct module *module,
    0 if such copies get no frames.  */
 uint32_t resolve_inlined(struct resolver *resolver, struct module *host, struct module *module,
                          uint64_t address);
+
+/* Whether the function at ADDRESS in MODULE, which is inlined at SITE in HOST, has no frames there
+   because it is from a system header.  */
+bool resolve_is_folded(struct resolver *resolver, const struct module *host, uint64_t site,
+                       const struct module *module, uint64_t address);
 
 /* The location of a stand-in, called NAME, for frames that could be any of several functions.  */
 uint32_t resolve_gap(struct resolver *resolver, const char *name);

@@ -164,7 +164,8 @@ struct part {
     uint32_t process;      /* a thread's or process's index into PROCESSES */
     uint32_t program;      /* likewise into OBJECTS */
     uint64_t thread_count; /* the runtime may fold many ended threads into one */
-    struct cost cost;      /* everything measured, overhead and unsampled time included */
+    struct cost cost;      /* the program's, unsampled time included: the sum of RECORD */
+    struct cost overhead;  /* the runtime's own, which is in no record, row or total */
     double cpu_seconds;    /* by its own clock */
     /* CPU_SECONDS as the kernel splits it.  Both are 0 if the profile does not say.  */
     double user_seconds, system_seconds;
@@ -173,7 +174,7 @@ struct part {
     double cpus_allowed;
     /* A thread that only waited for something to do, on the wall clock, while others worked.  */
     bool is_idle;
-    double elapsed_seconds; /* on the wall clock, a thread's COST adds up to this */
+    double elapsed_seconds;    /* on the wall clock, a thread's COST adds up to this */
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
     unsigned samplers;         /* enum sampler_bit */
     const char *executable;    /* a process's, by the path that it recorded */
@@ -263,10 +264,18 @@ const char *profile_clock_name(const struct profile *profile);
 /* The same for programs: "cpu" or "wall".  */
 const char *profile_clock_key(const struct profile *profile);
 
+/* All of PART's time, as its clocks saw it: the program's and the runtime's.  */
+static inline struct cost part_measured(const struct part *part)
+{
+    struct cost sum = part->cost;
+    cost_add(&sum, part->overhead);
+    return sum;
+}
+
 /* Whether the number of PART's samples tells the error of its shares.  */
 static inline bool part_is_reliable(const struct part *part)
 {
-    return part->unreliable_seconds <= part->cost.running / 50;
+    return part->unreliable_seconds <= part_measured(part).running / 50;
 }
 
 /* The variance, in square seconds, of a COST that is a sampled share of PART's.  */

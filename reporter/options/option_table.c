@@ -41,7 +41,8 @@ const struct option_entry option_table[] = {
     OPTION('b', "brief", NULL, FLAG, brief, "no explanations"),
     OPTION(0, "top", "N", NUMBER, top, "only the N costliest"),
     OPTION(0, "threshold", "PERCENT", PERCENT, threshold, "only what costs at least this"),
-    OPTION(0, "no-inline", NULL, FLAG, no_inline, "no rows for inlined functions"),
+    OPTION(0, "inline", "WHICH", INLINING, inlining, "rows for inlined code: user, all or none"),
+    OPTION(0, "no-inline", NULL, INLINING, inlining, "the same as --inline=none"),
     OPTION(0, "fold-clones", NULL, FLAG, fold_clones, "merge f.part, f.cold, f._omp_fn... into f"),
     OPTION(0, "full-names", NULL, FLAG, full_names, "whole C++ names, even on a terminal"),
 

@@ -74,6 +74,9 @@ static bool apply_choice(const struct parser *parser, const char *text)
     } else if (parser->entry->action == ACTION_GROUPING) {
         choice = parse_choice(parser, text, "program, object, file, function, line");
         options->by = (enum grouping)(BY_PROGRAM + choice);
+    } else if (parser->entry->action == ACTION_INLINING) {
+        choice = parse_choice(parser, text ? text : "none", "user, all, none");
+        options->inlining = (enum inlining)(INLINE_USER + choice);
     } else {
         choice = parse_choice(parser, text ? text : "auto",
                               "none, auto, gnu-v3, java, gnat, dlang, rust");

@@ -43,6 +43,13 @@ enum grouping {
     BY_LINE
 };
 
+/* Which inlined functions have frames and rows of their own.  */
+enum inlining {
+    INLINE_USER, /* not those from system headers, nor those within the system's libraries */
+    INLINE_ALL,
+    INLINE_NONE
+};
+
 /* There is only one, so its members are grouped by meaning and not by size.  */
 struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *executable; /* a.out unless given */
@@ -82,7 +89,7 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *sysroot;      /* --sysroot */
     struct words prefix_maps; /* --prefix-map */
     struct words threads;     /* --thread; implies per_thread */
-    bool no_inline;           /* --no-inline */
+    enum inlining inlining;   /* --inline, --no-inline */
     bool fold_clones;         /* --fold-clones */
     char **command;           /* --run: the program's argv, else NULL */
 

@@ -70,8 +70,10 @@ static void put_programs(const struct report *report)
 static void put_stacks(const struct report *report, uint64_t samples, const char *what)
 {
     if (samples)
-        fprintf(report->out, "Stacks:    %.1f%% %s\n",
-                view_percent((double)samples, (double)report->profile->whole.cost.samples), what);
+        fprintf(
+            report->out, "Stacks:    %.1f%% %s\n",
+            view_percent((double)samples, (double)part_measured(&report->profile->whole).samples),
+            what);
 }
 
 static void put_samples(const struct report *report)
@@ -112,6 +114,16 @@ static void put_share(const struct report *report, const char *title, double sec
                 view_percent(seconds, cost_seconds(report->profile->whole.cost)), meaning);
 }
 
+static void put_overhead(const struct report *report)
+{
+    const struct part *whole = &report->profile->whole;
+    double seconds = cost_seconds(whole->overhead);
+    if (seconds > 0)
+        fprintf(report->out,
+                "Overhead:  %.2f s (%.1f%%) in the profiler itself, left out of the times here\n",
+                seconds, view_percent(seconds, cost_seconds(part_measured(whole))));
+}
+
 static double self_seconds(const struct record *record, uint32_t location)
 {
     double seconds = 0;
@@ -146,8 +158,7 @@ void view_header(const struct report *report)
     put_programs(report);
     put_samples(report);
     put_share(report, "Waiting:", whole->cost.waiting, "blocked, off the CPU");
-    put_share(report, "Overhead:", self_seconds(&whole->record, FUNCTION_OVERHEAD),
-              "in the profiler itself, shown as <overhead>");
+    put_overhead(report);
     put_share(report, "Unsampled:", self_seconds(&whole->record, FUNCTION_UNSAMPLED),
               "that no sample stands for, shown as <unsampled>");
     if (!profile->has_stacks)

@@ -82,9 +82,10 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
     label_nodes(&whole, report, tally);
     layout_tables(&layout, &whole, flat, graph);
     if ((flat || graph) && has_inlines(tally))
-        view_explain(report,
-                     "An (inline) row sums all inlined copies of a function.  --no-inline gives\n"
-                     "their time to the functions that hold them.");
+        view_explain(
+            report,
+            "An (inline) row sums all inlined copies of a function.  What is inlined from\n"
+            "system headers has rows only with --inline=all, and nothing with --inline=none.");
     if (graph && report->profile->has_stacks)
         view_explain(report,
                      "An arc with a count of 0 was seen on stacks but not counted: its callee\n"

@@ -32,7 +32,7 @@ class Version1(Case):
                                   (report.data["elapsed_seconds"], 0.803365),
                                   (report.self_seconds("leaf"), 0.213764),
                                   (report.self_seconds("plugin_work"), 0.198310),
-                                  (report.total_seconds("worker"), 0.311778),
+                                  (report.total_seconds("worker"), 0.213764),
                                   (report.arc("main", "nap", "seconds"), 0.198931)):
             self.assertAlmostEqual(seconds, expected, places=5)
 

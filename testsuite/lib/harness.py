@@ -25,6 +25,7 @@ class Report:
     def __init__(self, data):
         self.data = data
         self.seconds = data["seconds"]
+        self.own_seconds = self.seconds - data["overhead_seconds"]  # what the rows add up to
         self.threads = [Report(thread) for thread in data.get("threads", [])]
 
     def _sum(self, name, field):

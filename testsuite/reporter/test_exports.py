@@ -34,7 +34,7 @@ class Export:
 
     def assertTimes(self, times, report, thread=""):
         mine = {name: seconds for (label, name), seconds in times.items() if label == thread}
-        self.assertAlmostEqual(sum(mine.values()), report.seconds, delta=10 * self.delta)
+        self.assertAlmostEqual(sum(mine.values()), report.own_seconds, delta=10 * self.delta)
         for name in "crunch", "steady":
             self.assertAlmostEqual(mine.get(name, 0), report.self_seconds(name), delta=self.delta)
 

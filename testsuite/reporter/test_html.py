@@ -39,7 +39,7 @@ class Page(ViewCase):
         self.uneven()
         report = self.report("--per-thread", "app")
         page = self.visit()
-        self.assertTime(page.text("#summary"), report.seconds)
+        self.assertTime(page.text("#summary"), report.own_seconds)
         self.assertEqual(page.evaluate("performance.getEntriesByType('resource')"), [])
         self.assertEqual(page.text("#selected"), "crunch")
         self.assertTime(self.cells("functions", "crunch")[0], report.self_seconds("crunch"))

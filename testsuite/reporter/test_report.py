@@ -205,6 +205,9 @@ class TimeApart(RunCase):
         self.assertEqual((report.total_seconds("<cut>"), report.seconds), (0.2, 1))
         self.assertIn("Stacks:    20.0% are not whole, and begin at <cut>\n"
                       "Overhead:  0.10 s (10.0%) in the profiler itself", self.mtgprof().stdout)
+        self.assertEqual((report.total_seconds("main"), report.arc("main", "work", "seconds")),
+                         (0.7, 0.7))
+        self.assertEqual(flat_table(self.mtgprof().stdout), {"work": (100, 0.9, 1)})
 
     def test_waiting_is_shown_apart(self):
         thread = self.thread({"main work": 300}, {"main work": 1})
