@@ -110,7 +110,7 @@ static void suggest_children(const struct profile *profile, size_t count)
 static void mention_gaps(const struct options *options, const struct profile *profile)
 {
     const char *path = profile->path;
-    if (!profile->has_calls && !options->threads.count)
+    if (!profile->has_calls && !profile->is_stretch && !options->threads.count)
         diag("%s: no calls were counted; for counts, compile with -pg or -finstrument-functions",
              path);
     /* A script that only starts the real program may still meet a tick or two.  */

@@ -4,6 +4,7 @@
 #define GMONFMT_COMPANION_COMPANION_H
 
 #include "gmonfmt/base/buffer.h"
+#include "gmonfmt/base/cursor.h"
 #include "gmonfmt/companion/loss.h"
 #include "gmonfmt/companion/sampling.h"
 
@@ -45,6 +46,16 @@ enum companion_ending {
     ENDING_SIGNAL
 };
 
+/* When a process or thread was recorded, in microseconds since the process's start_ns.  This is
+   read with its owner, but timeline.h writes it, and reads its entries for those who want them.  */
+struct companion_timeline {
+    bool known;
+    uint64_t start_us, end_us;
+    /* A process's: its threads' entries before THINNED_US lie on a grid this coarse, if not 0.  */
+    uint64_t grid_us, thinned_us;
+    struct cursor entries;
+};
+
 /* Times count only while recording was on, and since the last reset or fork.  */
 struct companion_process {
     uint32_t pid;
@@ -67,6 +78,7 @@ struct companion_process {
     uint64_t start_ns;        /* since 1970: the fork or exec with which this image begins */
     uint64_t birth;           /* with host and pid, names the process; exec does not change it */
     uint64_t lifetime_cpu_ns; /* all that the process has used, recorded or not, across exec */
+    struct companion_timeline timeline;
 };
 
 struct companion_object {
@@ -142,6 +154,7 @@ struct companion_thread {
     const struct companion_node *nodes;
     size_t node_count;
     struct companion_sampling sampling;
+    struct companion_timeline timeline;
 };
 
 struct companion_image {

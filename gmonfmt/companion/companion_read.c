@@ -1,6 +1,7 @@
 #include "gmonfmt/companion/companion_read.h"
 
 #include "gmonfmt/companion/companion_wire.h"
+#include "gmonfmt/companion/timeline.h"
 
 #include <string.h>
 
@@ -160,6 +161,23 @@ static void read_process(struct cursor *record, struct companion_process *proces
         process->lifetime_cpu_ns = cursor_uleb(record);
 }
 
+/* Read PROCESS's timeline, if there is one among the RECORDS before the first thread's.  */
+static bool read_process_timeline(struct cursor records, struct companion_process *process,
+                                  struct parse_error *error)
+{
+    while (cursor_left(&records) && !process->timeline.known) {
+        uint64_t tag = cursor_uleb(&records);
+        struct cursor record = cursor_take(&records, cursor_u64(&records));
+        if (records.failed || tag == TAG_THREAD)
+            break;
+        if (tag == TAG_TIMELINE)
+            timeline_read_head(&record, &process->timeline);
+        if (record.failed)
+            return parse_fail(error, record.offset, "timeline record is damaged");
+    }
+    return true;
+}
+
 bool companion_reader_init(struct companion_reader *reader, struct companion_image image,
                            struct parse_error *error)
 {
@@ -173,7 +191,7 @@ bool companion_reader_init(struct companion_reader *reader, struct companion_ima
     if (record.failed)
         return parse_fail(error, record.offset, "process record is damaged");
     reader->records = reader->objects = reader->threads = records;
-    return true;
+    return read_process_timeline(records, &reader->process, error);
 }
 
 void companion_reader_fini(struct companion_reader *reader)
@@ -287,6 +305,8 @@ static bool read_additions(struct companion_reader *reader, struct companion_thr
             read_node_flags(&record, &reader->nodes, thread->node_count);
         else if (tag == TAG_SAMPLING)
             read_sampling(&record, &thread->sampling);
+        else if (tag == TAG_TIMELINE)
+            timeline_read_head(&record, &thread->timeline);
         if (record.failed)
             return parse_fail(error, record.offset, "thread record is damaged");
     }

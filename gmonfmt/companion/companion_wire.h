@@ -29,7 +29,8 @@ enum companion_tag {
     TAG_THREAD,
     /* These add to the thread record before them.  */
     TAG_NODE_FLAGS,
-    TAG_SAMPLING
+    TAG_SAMPLING,
+    TAG_TIMELINE /* or to the process record, if no thread's comes between */
 };
 
 uint64_t companion_checksum(const uint8_t *bytes, size_t size);

@@ -2,6 +2,7 @@
 
 #include "gmonfmt/base/cursor.h"
 #include "gmonfmt/companion/companion_wire.h"
+#include "gmonfmt/companion/timeline.h"
 
 #include <string.h>
 
@@ -19,6 +20,16 @@ static void put_number(struct buffer *out, uint64_t value)
     uint8_t *bytes = buffer_extend(out, size);
     for (size_t i = 0; bytes && i < size; i++, value >>= 7)
         bytes[i] = (uint8_t)(value > 0x7f ? value | 0x80 : value);
+}
+
+static void put_signed(struct buffer *out, int64_t value)
+{
+    for (bool more = true; more; value >>= 7) {
+        more = value < -0x40 || value > 0x3f;
+        uint8_t *byte = buffer_extend(out, 1);
+        if (byte)
+            *byte = (uint8_t)((value & 0x7f) | (more ? 0x80 : 0));
+    }
 }
 
 static void put_place(struct buffer *out, place_t place)
@@ -169,6 +180,33 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
     end_record(out, start);
     put_node_flags(out, thread);
     put_sampling(out, &thread->sampling);
+}
+
+struct timeline_writer companion_begin_timeline(struct buffer *out,
+                                                const struct companion_timeline *timeline)
+{
+    size_t start = begin_record(out, TAG_TIMELINE);
+    put_number(out, timeline->start_us);
+    put_number(out, timeline->end_us);
+    put_number(out, timeline->grid_us);
+    put_number(out, timeline->thinned_us);
+    return (struct timeline_writer){out, start, timeline->end_us};
+}
+
+void companion_put_entry(struct timeline_writer *writer, const struct companion_entry *entry)
+{
+    put_number(writer->out, entry->node);
+    put_signed(writer->out, (int64_t)(writer->last_us - entry->end_us));
+    put_number(writer->out, entry->end_us - entry->start_us);
+    put_number(writer->out, entry->samples);
+    put_number(writer->out, entry->ns);
+    writer->last_us = entry->end_us;
+}
+
+void companion_end_timeline(struct timeline_writer *writer)
+{
+    put_number(writer->out, 0);
+    end_record(writer->out, writer->start);
 }
 
 static void seal(uint8_t *image, size_t size)

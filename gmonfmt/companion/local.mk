@@ -13,6 +13,7 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/tail_calls.c gmonfmt/companion/tail_calls.h \
 	gmonfmt/companion/tail_flow.c gmonfmt/companion/tail_flow.h \
 	gmonfmt/companion/tail_graph.c gmonfmt/companion/tail_graph.h \
+	gmonfmt/companion/timeline.c gmonfmt/companion/timeline.h \
 	gmonfmt/companion/weigh.c gmonfmt/companion/weigh.h
 
 EXTRA_DIST += gmonfmt/companion/README

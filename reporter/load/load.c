@@ -42,6 +42,7 @@ static enum load_result load_input(struct loader *loader, const struct input_pat
         result = load_companion(loader, item->path, image, images++ == 0 && item->found);
 
     if (result == LOAD_DONE && !images && !input.is_companion) {
+        loader->axis.lacking = string_set_keep(&loader->profile->strings, item->path);
         result = load_gmon(loader, &input) ? LOAD_DONE : LOAD_FAILED;
     } else if (result == LOAD_DONE && input.objection) {
         diag("%s: %s; run the program again",
@@ -70,7 +71,7 @@ static bool load_inputs(struct loader *loader, const struct input_list *list)
         fprintf(stderr, "%*s\r", progress.width, "");
     if (result == LOAD_FAILED)
         return false;
-    if (stranger && !profile->process_count)
+    if (stranger && !profile->process_count && stranger_count == list->count)
         return load_input(loader, &(struct input_path){(char *)stranger, false}) == LOAD_DONE;
     if (stranger)
         profile_note(profile,
@@ -132,10 +133,13 @@ static bool finish(struct loader *loader)
     if (picks->count && loader->plain_count)
         return diag_fail("--thread: a profile without its companion has no threads; link with "
                          "-lmcountmt, and keep mtgmon.out beside gmon.out");
+    if (!axis_finish(&loader->axis, profile))
+        return false;
     for (size_t i = 0; i < picks->count; i++)
         if (!loader->picks_met[i])
-            return diag_fail("--thread: no thread has the ID or name '%s'; --per-thread lists them",
-                             picks->items[i]);
+            return diag_fail(
+                "--thread: no thread%s has the ID or name '%s'; --per-thread lists them",
+                profile->is_stretch ? " of this stretch" : "", picks->items[i]);
     profile->has_stacks = !loader->plain_count;
     for (size_t i = 0; i < profile->whole.record.call_count; i++)
         profile->has_calls |= profile->whole.record.calls[i].count > 0;
@@ -165,10 +169,14 @@ static bool load_list(struct profile *profile, const struct input_list *list,
     if (flags & LOAD_PEERS)
         loader.flags |=
             LOAD_PROCESSES | (loader.files->count > most_with_threads ? 0 : LOAD_THREADS);
+    profile->is_stretch = options->from.given || options->to.given;
+    if (profile->is_stretch || flags & LOAD_TIMELINE)
+        ok = ok && axis_survey(&loader.axis, loader.files);
     ok = ok && load_inputs(&loader, loader.files) && finish(&loader);
 
     input_list_fini(&named);
     wanted_runs_fini(&loader.wanted_runs);
+    axis_fini(&loader.axis);
     free(loader.picks_met);
     map_fini(&loader.holders);
     resolver_fini(&loader.resolver);

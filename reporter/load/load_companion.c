@@ -1,6 +1,5 @@
 /* One process, from its companion image.  */
-#include "gmonfmt/companion/weigh.h"
-#include "reporter/load/load_thread.h"
+#include "reporter/load/load_timeline.h"
 #include "reporter/load/lock_step.h"
 #include "reporter/util/diag.h"
 
@@ -80,11 +79,14 @@ static bool pick_thread(struct loader *loader, const struct companion_thread *th
     return picked;
 }
 
-static void charge_unsampled(struct part *part, struct record *record, uint64_t ns)
+static void charge_unsampled(struct run *run, struct part *part, struct record *record, uint64_t ns)
 {
     struct cost cost = {.running = seconds_of(ns)};
-    if (ns)
-        record_charge(record, record_frame(record, 0, FUNCTION_UNSAMPLED), cost);
+    if (!ns)
+        return;
+    uint32_t frame = record_frame(record, 0, FUNCTION_UNSAMPLED);
+    record_charge(record, frame, cost);
+    load_timeline_spread(run, part, frame, cost);
     cost_add(&part->cost, cost);
 }
 
@@ -111,9 +113,19 @@ static void add_weights(struct profile *profile, const struct companion_thread *
     }
 }
 
-static void add_thread(struct run *run, struct part *process, const struct companion_thread *thread,
-                       const struct weigher *weigher)
+/* Send entries to the finest part that is kept: THREAD, if any, its PROCESS or the whole.  */
+static void choose_timeline(struct run *run, struct part *process, struct part *thread)
 {
+    struct loader *loader = run->loader;
+    struct part *part = loader->flags & LOAD_THREADS     ? thread
+                        : loader->flags & LOAD_PROCESSES ? process
+                                                         : &loader->profile->whole;
+    run->timeline = part && loader->flags & LOAD_TIMELINE ? &part->timeline : NULL;
+}
+
+static void add_thread(struct run *run, struct part *process, const struct cut_thread *cut)
+{
+    const struct companion_thread *thread = &cut->thread;
     struct loader *loader = run->loader;
     struct profile *profile = loader->profile;
     struct part part = {.host = process->host,
@@ -124,16 +136,21 @@ static void add_thread(struct run *run, struct part *process, const struct compa
                         .program = process->program,
                         .thread_count = thread->threads,
                         .cpu_seconds = seconds_of(thread->cpu_ns),
-                        .elapsed_seconds = seconds_of(thread->elapsed_ns)};
+                        .elapsed_seconds = seconds_of(thread->elapsed_ns),
+                        .timeline = {.start = cut->start, .end = cut->end}};
     bool kept = loader->flags & LOAD_THREADS;
     struct record *record = kept ? &part.record : loader_record(loader, process);
     run_begin_thread(run, thread);
-    load_stacks(run, &part, record, thread, weigher->node_ns);
+    choose_timeline(run, process, &part);
+    load_timeline_stacks(run, &part, record, cut);
     part.overhead.running += seconds_of(thread->handler_ns);
-    charge_unsampled(&part, record, weigher->unsampled_ns);
-    load_calls(run, record, thread);
-    lock_step_judge(run, thread, weigher->node_ns, &part, process);
-    add_weights(profile, thread, weigher->node_ns);
+    charge_unsampled(run, &part, record, cut->unsampled_ns);
+    choose_timeline(run, process, NULL);
+    if (!profile->is_stretch)
+        load_calls(run, record, thread);
+    lock_step_judge(run, cut->whole, cut->node_ns, &part, process);
+    part.unreliable_seconds *= cut->cpu_share;
+    add_weights(profile, thread, cut->node_ns);
 
     cost_add(&process->cost, part.cost);
     cost_add(&process->overhead, part.overhead);
@@ -162,7 +179,11 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
                 continue;
             if (!weigh_thread(weigher, &thread))
                 out_of_memory();
-            add_thread(run, process, &thread, weigher);
+            struct cut_thread cut;
+            ok = cut_thread_init(&cut, run, process, &thread, weigher, error);
+            if (ok && !cut.is_outside)
+                add_thread(run, process, &cut);
+            cut_thread_fini(&cut);
         }
         companion_reader_fini(&reader);
     }
@@ -211,19 +232,23 @@ static bool add_process(struct run *run, const struct companion_process *facts,
                                       .parent_pid = facts->parent_pid};
     process->rank = facts->rank < 0 ? -1 : facts->rank;
     process->host = string_set_keep(&profile->strings, facts->host);
-    process->elapsed_seconds = seconds_of(facts->elapsed_ns);
+    choose_timeline(run, process, NULL);
 
     struct weigher weigher;
     struct parse_error error = {0};
-    bool ok =
-        weigher_init(&weigher, image, &error) && add_threads(run, process, image, &weigher, &error);
+    bool ok = weigher_init(&weigher, image, &error) &&
+              load_timeline_begin(run, process, facts, &error) &&
+              add_threads(run, process, image, &weigher, &error);
     if (ok && !profile->options->threads.count) {
-        process->overhead.running += seconds_of(facts->runtime_ns);
-        charge_unsampled(process, loader_record(loader, process), weigher.unseen_ns);
+        process->overhead.running +=
+            seconds_of(load_timeline_share(run, process, facts->runtime_ns));
+        charge_unsampled(run, process, loader_record(loader, process),
+                         load_timeline_share(run, process, weigher.unseen_ns));
         process->cpu_seconds = seconds_of(facts->cpu_ns);
     }
     weigher_fini(&weigher);
     lock_step_judge_short(run, process);
+    load_timeline_end(run, process);
     loader_end_process(loader, process);
     return ok || input_fail(path, &error, remedy);
 }
@@ -239,7 +264,8 @@ enum load_result load_companion(struct loader *loader, const char *path,
         result = map_objects(&run, &reader, path, excusable);
     else
         input_fail(path, &error, remedy);
-    if (result == LOAD_DONE && !add_process(&run, &reader.process, image, path))
+    if (result == LOAD_DONE && load_timeline_place(&run, &reader.process, path) &&
+        !add_process(&run, &reader.process, image, path))
         result = LOAD_FAILED;
     companion_reader_fini(&reader);
     run_fini(&run);

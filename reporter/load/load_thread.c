@@ -13,6 +13,7 @@ void run_fini(struct run *run)
     call_list_fini(&run->calls);
     tail_calls_fini(&run->tails);
     nesting_free(run->nesting);
+    buffer_fini(&run->entries);
 }
 
 void run_begin_thread(struct run *run, const struct companion_thread *thread)
@@ -97,7 +98,8 @@ static void learn_regions(struct run *run, const struct companion_thread *thread
 }
 
 void load_stacks(struct run *run, struct part *part, struct record *record,
-                 const struct companion_thread *thread, const uint64_t *node_ns)
+                 const struct companion_thread *thread, const uint64_t *node_ns,
+                 struct loaded_node *loaded)
 {
     /* By node number, where 0 is above the roots.  */
     struct {
@@ -106,6 +108,8 @@ void load_stacks(struct run *run, struct part *part, struct record *record,
     } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
     learn_regions(run, thread);
     for (size_t i = 0; i < thread->node_count; i++) {
+        if (loaded[i].is_absent)
+            continue;
         const struct companion_node *node = &thread->nodes[i];
         uint32_t parent = seen[node->parent].frame, frame = 0;
         if (node->parent)
@@ -125,6 +129,8 @@ void load_stacks(struct run *run, struct part *part, struct record *record,
             continue;
         if (!frame && node->kind == NODE_WAITING)
             frame = parent;
+        loaded[i].frame = frame;
+        loaded[i].cost = cost;
         cost_add(frame ? &part->cost : &part->overhead, cost);
         if (frame)
             record_charge(record, frame, cost);

@@ -18,6 +18,11 @@ struct run {
     struct companion_thread short_threads; /* their sum, for lock_step.h */
     struct tail_calls tails;
     struct nesting *nesting;
+    /* For load_timeline.h.  */
+    struct placement placement;
+    double start, end;         /* of the process's life, on the axis */
+    struct buffer entries;     /* struct companion_entry: of the record read last */
+    struct timeline *timeline; /* where entries go; NULL if they are not wanted */
 };
 
 void run_fini(struct run *run);
@@ -31,9 +36,19 @@ struct module *run_module(struct run *run, place_t place);
 /* The symbol that holds PLACE in a struct run, or NULL; a symbol_finder.  */
 const struct symbol *run_symbol(void *run, place_t place);
 
-/* Add THREAD's stacks to RECORD, and their time to PART.  NODE_NS is the weight of each node.  */
+/* What became of a node.  Its entries in the timeline get the same.  */
+struct loaded_node {
+    bool is_absent; /* set beforehand, with its descendants', to leave it out */
+    uint32_t frame; /* that was charged, or 0 */
+    uint32_t lock;  /* that it waits for, or 0 */
+    struct cost cost;
+};
+
+/* Add THREAD's stacks to RECORD, and their time to PART.  NODE_NS is the weight of each node, and
+   LOADED has an item for each.  */
 void load_stacks(struct run *run, struct part *part, struct record *record,
-                 const struct companion_thread *thread, const uint64_t *node_ns);
+                 const struct companion_thread *thread, const uint64_t *node_ns,
+                 struct loaded_node *loaded);
 
 void load_calls(struct run *run, struct record *record, const struct companion_thread *thread);
 

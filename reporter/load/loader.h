@@ -3,6 +3,7 @@
 #define REPORTER_LOAD_LOADER_H
 
 #include "reporter/input/input.h"
+#include "reporter/load/axis.h"
 #include "reporter/load/load.h"
 #include "reporter/load/resolve.h"
 #include "reporter/load/runs.h"
@@ -31,6 +32,7 @@ struct loader {
     size_t file;                    /* the index of the one being read */
     bool surveyed;                  /* the next member is filled in, as it is on first need */
     struct wanted_runs wanted_runs; /* whose other programs belong in the profile */
+    struct axis axis;
     struct modules modules;
     struct resolver resolver;
     struct map holders; /* by an OpenMP region's function: the location that a stack began it at */

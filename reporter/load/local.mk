@@ -1,11 +1,13 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/load/arrange.c \
+	reporter/load/axis.c reporter/load/axis.h \
 	reporter/load/elapsed.c \
 	reporter/load/notes.c \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
 	reporter/load/load_gmon.c \
 	reporter/load/load_thread.c reporter/load/load_thread.h \
+	reporter/load/load_timeline.c reporter/load/load_timeline.h \
 	reporter/load/loader.c reporter/load/loader.h \
 	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \

@@ -13,6 +13,7 @@ struct cost cost_between(struct cost cost, double from, double to)
     cost.samples = samples_before(cost, to) - samples_before(cost, from);
     cost.running *= to - from;
     cost.waiting *= to - from;
+    cost.ready *= to - from;
     return cost;
 }
 

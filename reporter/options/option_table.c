@@ -25,6 +25,10 @@ const struct option_entry option_table[] = {
     OPTION('A', "annotated-source", "[SPEC]", ASK, annotated, "source with time and calls"),
     OPTION(0, "by", "KIND", GROUPING, by, "time by program, object, file, function or line"),
 
+    GROUP("When?"),
+    OPTION(0, "from", "SECONDS", MOMENT, from, "report from then on; -5 is 5 s before the end"),
+    OPTION(0, "to", "SECONDS", MOMENT, to, "and up to then"),
+
     GROUP("Who holds the others up?"),
     OPTION(0, "per-thread", NULL, FLAG, per_thread, "a report for each thread"),
     OPTION(0, "thread", "ID|NAME", WORDS, threads, "only these threads; NAME may hold * and ?"),

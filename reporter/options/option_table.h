@@ -13,6 +13,7 @@ enum option_action {
     ACTION_WORDS,
     ACTION_NUMBER,
     ACTION_PERCENT,
+    ACTION_MOMENT,
     ACTION_ASK,    /* for a listing, perhaps with a symspec */
     ACTION_REFUSE, /* a listing, or what a symspec matches in it */
     ACTION_SYMSPEC,

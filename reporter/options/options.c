@@ -48,6 +48,19 @@ static bool parse_percent(const struct parser *parser, const char *text, double 
            diag_fail("%s: '%s' is not a percentage, such as 0.5", parser->spelling, text);
 }
 
+static bool parse_moment(const struct parser *parser, const char *text, struct moment *moment)
+{
+    char *end;
+    errno = 0;
+    *moment = (struct moment){true, strtod(text, &end)};
+    const char *digits = text + (*text == '-');
+    bool numeric = (isdigit((unsigned char)*digits) || *digits == '.') && end != text && !errno;
+    return (numeric && (!*end || strcmp(end, "s") == 0)) ||
+           diag_fail(
+               "%s: '%s' is not a number of seconds, such as 1.5, or -5 to count from the end",
+               parser->spelling, text);
+}
+
 /* The position of TEXT among CHOICES, which are separated by ", "; -1 after a message.  */
 static int parse_choice(const struct parser *parser, const char *text, const char *choices)
 {
@@ -103,6 +116,8 @@ static bool apply(struct parser *parser, const char *text)
         return parse_number(parser, text, member);
     case ACTION_PERCENT:
         return parse_percent(parser, text, member);
+    case ACTION_MOMENT:
+        return parse_moment(parser, text, member);
     case ACTION_ASK:
     case ACTION_REFUSE: {
         bool asked = text || entry->action == ACTION_ASK;
@@ -237,6 +252,7 @@ static const char *beyond_gnu(const struct options *options)
         {options->top > 0, "--top"},
         {options->threshold >= 0, "--threshold"},
         {options->fold_clones, "--fold-clones"},
+        {options_need_timeline(options) != NULL, options_need_timeline(options)},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i].given)
@@ -258,6 +274,23 @@ static bool check_values(const struct options *options)
         if (!strchr(options->prefix_maps.items[i], '='))
             return diag_fail("--prefix-map: '%s' is not OLD=NEW", options->prefix_maps.items[i]);
     return true;
+}
+
+static bool check_stretch(const struct options *options)
+{
+    struct moment from = options->from, to = options->to;
+    if (!from.given && !to.given)
+        return true;
+    if (from.given && to.given && (from.seconds < 0) == (to.seconds < 0) &&
+        from.seconds >= to.seconds)
+        return diag_fail("--from must be earlier than --to");
+    const char *whole = options->sum            ? "-s"
+                        : options->file_info    ? "-i"
+                        : options->counts.asked ? "-C"
+                                                : NULL;
+    return !whole || diag_fail("%s is about calls or whole files, which have no times, and cannot "
+                               "be used with --from or --to",
+                               whole);
 }
 
 static bool check_combinations(const struct parser *parser)
@@ -318,7 +351,8 @@ enum options_result options_init(struct options *options, int argc, char **argv)
     struct parser parser = {.options = options};
     enum options_result result = parse(&parser, &grammar);
     complete(options, &parser.operands);
-    if (result == OPTIONS_READY && !(check_values(options) && check_combinations(&parser)))
+    if (result == OPTIONS_READY &&
+        !(check_values(options) && check_stretch(options) && check_combinations(&parser)))
         result = OPTIONS_BAD;
     free(grammar.letters);
     free(grammar.names);
@@ -342,6 +376,11 @@ bool options_select_output(const struct options *options)
 {
     return options->flat.asked || options->graph.asked || options->counts.asked ||
            options->function_ordering || options->file_ordering || text_section(options);
+}
+
+const char *options_need_timeline(const struct options *options)
+{
+    return options->from.given ? "--from" : options->to.given ? "--to" : NULL;
 }
 
 static bool has_limit(const struct options *options)

@@ -21,6 +21,12 @@ struct listing {
     bool refused; /* a bare -P */
 };
 
+/* A time in a run: seconds from its start or, if negative, from its end.  */
+struct moment {
+    bool given;
+    double seconds;
+};
+
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
@@ -89,6 +95,7 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *sysroot;      /* --sysroot */
     struct words prefix_maps; /* --prefix-map */
     struct words threads;     /* --thread; implies per_thread */
+    struct moment from, to;   /* --from --to */
     enum inlining inlining;   /* --inline, --no-inline */
     bool fold_clones;         /* --fold-clones */
     char **command;           /* --run: the program's argv, else NULL */
@@ -123,6 +130,9 @@ void options_fini(struct options *options);
 
 /* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
 bool options_select_output(const struct options *options);
+
+/* An option that needs the times of samples, or NULL.  */
+const char *options_need_timeline(const struct options *options);
 
 /* Whether the output is made of stacks, from which filters take frames.  */
 bool options_filter_stacks(const struct options *options);

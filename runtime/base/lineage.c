@@ -147,11 +147,17 @@ static uint32_t find_run(int pid, int parent)
     return run ? run : settings.one_of_many ? run_of_launch(ancestor) : run_of_process(pid, birth);
 }
 
+static void note_start(void)
+{
+    lineage.start_ns = sys_clock_ns(CLOCK_REALTIME);
+    lineage.start_monotonic_ns = sys_clock_ns(CLOCK_MONOTONIC);
+}
+
 void lineage_init(void)
 {
     long parent_pid = SYS(getppid);
     lineage.parent_pid = sys_failed(parent_pid) ? 0 : (int)parent_pid;
-    lineage.start_ns = sys_clock_ns(CLOCK_REALTIME);
+    note_start();
     int pid = proc_own_pid();
     struct proc_stat own = proc_stat(pid);
     birth = own.birth;
@@ -162,7 +168,7 @@ void lineage_init(void)
 void lineage_after_fork(int parent_pid)
 {
     lineage.parent_pid = parent_pid;
-    lineage.start_ns = sys_clock_ns(CLOCK_REALTIME);
+    note_start();
     birth = 0;
 }
 

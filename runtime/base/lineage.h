@@ -7,7 +7,8 @@
 struct lineage {
     uint32_t run;
     int parent_pid;
-    uint64_t start_ns;
+    /* One moment on two clocks, which ties the timelines of all processes together.  */
+    uint64_t start_ns, start_monotonic_ns;
     /* A profiled ancestor, from before an exec, works in this directory and will write there.  */
     bool beside_ancestor;
 };

@@ -1,4 +1,5 @@
 runtime_files += \
+	runtime/base/claim.h \
 	runtime/base/diag.c runtime/base/diag.h \
 	runtime/base/filters.c runtime/base/filters.h \
 	runtime/base/hash_table.c runtime/base/hash_table.h \

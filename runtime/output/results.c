@@ -19,6 +19,8 @@ static struct {
     struct thread_data strays; /* stray calls, where there is no thread to take them */
     struct stopwatch cpu;
     struct stopwatch elapsed;
+    struct timeline recordings; /* when ELAPSED ran */
+    uint64_t noted_ns;          /* how much of it they hold */
     uint64_t runtime_ns;
     uint64_t startup_ns;
 } results;
@@ -46,11 +48,22 @@ static void discard(void)
     counter_take_strays(NULL, NULL);
     thread_data_fini(&results.strays);
     ended_threads_discard();
+    timeline_clear(&results.recordings);
+    timeline_store_reset();
     event_source_take_cost_ns();
-    results.runtime_ns = results.startup_ns = 0;
+    results.noted_ns = results.runtime_ns = results.startup_ns = 0;
     for (enum companion_loss loss = 0; loss < LOSS_KINDS; loss++)
         if (loss_kinds[loss].reset_clears)
             state_lose(loss, -arch_count_read(&state.losses[loss]));
+}
+
+/* Bring the recordings up to NOW.  Their track is one that joins adjacent entries.  */
+static void note_recording(uint64_t now)
+{
+    uint64_t ns = stopwatch_read(&results.elapsed, now);
+    if (ns > results.noted_ns)
+        timeline_add(&results.recordings, TRACK_WAITING, 1, 0, ns - results.noted_ns, now);
+    results.noted_ns = ns;
 }
 
 static void update_clocks(enum stopwatch_action action)
@@ -58,6 +71,8 @@ static void update_clocks(enum stopwatch_action action)
     uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         thread_update_clocks(thread, action, now);
+    if (action == STOPWATCH_STOP)
+        note_recording(now);
     stopwatch_update(&results.cpu, action, sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID));
     stopwatch_update(&results.elapsed, action, now);
 }
@@ -100,6 +115,8 @@ bool results_are_empty(void)
 static struct companion_process describe_process(enum companion_ending ending, int signal)
 {
     results_add_runtime_ns(event_source_take_cost_ns());
+    uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
+    note_recording(now);
     struct companion_process process = {
         .pid = (uint32_t)state.pid,
         .rank = settings.rank,
@@ -113,13 +130,15 @@ static struct companion_process describe_process(enum companion_ending ending, i
         .cpu_ns = process_cpu_ns(),
         .runtime_ns = results.runtime_ns,
         .startup_ns = results.startup_ns,
-        .elapsed_ns = stopwatch_read(&results.elapsed, sys_clock_ns(CLOCK_MONOTONIC)),
+        .elapsed_ns = stopwatch_read(&results.elapsed, now),
+        .timeline = timeline_life(&results.elapsed, now),
         .lifetime_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
     };
     for (size_t i = 0; i < LOSS_KINDS; i++)
         process.losses[i] = arch_count_read(&state.losses[i]);
     objects_add_losses(process.losses);
     lineage_describe(&process);
+    timeline_store_describe(&process.timeline);
     return process;
 }
 
@@ -129,6 +148,7 @@ void results_write(struct buffer *out, enum companion_ending ending, int signal)
     results_collect_calls();
     struct companion_process process = describe_process(ending, signal);
     companion_begin(out, &process);
+    timeline_write(&results.recordings, &process.timeline, out);
     objects_write(out);
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         thread_data_write(&thread->data, thread_describe(thread), out);

@@ -8,4 +8,6 @@ runtime_files += \
 	runtime/sample/signal_stack.c runtime/sample/signal_stack.h \
 	runtime/sample/stack_tree.c runtime/sample/stack_tree.h \
 	runtime/sample/tick_source.c runtime/sample/tick_source.h \
+	runtime/sample/timeline.c runtime/sample/timeline.h \
+	runtime/sample/timeline_store.c runtime/sample/timeline_store.h \
 	runtime/sample/waits.c runtime/sample/waits.h

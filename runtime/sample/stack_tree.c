@@ -1,8 +1,11 @@
 #include "runtime/sample/stack_tree.h"
 
 #include "gmonfmt/companion/weigh.h"
+#include "runtime/base/claim.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
+
+#include <time.h>
 
 /* Nodes in all trees together, at about 44 bytes each.  Past it only shortened stacks add nodes,
    and the size of the code bounds those.  */
@@ -19,21 +22,17 @@ static _Atomic uint32_t all_nodes;
 
 bool stack_tree_try_claim(struct stack_tree *tree)
 {
-    /* Pairs with the store in stack_tree_release.  */
-    return !atomic_exchange_explicit(&tree->claimed, true, memory_order_acquire);
+    return claim_try(&tree->claimed);
 }
 
 void stack_tree_claim(struct stack_tree *tree)
 {
-    /* Sleep rather than yield: the holder may have a lower real-time priority.  */
-    struct sys_time moment = sys_time_of(NS_PER_MS / 20);
-    while (!stack_tree_try_claim(tree))
-        SYS(nanosleep, &moment);
+    claim_wait(&tree->claimed);
 }
 
 void stack_tree_release(struct stack_tree *tree)
 {
-    atomic_store_explicit(&tree->claimed, false, memory_order_release);
+    claim_release(&tree->claimed);
 }
 
 static struct companion_node *node_at(const struct stack_tree *tree, uint32_t number)
@@ -149,10 +148,12 @@ static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, u
 void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns)
 {
     /* A short thread is weighed by its number of samples, so the first few skipped ones count.  */
-    if (number == SKIPPED_STACK)
-        charge(tree, tree->deep.node, tree->deep.skipped <= SHORT_THREAD_PERIODS, ns);
-    else
-        charge(tree, number, 1, ns);
+    uint32_t samples = number != SKIPPED_STACK || tree->deep.skipped <= SHORT_THREAD_PERIODS;
+    number = number == SKIPPED_STACK ? tree->deep.node : number;
+    charge(tree, number, samples, ns);
+    if (number)
+        timeline_add(&tree->timeline, companion_track_of(node_at(tree, number)), number, samples,
+                     ns, sys_clock_ns(CLOCK_MONOTONIC));
 }
 
 /* NODE's twin in INTO, given the twin PARENT of its parent; 0 if there is no room for it.  */
@@ -173,19 +174,25 @@ static uint32_t merge_alone(struct stack_tree *into, const struct companion_node
     return walk.node;
 }
 
-void stack_tree_merge(struct stack_tree *into, const struct stack_tree *from)
+void stack_tree_merge(struct stack_tree *into, struct stack_tree *from)
 {
     struct buffer space = {0};
     uint32_t count = from->nodes.count;
-    uint32_t *twins = count ? buffer_extend(&space, (count + 1) * sizeof *twins) : NULL;
+    uint32_t *twins = count ? buffer_extend(&space, 2 * (count + 1) * sizeof *twins) : NULL;
+    uint32_t *heirs = twins ? twins + count + 1 : NULL; /* the nodes that took the samples */
     for (uint32_t number = 1; number <= count; number++) {
         const struct companion_node *node = node_at(from, number);
         uint32_t twin = twins ? merge_node(into, node, twins[node->parent]) : 0;
-        if (twins)
-            twins[number] = twin;
+        uint32_t heir = twin || !node->samples ? twin : merge_alone(into, node);
         if (node->samples)
-            charge(into, twin ? twin : merge_alone(into, node), node->samples, node->ns);
+            charge(into, heir, node->samples, node->ns);
+        if (twins) {
+            twins[number] = twin;
+            heirs[number] = heir;
+        }
     }
+    if (heirs)
+        timeline_merge(&into->timeline, &from->timeline, heirs);
     into->handler_ns += from->handler_ns;
     buffer_fini(&space);
 }
@@ -194,6 +201,7 @@ void stack_tree_clear(struct stack_tree *tree)
 {
     all_nodes -= tree->nodes.count;
     hash_table_clear(&tree->nodes);
+    timeline_clear(&tree->timeline);
     tree->handler_ns = 0;
     tree->deep = (struct deep_stacks){0};
 }
@@ -207,4 +215,5 @@ void stack_tree_fini(struct stack_tree *tree)
 void stack_tree_after_fork(void)
 {
     all_nodes = 0;
+    timeline_store_after_fork();
 }

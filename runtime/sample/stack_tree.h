@@ -6,6 +6,7 @@
 #include "gmonfmt/companion/companion.h"
 #include "runtime/base/hash_table.h"
 #include "runtime/sample/deep_stacks.h"
+#include "runtime/sample/timeline.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +15,7 @@ struct stack_tree {
     struct hash_table nodes; /* struct companion_node */
     uint64_t handler_ns;
     struct deep_stacks deep;
+    struct timeline timeline;
 };
 
 /* For the sample handler, which never waits: its time goes to the next sample instead.  */
@@ -33,11 +35,12 @@ uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
 /* The node for a whole STACK that has been seen waiting before, or 0.  */
 uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack *stack);
 
-/* Add a sample to the node NUMBER, or count its loss if that is 0.  */
+/* Add a sample to the node NUMBER, for the NS that have just passed, or count its loss if that
+   is 0.  */
 void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns);
 
-/* Add all of FROM's samples to INTO.  */
-void stack_tree_merge(struct stack_tree *into, const struct stack_tree *from);
+/* Add all of FROM's samples to INTO, and move its timeline there.  */
+void stack_tree_merge(struct stack_tree *into, struct stack_tree *from);
 
 void stack_tree_clear(struct stack_tree *tree);
 void stack_tree_fini(struct stack_tree *tree);

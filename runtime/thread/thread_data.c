@@ -59,7 +59,7 @@ uint64_t thread_data_count_calls(const struct thread_data *data)
     return calls;
 }
 
-void thread_data_merge(struct thread_data *into, const struct thread_data *from)
+void thread_data_merge(struct thread_data *into, struct thread_data *from)
 {
     for (uint32_t i = 0; i < from->calls.count; i++)
         add_calls(into, &calls_of(from)[i]);
@@ -77,8 +77,11 @@ void thread_data_write(struct thread_data *data, struct companion_thread record,
     record.node_count = stacks->nodes.count;
     record.handler_ns = stacks->handler_ns;
     record.sampling = data->sampling;
-    if (record.cpu_ns || record.arc_count || record.node_count)
+    if (record.cpu_ns || record.arc_count || record.node_count) {
         companion_put_thread(out, &record);
+        if (record.timeline.known)
+            timeline_write(&stacks->timeline, &record.timeline, out);
+    }
     stack_tree_release(stacks);
 }
 

@@ -19,9 +19,10 @@ void thread_data_add_arc(void *data, const struct raw_arc *arc);
 uint64_t thread_data_count_calls(const struct thread_data *data);
 
 /* Add all of FROM, whose thread is gone, to INTO.  */
-void thread_data_merge(struct thread_data *into, const struct thread_data *from);
+void thread_data_merge(struct thread_data *into, struct thread_data *from);
 
-/* Put DATA into the companion image OUT as the thread that RECORD describes, unless it is empty. */
+/* Put DATA into the companion image OUT as the thread that RECORD describes, unless it is empty.
+   Its timeline goes with it if RECORD's is known.  */
 void thread_data_write(struct thread_data *data, struct companion_thread record,
                        struct buffer *out);
 

@@ -134,6 +134,7 @@ struct companion_thread thread_describe(const struct thread *thread)
         .start = thread->start,
         .cpu_ns = stopwatch_read(&thread->cpu, cpu_now(thread)),
         .elapsed_ns = stopwatch_read(&thread->elapsed, elapsed_now(thread, now)),
+        .timeline = timeline_life(&thread->elapsed, elapsed_now(thread, now)),
     };
     read_name(thread, record.name);
     return record;
