@@ -40,6 +40,8 @@ static int by_self(const void *left, const void *right, void *tally)
     const struct function *functions = ((const struct tally *)tally)->profile->functions;
     int order = costlier_first(a->self, b->self);
     if (!order)
+        order = COMPARE(row_is_idle(a), row_is_idle(b));
+    if (!order)
         order = costlier_first(a->total, b->total);
     if (!order)
         order = COMPARE(b->calls, a->calls);

@@ -20,6 +20,13 @@ struct row {
     struct cost total;
 };
 
+/* Whether ROW has nothing to show in a flat profile, as with a function that only leads to others
+   and whose calls are not counted.  */
+static inline bool row_is_idle(const struct row *row)
+{
+    return row->calls == row->recursive_calls && cost_seconds(row->self) == 0;
+}
+
 /* An arc has calls, time or both: uninstrumented and inlined callees have no counts.  */
 struct arc {
     uint32_t caller, callee; /* functions, both with rows */
@@ -76,7 +83,7 @@ struct tally {
     const struct profile *profile;
     struct cost cost;      /* the parts', hidden functions included */
     struct cost unsampled; /* of that, what no sample stands for */
-    struct row *rows;      /* by self time, then total time, then calls, descending; then name */
+    struct row *rows;      /* by self time, idle ones last; then total time, calls and name */
     size_t row_count;
     struct arc *arcs; /* by caller's row, then by time and calls, descending */
     size_t arc_count;

@@ -20,6 +20,7 @@ struct visit {
 
 struct walk {
     const struct graph *graph;
+    bool through_opaque;
     struct visit *visits;
     uint32_t *path, *open, *sorted;
     uint32_t path_count, open_count, sorted_count;
@@ -30,7 +31,7 @@ static void enter(struct walk *walk, uint32_t node)
     walk->path[walk->path_count++] = node;
     walk->open[walk->open_count++] = node;
     walk->visits[node] = (struct visit){.place = walk->open_count, .reach = walk->open_count};
-    if (!walk->graph->nodes[node].opaque)
+    if (walk->through_opaque || !walk->graph->nodes[node].opaque)
         walk->visits[node].arcs_left = graph_list_size(&walk->graph->callees, node);
 }
 
@@ -100,10 +101,12 @@ static void number_cycles(struct graph *graph, const struct walk *walk)
         graph->nodes[graph->node_count + i].cycle = i + 1;
 }
 
-uint32_t *cycles_find(struct graph *graph)
+/* The caller frees VISITS and SORTED.  */
+static struct walk walk_all(const struct graph *graph, bool through_opaque)
 {
     uint32_t count = graph->node_count;
     struct walk walk = {.graph = graph,
+                        .through_opaque = through_opaque,
                         .visits = xcalloc(count, sizeof *walk.visits),
                         .path = xcalloc(count, sizeof *walk.path),
                         .open = xcalloc(count, sizeof *walk.open),
@@ -111,9 +114,29 @@ uint32_t *cycles_find(struct graph *graph)
     for (uint32_t node = 0; node < count; node++)
         if (!walk.visits[node].place)
             walk_from(&walk, node);
-    number_cycles(graph, &walk);
-    free(walk.visits);
     free(walk.path);
     free(walk.open);
+    return walk;
+}
+
+uint32_t *cycles_find(struct graph *graph)
+{
+    struct walk walk = walk_all(graph, false);
+    number_cycles(graph, &walk);
+    free(walk.visits);
     return walk.sorted;
+}
+
+uint32_t *cycles_through_opaque(const struct graph *graph)
+{
+    struct walk walk = walk_all(graph, true);
+    uint32_t *numbers = xcalloc(graph->node_count, sizeof *numbers);
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        const struct visit *head = &walk.visits[node];
+        for (uint32_t i = 0; head->size > 1 && i < head->size; i++)
+            numbers[walk.sorted[head->start + i]] = node + 1;
+    }
+    free(walk.visits);
+    free(walk.sorted);
+    return numbers;
 }

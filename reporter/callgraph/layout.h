@@ -20,6 +20,7 @@ struct layout {
 
     double units_per_second; /* of the graph's times */
     double units_per_sample;
+    bool samples_vary;      /* UNITS_PER_SAMPLE is their mean */
     uint64_t bytes_per_bin; /* for the "granularity" line */
     const char *dimension;  /* NULL for "seconds" */
     char abbreviation;      /* with a dimension */

@@ -47,8 +47,9 @@ static void put_heading(const struct layout *layout, double total, char prefix)
         if (total > 0)
             fprintf(out, " %s\n\n", dimension);
     } else {
-        fprintf(out, "Flat profile:\n\nEach sample counts as %g %s.\n",
-                layout->units_per_sample / layout->units_per_second, dimension);
+        fprintf(out, "Flat profile:\n\nEach sample counts as %.*g %s%s.\n",
+                layout->samples_vary ? 3 : 6, layout->units_per_sample / layout->units_per_second,
+                dimension, layout->samples_vary ? " on average" : "");
     }
     if (total <= 0)
         fputs(" no time accumulated\n\n", out);

@@ -1,4 +1,5 @@
 /* The call graph.  Programs such as gprof2dot read it, from the column headings to a form feed.  */
+#include "reporter/callgraph/relays.h"
 #include "reporter/callgraph/tables.h"
 #include "reporter/util/alloc.h"
 
@@ -15,14 +16,19 @@ static const char explanation[] =
 static const char measured_note[] = "The time on each arc was measured, from sampled stacks.\n";
 static const char estimated_note[] =
     "The time on each arc is an estimate, as if all calls to a function cost the same.\n";
+static const char relay_note[] =
+    "Entries such as <12 ms>, at the end, are no functions.  Each repeats the time\n"
+    "of an arc for gprof2dot, which would otherwise share it by call counts.\n";
 
 struct table {
     const struct layout *layout;
     const struct graph *graph;
     FILE *out;
     int children_width;
+    int decimals; /* of times */
     double total;
-    uint32_t *sorted; /* room for any list of arcs or members */
+    uint32_t *sorted;     /* room for any list of arcs or members */
+    struct relays relays; /* all zeros in a layout that has none */
 };
 
 static void put_heading(const struct table *table)
@@ -31,8 +37,9 @@ static void put_heading(const struct table *table)
     if (!layout->traditional)
         fputs("\t\t\tCall graph\n\n", table->out);
     if (!layout->brief)
-        fprintf(table->out, "%s%s", explanation,
-                table->graph->measured ? measured_note : estimated_note);
+        fprintf(table->out, "%s%s%s", explanation,
+                table->graph->measured ? measured_note : estimated_note,
+                table->relays.count ? relay_note : "");
     table_put_granularity(layout, table->graph->shown_total);
     fputs(table->graph->shown_total > 0 ? " seconds\n\n" : " no time propagated\n\n", table->out);
     if (layout->traditional)
@@ -47,7 +54,8 @@ static void put_heading(const struct table *table)
 static void put_times(const struct table *table, double self, double children)
 {
     double rate = table->layout->units_per_second;
-    fprintf(table->out, " %7.2f %*.2f", self / rate, table->children_width, children / rate);
+    fprintf(table->out, " %7.*f %*.*f", table->decimals, self / rate, table->children_width,
+            table->decimals, children / rate);
 }
 
 static void put_calls(const struct table *table, const struct graph_node *node)
@@ -66,7 +74,9 @@ static void put_totals(const struct table *table, const struct graph_node *node)
     put_times(table, node->shown_self, node->shown_children);
 }
 
-static void put_arc(const struct table *table, const struct graph_arc *arc, uint32_t other)
+/* Print an arc's line, with OTHER's name.  */
+static void put_arc(const struct table *table, const struct graph_arc *arc,
+                    const struct graph_node *other)
 {
     FILE *out = table->out;
     unsigned long long count = arc->count;
@@ -81,7 +91,36 @@ static void put_arc(const struct table *table, const struct graph_arc *arc, uint
     else
         fprintf(out, " %7llu/%-7llu     ", count,
                 (unsigned long long)graph_unit(table->graph, arc->callee)->calls);
-    table_put_reference(table->layout, &table->graph->nodes[other]);
+    table_put_reference(table->layout, other);
+}
+
+static void put_caller(const struct table *table, uint32_t arc)
+{
+    const struct graph *graph = table->graph;
+    put_arc(table, &graph->arcs[arc], &graph->nodes[graph->arcs[arc].caller]);
+}
+
+/* Relays are numbered after all other entries.  RELAY counts from 1.  */
+static uint32_t relay_index(const struct table *table, uint32_t relay)
+{
+    return table->graph->node_count + table->graph->cycle_count + relay;
+}
+
+static void put_callee(const struct table *table, uint32_t arc)
+{
+    const struct graph *graph = table->graph;
+    struct graph_node callee = graph->nodes[graph->arcs[arc].callee];
+    uint32_t relay = table->relays.by_arc ? table->relays.by_arc[arc] : 0;
+    if (relay == RELAY_BARRED)
+        callee.shown = false;
+    else if (relay)
+        callee.index = relay_index(table, relay);
+    put_arc(table, &graph->arcs[arc], &callee);
+}
+
+static void put_spontaneous(const struct table *table)
+{
+    fprintf(table->out, "%*s<spontaneous>\n", 42 + table->children_width, "");
 }
 
 /* Recursion, then the arcs within a cycle, then the rest.  */
@@ -128,9 +167,9 @@ static void put_function(const struct table *table, uint32_t number)
 
     uint32_t count = sort_list(table, &graph->callers, number, lightest_first);
     if (!count || node->spontaneous)
-        fprintf(table->out, "%*s<spontaneous>\n", 42 + table->children_width, "");
+        put_spontaneous(table);
     for (uint32_t i = 0; i < count; i++)
-        put_arc(table, &graph->arcs[table->sorted[i]], graph->arcs[table->sorted[i]].caller);
+        put_caller(table, table->sorted[i]);
 
     put_totals(table, node);
     if (node->calls || node->recursive)
@@ -141,7 +180,7 @@ static void put_function(const struct table *table, uint32_t number)
 
     count = sort_list(table, &graph->callees, number, heaviest_first);
     for (uint32_t i = 0; i < count; i++)
-        put_arc(table, &graph->arcs[table->sorted[i]], graph->arcs[table->sorted[i]].callee);
+        put_callee(table, table->sorted[i]);
 }
 
 static void put_cycle(const struct table *table, const struct graph_node *cycle)
@@ -162,15 +201,88 @@ static void put_cycle(const struct table *table, const struct graph_node *cycle)
     }
 }
 
+static void put_relay_callers(const struct table *table, uint32_t number)
+{
+    const struct relay *relay = &table->relays.items[number - 1];
+    const struct graph_lists *callers = &table->graph->callers;
+    if (relay->arc != GRAPH_NONE) {
+        put_caller(table, relay->arc);
+    } else if (relay->time > 0) {
+        put_spontaneous(table);
+    } else {
+        const uint32_t *arcs = graph_list(callers, relay->callee);
+        for (uint32_t i = 0; i < graph_list_size(callers, relay->callee); i++)
+            if (table->relays.by_arc[arcs[i]] == number)
+                put_caller(table, arcs[i]);
+    }
+}
+
+static void put_relay(const struct table *table, uint32_t number)
+{
+    const struct graph *graph = table->graph;
+    const struct relay *relay = &table->relays.items[number - 1];
+    const struct graph_node *callee = &graph->nodes[relay->callee];
+    double rate = table->layout->units_per_second;
+    bool is_short = table->total / rate < 0.25, has_arc = relay->arc != GRAPH_NONE;
+    const char *unit = is_short ? "us" : "ms";
+    double amount = relay->time / rate * (is_short ? 1e6 : 1e3);
+    if (has_arc && amount < 1)
+        amount = 1;
+
+    put_relay_callers(table, number);
+    char *name = xformat("<%.0f %s>", amount, unit);
+    bool inner = has_arc && graph_arc_is_inner(graph, &graph->arcs[relay->arc]);
+    struct graph_node own = {.label = name,
+                             .shown = true,
+                             .cycle = inner ? callee->cycle : 0,
+                             .index = relay_index(table, number),
+                             .shown_children = relay->time};
+    put_totals(table, &own);
+    fprintf(table->out, "%17s", "");
+    table_put_reference(table->layout, &own);
+    fprintf(table->out, "%36.0f %s in       ", amount, unit);
+    table_put_reference(table->layout, callee);
+    free(name);
+}
+
+/* Readers add up the self times as printed, so many small ones need more than two decimals.  */
+static int choose_decimals(const struct table *table)
+{
+    enum {
+        MOST_DECIMALS = 4
+    };
+    const struct graph *graph = table->graph;
+    int decimals = 2;
+    for (double step = table->layout->units_per_second / 100; decimals < MOST_DECIMALS;
+         decimals++) {
+        double error = 0;
+        for (uint32_t i = 0; i < graph->node_count; i++) {
+            double steps = graph->nodes[i].shown_self / step;
+            double rest = steps < 1e15 ? steps - (double)(int64_t)steps : 0;
+            error += step * (rest < 0.5 ? rest : 1 - rest);
+        }
+        if (error <= TOLERATED_SHARE * table->total)
+            break;
+        step /= 10;
+    }
+    return decimals;
+}
+
 void table_call_graph(struct layout *layout, const struct graph *graph)
 {
     struct table table = {.layout = layout,
                           .graph = graph,
                           .out = layout->out,
                           .children_width = layout->traditional ? 11 : 7,
+                          .decimals = 2,
                           .total = graph->shown_total > 0 ? graph->shown_total : 1,
                           .sorted = xcalloc(graph->node_count, sizeof *table.sorted)};
     const char *gap = layout->traditional ? "\n" : "";
+    static const char rule[] = "-----------------------------------------------\n";
+    if (!layout->gnu && !layout->traditional) {
+        table.decimals = choose_decimals(&table);
+        relays_init(&table.relays, graph);
+    }
     table_begin(layout);
     put_heading(&table);
     for (uint32_t i = 0; i < graph->node_count + graph->cycle_count; i++) {
@@ -181,7 +293,12 @@ void table_call_graph(struct layout *layout, const struct graph *graph)
             put_function(&table, node);
         else
             put_cycle(&table, &graph->nodes[node]);
-        fprintf(table.out, "%s-----------------------------------------------\n%s", gap, gap);
+        fprintf(table.out, "%s%s%s", gap, rule, gap);
     }
+    for (uint32_t number = 1; number <= table.relays.count; number++) {
+        put_relay(&table, number);
+        fputs(rule, table.out);
+    }
+    relays_fini(&table.relays);
     free(table.sorted);
 }

@@ -19,7 +19,8 @@ static void label_nodes(struct graph *graph, const struct report *report, const 
             free(label);
         node->shown &= !row->hidden;
         node->unlisted = !tally_has_room(tally, listed, cost_seconds(row->self));
-        listed += graph_selects(graph, SYMSPEC_FLAT, node);
+        listed += graph_selects(graph, SYMSPEC_FLAT, node) &&
+                  (!row_is_idle(row) || report->options->unused);
     }
 }
 
@@ -69,12 +70,36 @@ static void put_ambiguous_arcs(const struct report *report, const struct tally *
     free(arcs);
 }
 
+static bool is_near(double a, double b)
+{
+    return a > 0.999 * b && a < 1.001 * b;
+}
+
+/* The nominal period is not what a sample stands for: the kernel may give fewer, each is scaled to
+   its thread's clock, and profiles of different rates may be summed.  */
+static void weigh_samples(struct layout *layout, const struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    double seconds = cost_seconds(tally->cost) - cost_seconds(tally->unsampled);
+    double mean =
+        tally->cost.samples ? seconds / (double)tally->cost.samples : profile->period_seconds;
+    layout->units_per_sample = mean;
+    /* A plain profile's functions share the samples of a bin, so its rows tell nothing.  */
+    if (!profile->has_stacks) {
+        layout->samples_vary = !is_near(mean, profile->period_seconds);
+        return;
+    }
+    for (const struct row *row = tally->rows; row < tally->rows + tally->row_count; row++)
+        layout->samples_vary |= row->self.samples &&
+                                !is_near(cost_seconds(row->self), mean * (double)row->self.samples);
+}
+
 bool view_tables(const struct report *report, const struct tally *tally, bool flat, bool graph)
 {
     const struct options *options = report->options;
     struct layout layout = layout_make(options, report->out);
     layout.units_per_second = 1;
-    layout.units_per_sample = report->profile->period_seconds;
+    weigh_samples(&layout, tally);
     layout.bytes_per_bin = report->profile->bin_bytes;
 
     struct graph whole;
