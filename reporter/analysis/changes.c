@@ -9,7 +9,7 @@
 /* What one name, or all of them, cost on each side.  */
 struct sum {
     struct change change;
-    struct cost self[AGES], total[AGES];
+    struct cost self[AGES], total[AGES], in_calls[AGES];
 };
 
 struct matcher {
@@ -55,6 +55,28 @@ static void add_totals(struct matcher *matcher, const struct side *side, enum ag
     map_fini(&seen);
 }
 
+/* Give each frame's running time to the innermost function on its stack whose calls are counted. */
+static void add_costs_of_calls(struct matcher *matcher, const struct side *side, enum age age,
+                               const struct tally *tally)
+{
+    const struct tree *tree = &tally->tree;
+    uint32_t *counted = xcalloc(tree->count, sizeof *counted);
+    for (size_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        const struct row *row = tally_row(tally, node->function);
+        counted[i] = row && row->calls ? node->function : counted[node->parent];
+        if (!side->selected[counted[i]] || node->function < FUNCTION_FIRST_REAL ||
+            node->self.running <= 0)
+            continue;
+        double share = node->self.running / cost_seconds(node->self);
+        struct cost running = {.running = node->self.running,
+                               .samples =
+                                   (uint64_t)(share * (double)node->self.samples * 2 + 1) / 2};
+        cost_add(&sum_for(matcher, side->profile, counted[i])->in_calls[age], running);
+    }
+    free(counted);
+}
+
 static void add_side(struct matcher *matcher, const struct side *side, enum age age)
 {
     struct tally tally;
@@ -73,6 +95,7 @@ static void add_side(struct matcher *matcher, const struct side *side, enum age 
     }
     if (side->profile->has_stacks)
         add_totals(matcher, side, age, &tally.tree);
+    add_costs_of_calls(matcher, side, age, &tally);
     tally_fini(&tally);
 }
 
@@ -108,18 +131,58 @@ static uint64_t calls_size(const struct change *change)
     return old > new ? old - new : new - old;
 }
 
-/* A change that may be chance does not outrank an exact one.  */
-static double proven_size(const struct change *change)
+const char *cause_name(enum cause cause)
 {
-    return measure_is_within_error(&change->self) ? 0 : measure_size(&change->self);
+    static const char *const names[] = {[CAUSE_NONE] = "",
+                                        [CAUSE_MORE_CALLS] = "more calls",
+                                        [CAUSE_DEARER_CALLS] = "dearer calls",
+                                        [CAUSE_BOTH] = "more and dearer calls",
+                                        [CAUSE_SPLIT] = "split work"};
+    return names[cause];
+}
+
+/* ERROR is the standard error of CHANGE's dearer_calls_seconds.  */
+static enum cause cause_of(const struct change *change, double error)
+{
+    /* A part that is less than a quarter of the whole is not worth naming.  */
+    const double notable = 0.25;
+    double extra = measure_change(&change->in_calls);
+    double more = change->more_calls_seconds, dearer = change->dearer_calls_seconds;
+    if (extra <= 0 || measure_is_within_error(&change->in_calls))
+        return CAUSE_NONE;
+    if (change->calls[NEW] <= change->calls[OLD])
+        return CAUSE_DEARER_CALLS;
+    if (-dearer > SIGNIFICANT_ERRORS * error && -dearer > notable * more)
+        return CAUSE_SPLIT;
+    if (more < notable * extra && dearer > SIGNIFICANT_ERRORS * error)
+        return CAUSE_DEARER_CALLS;
+    return dearer > SIGNIFICANT_ERRORS * error && dearer >= notable * extra ? CAUSE_BOTH
+                                                                            : CAUSE_MORE_CALLS;
+}
+
+static void explain(struct change *change, const struct side sides[AGES],
+                    const struct cost in_calls[AGES])
+{
+    change->in_calls = measure_of(sides, in_calls);
+    double extra = measure_change(&change->in_calls), variance = 0;
+    if (change->calls[OLD] && change->calls[NEW]) {
+        double ratio = (double)change->calls[NEW] / (double)change->calls[OLD];
+        change->more_calls_seconds = (ratio - 1) * change->in_calls.seconds[OLD];
+        variance =
+            profile_variance(sides[NEW].profile, sides[NEW].part, in_calls[NEW]) +
+            ratio * ratio * profile_variance(sides[OLD].profile, sides[OLD].part, in_calls[OLD]);
+    } else {
+        change->more_calls_seconds = extra;
+    }
+    change->dearer_calls_seconds = extra - change->more_calls_seconds;
+    change->cause = cause_of(change, square_root(variance));
 }
 
 static int by_size(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
-    int order = COMPARE(proven_size(b), proven_size(a));
+    int order = COMPARE(measure_size(&b->self), measure_size(&a->self));
     order = order ? order : COMPARE(calls_size(b), calls_size(a));
-    order = order ? order : COMPARE(measure_size(&b->self), measure_size(&a->self));
     order = order ? order : COMPARE(measure_size(&b->total), measure_size(&a->total));
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->program, b->program);
@@ -133,12 +196,18 @@ void changes_init(struct changes *changes, const struct side sides[AGES])
         if (sides[age].part)
             add_side(&matcher, &sides[age], age);
 
-    *changes = (struct changes){xcalloc(matcher.count, sizeof *changes->items), matcher.count,
-                                measure_of(sides, matcher.selected)};
+    *changes = (struct changes){.items = xcalloc(matcher.count, sizeof *changes->items),
+                                .count = matcher.count,
+                                .sum = measure_of(sides, matcher.selected)};
     for (size_t i = 0; i < matcher.count; i++) {
-        changes->items[i] = matcher.sums[i].change;
-        changes->items[i].self = measure_of(sides, matcher.sums[i].self);
-        changes->items[i].total = measure_of(sides, matcher.sums[i].total);
+        struct change *change = &changes->items[i];
+        *change = matcher.sums[i].change;
+        change->self = measure_of(sides, matcher.sums[i].self);
+        change->total = measure_of(sides, matcher.sums[i].total);
+        if (sides[OLD].profile->has_calls && sides[NEW].profile->has_calls)
+            explain(change, sides, matcher.sums[i].in_calls);
+        for (enum age age = OLD; age < AGES; age++)
+            changes->calls[age] += change->calls[age];
     }
     array_sort(changes->items, changes->count, sizeof *changes->items, by_size);
     free(matcher.sums);

@@ -21,6 +21,17 @@ struct measure {
     double error; /* the standard error of the difference */
 };
 
+/* Why a function's calls take more running time than they did.  */
+enum cause {
+    CAUSE_NONE, /* they do not, beyond sampling error, or are not counted */
+    CAUSE_MORE_CALLS,
+    CAUSE_DEARER_CALLS,
+    CAUSE_BOTH,
+    /* More calls, each cheaper: one job is now shared out, as among threads, so the number of calls
+       is no measure of the work.  */
+    CAUSE_SPLIT
+};
+
 /* All the functions of one name, inlined or not, count as one, unless they are in different
    programs.  */
 struct change {
@@ -29,12 +40,20 @@ struct change {
     bool present[AGES];
     uint64_t calls[AGES];
     struct measure self, total;
+    /* What its calls cost: the running time in it and in the callees that have no counts of their
+       own, such as inlined functions and libraries.  Zero on a side where it has no calls.  */
+    struct measure in_calls;
+    /* The change in that, as what the new number of calls would add at the old cost of one, and
+       the rest.  */
+    double more_calls_seconds, dearer_calls_seconds;
+    enum cause cause;
 };
 
 struct changes {
-    struct change *items; /* by change in self time beyond its error, then in calls, descending */
+    struct change *items; /* by the size of the change in self time, then in calls, descending */
     size_t count;
     struct measure sum; /* of the self times */
+    uint64_t calls[AGES];
 };
 
 void changes_init(struct changes *changes, const struct side sides[AGES]);
@@ -49,5 +68,8 @@ static inline double measure_change(const struct measure *measure)
 double measure_size(const struct measure *measure);
 
 bool measure_is_within_error(const struct measure *measure);
+
+/* Such as "dearer calls"; "" for CAUSE_NONE.  */
+const char *cause_name(enum cause cause);
 
 #endif

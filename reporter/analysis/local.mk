@@ -1,5 +1,6 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/analysis/balance.c reporter/analysis/balance.h \
+	reporter/analysis/blame.c reporter/analysis/blame.h \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/locks.c reporter/analysis/locks.h \

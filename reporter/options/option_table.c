@@ -40,6 +40,7 @@ const struct option_entry option_table[] = {
     OPTION(0, "diff", "OLD_PROFILE", WORDS, diff, "changes in time and calls"),
     OPTION(0, "diff-exe", "FILE", TEXT, diff_exe, "the build that wrote the old profile"),
     OPTION(0, "diff-threshold", "PERCENT", PERCENT, diff_threshold, "fail if this much slower"),
+    OPTION(0, "diff-calls", "PERCENT", PERCENT, diff_calls, "fail if call counts grow this much"),
 
     GROUP("Show less, or more"),
     OPTION('b', "brief", NULL, FLAG, brief, "no explanations"),

@@ -213,6 +213,9 @@ static enum options_result parse(struct parser *parser, const struct grammar *gr
             return OPTIONS_DONE;
         } else if (!apply(parser, optarg)) {
             return OPTIONS_BAD;
+        } else if (parser->entry->name) {
+            *APPEND(parser->options->given, parser->options->given_count) =
+                (struct given_option){parser->entry->name, optarg};
         }
     }
     if (parser->run)
@@ -313,6 +316,8 @@ static bool check_combinations(const struct parser *parser)
     if (!options->diff.count && (options->diff_exe || options->diff_threshold >= 0))
         return diag_fail("%s needs --diff=OLD_PROFILE",
                          options->diff_exe ? "--diff-exe" : "--diff-threshold");
+    if (!options->diff.count && options->diff_calls >= 0)
+        return diag_fail("--diff-calls needs --diff=OLD_PROFILE");
     if (text_section(options) && (options->format || options->imbalance || options->diff.count))
         return diag_fail("%s is a section of the plain text report, and cannot be used with "
                          "--format, --imbalance or --diff",
@@ -343,6 +348,7 @@ enum options_result options_init(struct options *options, int argc, char **argv)
                                 .width = 80,
                                 .file_format = "auto",
                                 .diff_threshold = -1,
+                                .diff_calls = -1,
                                 .threshold = -1};
     if (!arguments_init(&options->arguments, argc, argv))
         return OPTIONS_BAD;
@@ -366,6 +372,7 @@ void options_fini(struct options *options)
     symspecs_fini(options->specs);
     free(options->specs);
     free(options->profiles.items);
+    free(options->given);
     for (size_t i = 0; i < option_count; i++)
         if (option_table[i].action == ACTION_WORDS)
             free(((struct words *)((char *)options + option_table[i].member))->items);
@@ -404,7 +411,7 @@ const char *options_idle(const struct options *options)
         return "-n, -N, -E and -F change times in the text call graph only";
     if (symspecs_have(options->specs, SYMSPEC_ARCS) && stacks)
         return "-k does not apply to --tree and --callers";
-    if (has_limit(options) && (options->annotated.asked || options->counts.asked))
-        return "--top and --threshold do not apply to -A and -C";
+    if (has_limit(options) && (options->separate_files || options->counts.asked))
+        return "--top and --threshold do not apply to -y and -C";
     return NULL;
 }

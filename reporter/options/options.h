@@ -15,6 +15,11 @@ struct words {
     size_t count;
 };
 
+struct given_option {
+    const char *name;     /* the long one */
+    const char *argument; /* NULL if it had none */
+};
+
 /* One of gprof's listings, such as the flat profile, and the pair of options that govern it.  */
 struct listing {
     bool asked;   /* -p, with or without a symspec, or -P with one */
@@ -104,6 +109,7 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     enum format format;    /* --format */
     const char *output;    /* --output */
     enum grouping by;      /* --by */
+    bool summary;          /* --summary */
     bool per_thread;       /* --per-thread */
     bool per_process;      /* --per-process */
     bool tree;             /* --tree */
@@ -112,10 +118,13 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     struct words diff;     /* --diff: the old profiles */
     const char *diff_exe;  /* --diff-exe, else NULL */
     double diff_threshold; /* --diff-threshold, in percent; negative unless given */
+    double diff_calls;     /* --diff-calls; likewise */
     uint64_t top;          /* --top; 0 for no limit */
     double threshold;      /* --threshold, in percent; negative unless given */
     bool full_names;       /* --full-names */
 
+    struct given_option *given; /* those that have a long name, in order */
+    size_t given_count;
     struct arguments arguments; /* what the strings above point into */
 };
 

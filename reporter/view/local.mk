@@ -1,4 +1,6 @@
 reporter_libreporter_a_SOURCES += \
+	reporter/view/diff.h reporter/view/diff_causes.c reporter/view/diff_limits.c \
+	reporter/view/listing.h \
 	reporter/view/source.c reporter/view/source.h \
 	reporter/view/table_writer.c reporter/view/table_writer.h \
 	reporter/view/thread_groups.c reporter/view/thread_groups.h \
@@ -6,6 +8,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_by.c \
 	reporter/view/view_diff.c \
 	reporter/view/view_header.c \
+	reporter/view/view_hot_source.c \
 	reporter/view/view_imbalance.c \
 	reporter/view/view_lines.c \
 	reporter/view/view_source.c \

@@ -1,5 +1,6 @@
 /* --diff: changes in time and in calls since an older profile.  */
-#include "reporter/analysis/changes.h"
+#include "reporter/view/diff.h"
+
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/table_writer.h"
@@ -9,14 +10,16 @@
 #include <string.h>
 
 enum {
-    EXIT_SLOWER = 2, /* past --diff-threshold; 1 means bad input */
+    EXIT_WORSE = 2, /* past --diff-threshold or --diff-calls; 1 means bad input */
+    TERMINAL_ROWS = 25,
     THREAD_NAME_LENGTH = 15
 };
 
-/* "part" and "program" follow where they apply.  */
+/* "part" and "program" follow where they apply, and then the last columns.  */
 static const char *const columns[] = {
     "name",      "old_self_seconds",  "new_self_seconds",  "self_within_error", "old_calls",
     "new_calls", "old_total_seconds", "new_total_seconds", "total_within_error"};
+static const char *const last_columns[] = {"more_calls_seconds", "dearer_calls_seconds", "cause"};
 
 /* A part of the old profile and its counterpart in the new.  Either may be NULL.  */
 struct pair {
@@ -28,7 +31,7 @@ struct view {
     struct side sides[AGES];
     struct pair *pairs;
     size_t pair_count;
-    const char *columns[COUNT_OF(columns) + 2];
+    const char *columns[COUNT_OF(columns) + 2 + COUNT_OF(last_columns)];
     struct table_writer writer;
 };
 
@@ -91,6 +94,18 @@ static void put_measure(const struct report *report, const struct measure *measu
             chance && measure_size(measure) > 0 ? '~' : ' ', view_style(report, STYLE_PLAIN));
 }
 
+void diff_put_name(const struct report *report, const struct change *change)
+{
+    char *name = view_shorten(report, change->name);
+    text_put(report->out, name);
+    free(name);
+    if (*change->program && *change->name != '<') {
+        fputs(" (", report->out);
+        text_put(report->out, change->program);
+        putc(')', report->out);
+    }
+}
+
 static void put_line(const struct report *report, const struct change *change)
 {
     uint64_t old = change->calls[OLD], new = change->calls[NEW];
@@ -106,25 +121,18 @@ static void put_line(const struct report *report, const struct change *change)
         fprintf(report->out, " %12s %12s %12s  ", "", "", "");
     free(calls);
 
-    char *name = view_shorten(report, change->name);
-    text_put(report->out, name);
-    free(name);
-    if (*change->program && *change->name != '<') {
-        fputs(" (", report->out);
-        text_put(report->out, change->program);
-        putc(')', report->out);
-    }
+    diff_put_name(report, change);
     /* A function with no calls may merely have escaped the samples.  */
     if (change->present[OLD] != change->present[NEW] && (old || new))
         fputs(change->present[OLD] ? " (gone)" : " (new)", report->out);
     putc('\n', report->out);
 }
 
-static void put_summary(const struct report *report, const char *label, const struct measure *sum)
+static void put_heading(const struct report *report, const char *label, const struct measure *sum)
 {
     fputs(view_style(report, STYLE_HEADING), report->out);
     text_put(report->out, label);
-    fprintf(report->out, ": %s went from %.3f s to %.3f s", profile_clock_name(report->profile),
+    fprintf(report->out, ": %s went from %.3f s to %.3f s", diff_time_name(report->profile),
             sum->seconds[OLD], sum->seconds[NEW]);
     if (sum->seconds[OLD] > 0)
         fprintf(report->out, " (%+.1f%%%s)", view_percent(measure_change(sum), sum->seconds[OLD]),
@@ -153,6 +161,9 @@ static void put_cells(struct view *view, const char *label, const struct change 
         table_writer_text(writer, label);
     if (has_programs(view))
         table_writer_text(writer, change->program);
+    table_writer_seconds(writer, change->more_calls_seconds);
+    table_writer_seconds(writer, change->dearer_calls_seconds);
+    table_writer_text(writer, cause_name(change->cause));
 }
 
 static bool is_unchanged(const struct change *change)
@@ -169,19 +180,25 @@ static void put_pair(struct view *view, const struct pair *pair)
     struct changes changes;
     compare(&changes, view, pair);
     if (text)
-        put_summary(view->report, label, &changes.sum);
+        put_heading(view->report, label, &changes.sum);
+    /* On a terminal, a long table would push the first lines off the screen.  */
+    bool abridged = text && view->report->terminal && !options->top && options->threshold < 0 &&
+                    !options->unused;
     uint64_t shown = 0;
     for (size_t i = 0; i < changes.count && (options->top == 0 || shown < options->top); i++) {
         const struct change *change = &changes.items[i];
         if (100 * measure_size(&change->self) < options->threshold * changes.sum.seconds[OLD] ||
             (text && !options->unused && is_unchanged(change)))
             continue;
-        if (text)
-            put_line(view->report, change);
-        else
+        if (!text)
             put_cells(view, label, change);
+        else if (!abridged || shown < TERMINAL_ROWS)
+            put_line(view->report, change);
         shown++;
     }
+    if (abridged && shown > TERMINAL_ROWS)
+        fprintf(view->report->out, "Smaller changes: %" PRIu64 "; --threshold=0 shows them.\n",
+                shown - TERMINAL_ROWS);
     changes_fini(&changes);
 }
 
@@ -193,6 +210,8 @@ static void begin_table(struct view *view)
         view->columns[count++] = "part";
     if (has_programs(view))
         view->columns[count++] = "program";
+    for (size_t i = 0; i < COUNT_OF(last_columns); i++)
+        view->columns[count++] = last_columns[i];
     view->writer = table_writer_begin(view->report, view->columns, count);
 }
 
@@ -202,8 +221,6 @@ static void put_pairs(struct view *view)
     bool text = report->options->format == FORMAT_TEXT;
     if (!text)
         begin_table(view);
-    else
-        view_notes(report);
     for (size_t i = 0; i < view->pair_count; i++) {
         fputs(text && i ? "\n" : "", report->out);
         put_pair(view, &view->pairs[i]);
@@ -215,10 +232,51 @@ static void put_pairs(struct view *view)
               report->out);
 }
 
-static bool is_past_threshold(const struct measure *sum, double percent)
+/* What comes before the tables.  A plain gmon.out records neither elapsed time nor threads.  */
+static void put_lead(const struct view *view, const struct changes *changes)
 {
-    return percent >= 0 && !measure_is_within_error(sum) &&
-           100 * measure_change(sum) > percent * sum->seconds[OLD];
+    const struct report *report = view->report;
+    const struct part *old = &view->sides[OLD].profile->whole, *new = &report->profile->whole;
+    bool timed = diff_has_elapsed(view->sides[OLD].profile, report->profile);
+    bool threads_differ = timed && old->thread_count != new->thread_count;
+    if (timed) {
+        fprintf(report->out, "%sElapsed time went from %.3f s to %.3f s",
+                view_style(report, STYLE_HEADING), old->elapsed_seconds, new->elapsed_seconds);
+        if (old->elapsed_seconds > 0)
+            fprintf(
+                report->out, " (%+.1f%%)",
+                view_percent(new->elapsed_seconds - old->elapsed_seconds, old->elapsed_seconds));
+        if (threads_differ)
+            fprintf(report->out, ", and threads from %" PRIu64 " to %" PRIu64, old->thread_count,
+                    new->thread_count);
+        fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
+    }
+    view_notes(report);
+    fputs(timed ? "\n" : "", report->out);
+    if (threads_differ)
+        diff_put_causes(report, changes);
+}
+
+static void open_json(const struct view *view, const struct changes *changes,
+                      const struct string_set *notes)
+{
+    static const char *const ages[AGES] = {"old", "new"};
+    FILE *out = view->report->out;
+    table_writer_open_json(view->report, notes);
+    for (enum age age = OLD; age < AGES; age++) {
+        const struct profile *profile = view->sides[age].profile;
+        if (profile->has_stacks)
+            fprintf(out, "\"%s_elapsed_seconds\": %.6f, \"%s_thread_count\": %" PRIu64 ", ",
+                    ages[age], profile->whole.elapsed_seconds, ages[age],
+                    profile->whole.thread_count);
+        else
+            fprintf(out, "\"%s_elapsed_seconds\": null, \"%s_thread_count\": null, ", ages[age],
+                    ages[age]);
+        fprintf(out, "\"%s_seconds\": %.6f, \"%s_calls\": %" PRIu64 ",\n ", ages[age],
+                changes->sum.seconds[age], ages[age], changes->calls[age]);
+    }
+    fprintf(out, "\"within_error\": %s,\n \"functions\": ",
+            measure_is_within_error(&changes->sum) ? "true" : "false");
 }
 
 static int report_changes(struct view *view, const struct string_set *notes)
@@ -227,33 +285,32 @@ static int report_changes(struct view *view, const struct string_set *notes)
     struct pair whole = {{&view->sides[OLD].profile->whole, &report->profile->whole}};
     struct changes changes;
     compare(&changes, view, &whole);
-    struct measure sum = changes.sum;
-    changes_fini(&changes);
-    bool slower = is_past_threshold(&sum, report->options->diff_threshold);
-
     if (view_is_split(report))
         pair_parts(view);
     else
         *APPEND(view->pairs, view->pair_count) = whole;
-    bool json = report->options->format == FORMAT_JSON;
-    if (json) {
-        table_writer_open_json(report, notes);
-        fprintf(report->out,
-                "\"old_seconds\": %.6f, \"new_seconds\": %.6f, \"within_error\": %s,\n"
-                " \"functions\": ",
-                sum.seconds[OLD], sum.seconds[NEW],
-                measure_is_within_error(&sum) ? "true" : "false");
-    }
+
+    enum format format = report->options->format;
+    if (format == FORMAT_JSON)
+        open_json(view, &changes, notes);
+    else if (format == FORMAT_TEXT)
+        put_lead(view, &changes);
     put_pairs(view);
-    fputs(json ? "}\n" : "", report->out);
-    free(view->pairs);
-    if (!slower)
-        return EXIT_SUCCESS;
+    fputs(format == FORMAT_JSON ? "}\n" : "", report->out);
     fflush(report->out);
-    diag("%s grew from %.3f s to %.3f s, by more than --diff-threshold=%g percent",
-         profile_clock_name(report->profile), sum.seconds[OLD], sum.seconds[NEW],
-         report->options->diff_threshold);
-    return EXIT_SLOWER;
+
+    bool passes = diff_judge(report, view->sides[OLD].profile, &changes);
+    free(view->pairs);
+    changes_fini(&changes);
+    return passes ? EXIT_SUCCESS : EXIT_WORSE;
+}
+
+static bool is_same_run(const struct profile *a, const struct profile *b)
+{
+    double seconds = cost_seconds(a->whole.cost);
+    return a->has_stacks && a->processes->pid == b->processes->pid &&
+           a->whole.elapsed_seconds == b->whole.elapsed_seconds &&
+           seconds == cost_seconds(b->whole.cost);
 }
 
 /* Print the old profile's notes, and give them with the new one's, which main prints.  */
@@ -273,10 +330,7 @@ static struct string_set gather_notes(struct profile *old, const struct profile 
             "the old side has %zu processes and the new one %zu; to name a whole job, give "
             "its directory: --diff=DIRECTORY",
             profile_distinct_processes(old), profile_distinct_processes(new));
-    else if (old->has_stacks && old->processes->pid == new->processes->pid &&
-             old->whole.elapsed_seconds ==
-                 new->whole.elapsed_seconds &&cost_seconds(old->whole.cost) ==
-                 cost_seconds(new->whole.cost))
+    else if (is_same_run(old, new))
         profile_note(old, "both sides are the same run");
     struct string_set notes = {0};
     for (size_t i = 0; i < new->notes.count; i++)
@@ -291,6 +345,8 @@ static struct string_set gather_notes(struct profile *old, const struct profile 
 
 int view_diff(const struct report *report, struct profile *old)
 {
+    if (!diff_can_judge(report, old))
+        return EXIT_FAILURE;
     struct string_set notes = gather_notes(old, report->profile);
     bool *selected[AGES] = {tally_selection(old), tally_selection(report->profile)};
     struct view view = {.report = report,

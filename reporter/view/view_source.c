@@ -1,15 +1,17 @@
 /* -A: source files with time and call counts beside each line.  */
-#include "reporter/view/view.h"
+#include "reporter/view/listing.h"
 
-#include "reporter/analysis/line_costs.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
-#include "reporter/view/source.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MOST_MISSING = 3 /* files named below the costly lines */
+};
 
 /* The text starts at a tab stop, so that its tabs look as they do in an editor.  */
 static const char COLUMNS[] = "   self   total    entered calls made    line";
@@ -84,21 +86,35 @@ static void put_top_lines(const struct report *report, const struct file_cost *f
     free(lines);
 }
 
-static void put_listing(const struct report *report, const struct file_cost *file,
-                        const struct source *source)
+void listing_put_heading(const struct report *report, const struct source *source,
+                         const char *remark)
 {
     fprintf(report->out, "%s*** File ", view_style(report, STYLE_HEADING));
     text_put(report->out, source->path);
-    fprintf(report->out, ":%s\n%s\n", view_style(report, STYLE_PLAIN), COLUMNS);
+    fprintf(report->out, ":%s%s\n%s\n", remark, view_style(report, STYLE_PLAIN), COLUMNS);
+}
+
+void listing_put_lines(const struct report *report, const struct file_cost *file,
+                       const struct source *source, uint32_t first, uint32_t last)
+{
     size_t next = 0;
-    for (uint32_t number = 0; number <= source->line_count; number++) {
+    while (next < file->line_count && file->lines[next].number < first)
+        next++;
+    for (uint32_t number = first; number <= last && number <= source->line_count; number++) {
         if (next < file->line_count && file->lines[next].number == number)
             put_line(report, &file->lines[next++], source);
         else if (number)
             put_line(report, &(struct line_cost){.number = number}, source);
     }
-    while (next < file->line_count)
+    while (next < file->line_count && file->lines[next].number <= last)
         put_line(report, &file->lines[next++], source);
+}
+
+static void put_listing(const struct report *report, const struct file_cost *file,
+                        const struct source *source)
+{
+    listing_put_heading(report, source, "");
+    listing_put_lines(report, file, source, 0, UINT32_MAX);
     put_top_lines(report, file, source);
     putc('\n', report->out);
 }
@@ -124,9 +140,10 @@ static bool write_listing(const struct report *report, const struct file_cost *f
     return done;
 }
 
-static void check_age(const struct file_cost *file, const struct source *source,
-                      const struct object *object)
+void listing_check_age(const struct report *report, const struct file_cost *file,
+                       const struct source *source)
 {
+    const struct object *object = &report->profile->objects[file->object];
     if (file->lines[file->line_count - 1].number > source->line_count)
         diag("%s: source is shorter than it was when %s was built", source->path, object->name);
     else if (source_is_newer(source, object->path))
@@ -145,15 +162,23 @@ static void add_missing(struct line_costs *missing, const struct file_cost *file
         *APPEND(missing->files, missing->file_count) = *file;
 }
 
-static void put_missing(const struct report *report, const struct line_costs *missing)
+static void put_missing(const struct report *report, const struct line_costs *missing, size_t most)
 {
     if (missing->file_count)
         fputs("*** Self seconds in files whose source could not be read:\n", report->out);
-    for (size_t i = 0; i < missing->file_count; i++) {
+    for (size_t i = 0; i < missing->file_count && i < most; i++) {
         fprintf(report->out, "%7.2f  ", missing->files[i].self);
         text_put(report->out, missing->files[i].name);
         putc('\n', report->out);
     }
+}
+
+static bool shows_whole_files(const struct report *report)
+{
+    const struct options *options = report->options;
+    if (options->separate_files)
+        return true;
+    return !options->top && (options->threshold < 0 ? !report->terminal : options->threshold == 0);
 }
 
 bool view_source(const struct report *report, const struct tally *tally)
@@ -161,7 +186,8 @@ bool view_source(const struct report *report, const struct tally *tally)
     const struct options *options = report->options;
     struct line_costs costs, missing = {0};
     struct string_set written = {0};
-    bool done = true, warned = false;
+    struct map readable = {0};
+    bool done = true, warned = false, whole = shows_whole_files(report);
     line_costs_init(&costs, tally, options);
     for (size_t i = 0; done && i < costs.file_count; i++) {
         const struct file_cost *file = &costs.files[i];
@@ -172,20 +198,24 @@ bool view_source(const struct report *report, const struct tally *tally)
                         &warned);
             continue;
         }
-        check_age(file, &source, &report->profile->objects[file->object]);
+        *map_at(&readable, (uintptr_t)file->name, 0) = true;
+        if (whole)
+            listing_check_age(report, file, &source);
         if (options->separate_files)
             done = write_listing(report, file, &source, &written);
-        else
+        else if (whole)
             put_listing(report, file, &source);
         source_fini(&source);
     }
-    put_missing(report, &missing);
-    if (costs.file_count > missing.file_count && !options->separate_files)
+    bool listed = whole ? readable.count > 0 : view_hot_source(report, tally, &costs, &readable);
+    put_missing(report, &missing, whole ? SIZE_MAX : MOST_MISSING);
+    if (listed && !options->separate_files)
         view_explain(report,
                      "Self seconds were spent in the line's own code; total adds all it called.\n"
                      "Entered counts calls to the function that starts on the line: ##### is\n"
                      "none, or fewer than -m; + means that it also ran inlined, uncounted.");
     free(missing.files);
+    map_fini(&readable);
     string_set_fini(&written);
     line_costs_fini(&costs);
     return done;

@@ -78,7 +78,7 @@ class Caveats(Scenario):
         for options, words in {"--format=folded --top=1": "out of the stacks",
                                "--format=json -nleaf": "text call graph only",
                                "--tree -kworker/leaf": "-k does not apply",
-                               "-A --top=1": "do not apply to -A"}.items():
+                               "-C --top=1": "do not apply to -y and -C"}.items():
             self.assertIn(words, self.said(*options.split(), "app"))
             self.assertNotIn(words, self.said(options.split()[0], "app"))
 

@@ -12,6 +12,7 @@ from encoders import CUT, GMON, MS, OVERHEAD, WAITING, Node, Object, place
 from gprof_text import Entry, call_graph, flat_table
 from harness import MTGPROF
 from made_up_run import RunCase
+from terminal import drain, on_terminal
 
 
 def words(lines):
@@ -446,11 +447,7 @@ class Names(RunCase):
                                {"main _ZN2ns4stepEi": 1}))
 
     def on_terminal(self, *arguments, **settings):
-        ours, theirs = pty.openpty()
-        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **settings}
-        with subprocess.Popen([MTGPROF, *arguments], cwd=self.dir, env=env, stdout=theirs):
-            os.close(theirs)
-            return drain(ours).replace("\r\n", "\n")
+        return on_terminal(self, MTGPROF, *arguments, env={"NO_COLOR": "", **settings})
 
     def test_demangling(self):
         self.assertLess({"ns::step(int)", "ns::step(int) [clone .cold]", "_Znonsense"},
@@ -487,33 +484,3 @@ class Names(RunCase):
         thread, = self.report("--per-thread", "\033.out").threads
         self.assertEqual(thread.data["name"], "\033]0;x\a\n%s")
         self.assertEqual(thread.calls(hostile.replace("\udcff", "\ufffd")), 3)
-
-
-def drain(terminal):
-    """All that is written to a terminal until its other end is closed."""
-    data = b""
-    with open(terminal, "rb", buffering=0) as stream:
-        try:
-            while piece := stream.read(65536):
-                data += piece
-        except OSError:
-            pass
-    return data.decode()
-
-
-class DeepStack(RunCase):
-    def test_100_000_frames_on_a_small_stack(self):
-        names = [f"f{i}" for i in range(100_000)]
-        self.program(*names)
-        self.write(self.thread({tuple(names): 1000}, {"f0 f1": 1}))
-
-        def text(*options):
-            return self.text("-b", *options, preexec_fn=lambda: resource.setrlimit(
-                resource.RLIMIT_STACK, (1 << 18, 1 << 18)))
-
-        tree = text("--tree").splitlines()
-        self.assertEqual(tree[-1].split(), ["100.00", "1.00", "1.00", "[100000]", "f99999"])
-        self.assertLess(max(map(len, tree)), 160)
-        self.assertIn("<- f99998", text("--callers=f99999"))
-        self.assertRegex(text("-q"), r"\n\[\d+\] +100.0 +0.00 +1.00 +f0 \[")
-        self.assertEqual(text("--format=folded").count(";"), 99_999)

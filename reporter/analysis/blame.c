@@ -1,0 +1,133 @@
+#include "reporter/analysis/blame.h"
+
+#include "reporter/analysis/wait_kinds.h"
+#include "reporter/load/system_header.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static bool is_installed_library(const struct object *object)
+{
+    return !object->is_program && (fnmatch("/usr/lib*/*", object->path, 0) == 0 ||
+                                   fnmatch("/lib*/*", object->path, 0) == 0);
+}
+
+static bool may_be_own(const struct profile *profile, const struct location *location)
+{
+    const struct function *function = &profile->functions[location->function];
+    const struct object *object = &profile->objects[function->object];
+    if (location->file)
+        return !is_system_header(location->file) && !is_installed_library(object);
+    /* Where the program has lines, code that has none was linked in from elsewhere.  */
+    return !profile->has_lines && object->is_program && !function->is_unnamed;
+}
+
+bool *blame_own_locations(const struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    const struct tree *tree = &tally->line_tree;
+    struct activity *activities = wait_kinds_classify(profile, tree);
+    bool *own = xcalloc(profile->location_count, sizeof *own);
+    for (size_t i = 1; i < tree->count; i++)
+        own[tree->nodes[i].location] |= activities[i].user == tree->nodes[i].function;
+    for (size_t i = 0; i < profile->location_count; i++)
+        own[i] = own[i] && may_be_own(profile, &profile->locations[i]);
+    free(activities);
+    return own;
+}
+
+static int by_seconds(const void *left, const void *right)
+{
+    const struct blamed *a = left, *b = right;
+    int order = COMPARE(b->seconds, a->seconds);
+    return order ? order : COMPARE(a->location, b->location);
+}
+
+/* The seconds that each pair of an item and a callee has had so far.  */
+struct calls {
+    struct map index;
+    double *seconds;
+    size_t count;
+};
+
+static void add_call(struct calls *calls, struct blamed *item, uint32_t callee, double seconds)
+{
+    uint32_t *number = map_at(&calls->index, item->location, callee);
+    if (!*number) {
+        APPEND(calls->seconds, calls->count);
+        *number = (uint32_t)calls->count;
+    }
+    double sum = calls->seconds[*number - 1] += seconds;
+    if (sum > item->callee_seconds) {
+        item->callee = callee;
+        item->callee_seconds = sum;
+    }
+}
+
+void blame_init(struct blame *blame, const struct tally *tally, const bool *takes)
+{
+    const struct profile *profile = tally->profile;
+    const struct tree *tree = &tally->line_tree;
+    struct activity *activities = wait_kinds_classify(profile, tree);
+    /* For each node: the location that takes its time, and what that location called.  */
+    struct {
+        uint32_t taker, callee;
+    } *stacks = xcalloc(tree->count, sizeof *stacks);
+    struct blamed *items = xcalloc(profile->location_count, sizeof *items);
+    struct calls calls = {0};
+    for (size_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        if (takes[node->location]) {
+            stacks[i].taker = node->location;
+        } else {
+            stacks[i] = stacks[node->parent];
+            stacks[i].callee = stacks[i].callee ? stacks[i].callee : node->function;
+        }
+        struct blamed *item = &items[stacks[i].taker];
+        item->location = stacks[i].taker;
+        item->seconds += cost_seconds(node->self);
+        item->working_seconds += activities[i].wait == WAIT_NONE ? node->self.running : 0;
+        if (stacks[i].callee)
+            add_call(&calls, item, stacks[i].callee, cost_seconds(node->self));
+    }
+
+    *blame = (struct blame){items, 0};
+    for (size_t i = FUNCTION_FIRST_REAL; i < profile->location_count; i++)
+        if (items[i].seconds > 0)
+            items[blame->count++] = items[i];
+    array_sort(items, blame->count, sizeof *items, by_seconds);
+    map_fini(&calls.index);
+    free(calls.seconds);
+    free(stacks);
+    free(activities);
+}
+
+void blame_fini(struct blame *blame)
+{
+    free(blame->items);
+}
+
+void blame_merge_lines(struct blame *blame, const struct profile *profile)
+{
+    struct map lines = {0};
+    uint32_t count = 0;
+    for (size_t i = 0; i < blame->count; i++) {
+        struct blamed item = blame->items[i];
+        const struct location *location = &profile->locations[item.location];
+        if (!location->file || !location->line)
+            continue;
+        uint32_t *number = map_at(&lines, (uintptr_t)location->file, location->line);
+        if (!*number) {
+            blame->items[count++] = item;
+            *number = count;
+            continue;
+        }
+        struct blamed *line = &blame->items[*number - 1];
+        line->seconds += item.seconds;
+        line->working_seconds += item.working_seconds;
+        line->callee_seconds += item.callee == line->callee ? item.callee_seconds : 0;
+    }
+    blame->count = count;
+    array_sort(blame->items, blame->count, sizeof *blame->items, by_seconds);
+    map_fini(&lines);
+}
