@@ -29,7 +29,8 @@ static const struct output outputs[] = {
     [FORMAT_DOT] = {export_dot, 0},
     [FORMAT_CALLGRIND] = {export_callgrind, LOAD_LINES},
     [FORMAT_PPROF] = {export_pprof, LOAD_LINES},
-    [FORMAT_SPEEDSCOPE] = {export_speedscope, LOAD_LINES},
+    [FORMAT_SPEEDSCOPE] = {export_speedscope, LOAD_LINES | LOAD_TIMELINE},
+    [FORMAT_FIREFOX] = {export_firefox, LOAD_LINES | LOAD_THREADS | LOAD_TIMELINE},
 };
 
 static bool load_old(struct profile *old, const struct report *report)
@@ -60,6 +61,8 @@ static int compare_with_old(const struct report *report)
 static struct output choose_output(const struct options *options)
 {
     struct output output = outputs[options->format];
+    if (options->timeline)
+        output = (struct output){view_timeline, LOAD_TIMELINE};
     if (options->imbalance)
         output = (struct output){view_imbalance, LOAD_PEERS};
     if (options->diff.count)
@@ -162,7 +165,7 @@ static bool wants_report(const struct options *options)
 {
     return !(options->file_info || options->sum) || options_select_output(options) ||
            options->format != FORMAT_TEXT || options->per_thread || options->per_process ||
-           options->imbalance || options->diff.count;
+           options->timeline || options->imbalance || options->diff.count;
 }
 
 /* Print all that was asked for.  PROFILE is NULL if none of it needs the model.  */

@@ -4,8 +4,10 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/locks.c reporter/analysis/locks.h \
+	reporter/analysis/phases.c reporter/analysis/phases.h \
 	reporter/analysis/programs.c reporter/analysis/programs.h \
 	reporter/analysis/scaling.h \
+	reporter/analysis/sequence.c reporter/analysis/sequence.h \
 	reporter/analysis/slices.c reporter/analysis/slices.h \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/tally_graph.c reporter/analysis/tally_graph.h \

@@ -131,8 +131,10 @@ static void put_part(const struct report *report, size_t part, const char *title
 
     fputs("  label=\"", report->out);
     put_text(report->out, title);
-    fprintf(report->out, ": %.3f s of %s", cost_seconds(tally->cost),
-            profile_clock_name(report->profile));
+    char *stretch = view_stretch(report->profile);
+    fprintf(report->out, ": %.3f s of %s%s", cost_seconds(tally->cost),
+            profile_clock_name(report->profile), stretch);
+    free(stretch);
     if (nodes < tally->row_count)
         fprintf(report->out, "\\nthe costliest %zu of %zu functions; --threshold=0 draws them all",
                 nodes, tally->row_count);

@@ -14,5 +14,6 @@ int export_dot(const struct report *report);
 int export_callgrind(const struct report *report);
 int export_pprof(const struct report *report);
 int export_speedscope(const struct report *report);
+int export_firefox(const struct report *report);
 
 #endif

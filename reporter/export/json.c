@@ -144,6 +144,10 @@ static void put_part(struct json *json, const struct report *report, const struc
     put_seconds(json, "waiting_seconds", measured.waiting);
     put_seconds(json, "cpu_seconds", part->cpu_seconds);
     put_seconds(json, "elapsed_seconds", part->elapsed_seconds);
+    if (report->profile->has_timeline) {
+        put_seconds(json, "from_seconds", part->timeline.start);
+        put_seconds(json, "to_seconds", part->timeline.end);
+    }
     put_count(json, "samples", measured.samples);
     static const char *const samplers[] = {
         "unknown", [SAMPLER_EVENTS] = "perf_event", [SAMPLER_TICK] = "tick",

@@ -4,6 +4,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/export/dot.c \
 	reporter/export/excerpts.c reporter/export/excerpts.h \
 	reporter/export/export.h \
+	reporter/export/firefox.c \
 	reporter/export/folded.c \
 	reporter/export/html.c \
 	reporter/export/json.c \

@@ -195,6 +195,10 @@ static void add_header(struct writer *writer)
     add_type(writer, PROFILE_SAMPLE_TYPE, clock, "nanoseconds"); /* the last is the default */
     add_type(writer, PROFILE_PERIOD_TYPE, clock, "nanoseconds");
     add_number(&writer->profile, PROFILE_PERIOD, (uint64_t)(profile->period_seconds * 1e9));
+    char *stretch = view_stretch(profile);
+    if (*stretch)
+        add_string(writer, &writer->profile, PROFILE_COMMENT, stretch + 1);
+    free(stretch);
     for (size_t i = 0; i < profile->notes.count; i++)
         add_string(writer, &writer->profile, PROFILE_COMMENT, profile->notes.items[i]);
     for (size_t i = 1; i < profile->object_count; i++) {

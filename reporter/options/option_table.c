@@ -26,6 +26,7 @@ const struct option_entry option_table[] = {
     OPTION(0, "by", "KIND", GROUPING, by, "time by program, object, file, function or line"),
 
     GROUP("When?"),
+    OPTION(0, "timeline", NULL, FLAG, timeline, "busy CPUs and leading functions over time"),
     OPTION(0, "from", "SECONDS", MOMENT, from, "report from then on; -5 is 5 s before the end"),
     OPTION(0, "to", "SECONDS", MOMENT, to, "and up to then"),
 
@@ -55,7 +56,7 @@ const struct option_entry option_table[] = {
     OPTION(0, "run", NULL, RUN, command, "run a program, with no relink, and report"),
     OPTION(0, "format", "FORMAT", FORMAT, format,
            "text, json, html, svg, csv, folded, dot,\n"
-           "                                 callgrind, pprof or speedscope"),
+           "                                 callgrind, pprof, speedscope or firefox"),
     OPTION(0, "output", "FILE", TEXT, output, "write there instead of standard output"),
     OPTION(0, "sysroot", "DIR", TEXT, sysroot, "where another machine's libraries are"),
     OPTION('I', "directory-path", "DIRS", WORDS, directories, "where to look for source"),

@@ -82,7 +82,7 @@ static bool apply_choice(const struct parser *parser, const char *text)
     if (parser->entry->action == ACTION_FORMAT) {
         choice = parse_choice(parser, text,
                               "text, json, csv, folded, svg, html, dot, callgrind, pprof, "
-                              "speedscope");
+                              "speedscope, firefox");
         options->format = (enum format)(FORMAT_TEXT + choice);
     } else if (parser->entry->action == ACTION_GROUPING) {
         choice = parse_choice(parser, text, "program, object, file, function, line");
@@ -238,6 +238,24 @@ static const char *text_section(const struct options *options)
     return options->annotated.asked ? "-A" : NULL;
 }
 
+/* Of the options given that ask for a report of their own, the one after the first SKIPPED; or
+ * NULL.  */
+static const char *own_report(const struct options *options, size_t skipped)
+{
+    const struct {
+        bool given;
+        const char *name;
+    } reports[] = {
+        {options->timeline, "--timeline"},
+        {options->imbalance, "--imbalance"},
+        {options->diff.count > 0, "--diff"},
+    };
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (reports[i].given && skipped-- == 0)
+            return reports[i].name;
+    return NULL;
+}
+
 /* An option that GNU gprof's rules leave no room for, or NULL.  */
 static const char *beyond_gnu(const struct options *options)
 {
@@ -287,10 +305,11 @@ static bool check_stretch(const struct options *options)
     if (from.given && to.given && (from.seconds < 0) == (to.seconds < 0) &&
         from.seconds >= to.seconds)
         return diag_fail("--from must be earlier than --to");
-    const char *whole = options->sum            ? "-s"
-                        : options->file_info    ? "-i"
-                        : options->counts.asked ? "-C"
-                                                : NULL;
+    const char *whole = options->sum               ? "-s"
+                        : options->file_info       ? "-i"
+                        : options->counts.asked    ? "-C"
+                        : options->diff_calls >= 0 ? "--diff-calls"
+                                                   : NULL;
     return !whole || diag_fail("%s is about calls or whole files, which have no times, and cannot "
                                "be used with --from or --to",
                                whole);
@@ -305,12 +324,13 @@ static bool check_combinations(const struct parser *parser)
         return diag_fail("--gnu cannot be used with %s; leave one out", beyond_gnu(options));
     if (options->function_ordering && options->file_ordering)
         return diag_fail("-r cannot be used with -R; leave one out");
-    if (options->imbalance && options->diff.count)
-        return diag_fail("--imbalance cannot be used with --diff; leave one out");
-    if ((options->imbalance || options->diff.count) && options->format != FORMAT_TEXT &&
-        options->format != FORMAT_JSON && options->format != FORMAT_CSV)
-        return diag_fail("%s: --format must be text, json or csv",
-                         options->imbalance ? "--imbalance" : "--diff");
+    const char *report = own_report(options, 0);
+    if (own_report(options, 1))
+        return diag_fail("%s cannot be used with %s; leave one out", report,
+                         own_report(options, 1));
+    if (report && options->format != FORMAT_TEXT && options->format != FORMAT_JSON &&
+        options->format != FORMAT_CSV)
+        return diag_fail("%s: --format must be text, json or csv", report);
     if (options->file_info && options->format != FORMAT_TEXT)
         return diag_fail("-i prints text, and cannot be used with --format");
     if (!options->diff.count && (options->diff_exe || options->diff_threshold >= 0))
@@ -318,10 +338,9 @@ static bool check_combinations(const struct parser *parser)
                          options->diff_exe ? "--diff-exe" : "--diff-threshold");
     if (!options->diff.count && options->diff_calls >= 0)
         return diag_fail("--diff-calls needs --diff=OLD_PROFILE");
-    if (text_section(options) && (options->format || options->imbalance || options->diff.count))
-        return diag_fail("%s is a section of the plain text report, and cannot be used with "
-                         "--format, --imbalance or --diff",
-                         text_section(options));
+    if (text_section(options) && (options->format || report))
+        return diag_fail("%s is a section of the plain text report, and cannot be used with %s",
+                         text_section(options), report ? report : "--format");
     return true;
 }
 
@@ -387,6 +406,10 @@ bool options_select_output(const struct options *options)
 
 const char *options_need_timeline(const struct options *options)
 {
+    if (options->timeline)
+        return "--timeline";
+    if (options->format == FORMAT_FIREFOX)
+        return "--format=firefox";
     return options->from.given ? "--from" : options->to.given ? "--to" : NULL;
 }
 
@@ -399,7 +422,7 @@ bool options_filter_stacks(const struct options *options)
 {
     enum format format = options->format;
     return (format == FORMAT_FOLDED || format == FORMAT_SVG || format == FORMAT_HTML ||
-            format == FORMAT_PPROF || format == FORMAT_SPEEDSCOPE) &&
+            format == FORMAT_PPROF || format == FORMAT_SPEEDSCOPE || format == FORMAT_FIREFOX) &&
            (has_limit(options) || symspecs_have(options->specs, SYMSPEC_FLAT) ||
             symspecs_have(options->specs, SYMSPEC_GRAPH));
 }

@@ -42,7 +42,8 @@ enum format {
     FORMAT_DOT,
     FORMAT_CALLGRIND,
     FORMAT_PPROF,
-    FORMAT_SPEEDSCOPE
+    FORMAT_SPEEDSCOPE,
+    FORMAT_FIREFOX
 };
 
 enum grouping {
@@ -114,6 +115,7 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     bool per_process;      /* --per-process */
     bool tree;             /* --tree */
     struct words callers;  /* --callers */
+    bool timeline;         /* --timeline */
     bool imbalance;        /* --imbalance */
     struct words diff;     /* --diff: the old profiles */
     const char *diff_exe;  /* --diff-exe, else NULL */

@@ -10,11 +10,13 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_header.c \
 	reporter/view/view_hot_source.c \
 	reporter/view/view_imbalance.c \
+	reporter/view/view_lanes.c \
 	reporter/view/view_lines.c \
 	reporter/view/view_source.c \
 	reporter/view/view_tables.c \
 	reporter/view/view_text.c \
 	reporter/view/view_thread_groups.c \
+	reporter/view/view_timeline.c reporter/view/view_timeline.h \
 	reporter/view/view_tree.c \
 	reporter/view/view_waiting.c
 

@@ -82,4 +82,7 @@ void table_writer_open_json(const struct report *report, const struct string_set
         text_put_json(report->out, notes->items[i]);
     }
     fputs("],\n ", report->out);
+    if (report->profile->is_stretch)
+        fprintf(report->out, "\"from_seconds\": %.6f, \"to_seconds\": %.6f, ",
+                report->profile->whole.timeline.start, report->profile->whole.timeline.end);
 }

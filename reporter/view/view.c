@@ -100,6 +100,13 @@ double view_percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
+char *view_stretch(const struct profile *profile)
+{
+    const struct timeline *span = &profile->whole.timeline;
+    return profile->is_stretch ? xformat(" from %.3f s to %.3f s", span->start, span->end)
+                               : xstrdup("");
+}
+
 bool view_is_split(const struct report *report)
 {
     return report->parts != &report->profile->whole;

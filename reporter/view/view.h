@@ -20,8 +20,9 @@ struct report {
 };
 
 /* Whole outputs.  Each returns mtgprof's exit status, having explained any failure on standard
-   error.  The last two see to --format themselves.  */
+   error.  All but the first see to --format themselves.  */
 int view_text(const struct report *report);
+int view_timeline(const struct report *report);
 int view_imbalance(const struct report *report);
 int view_diff(const struct report *report, struct profile *old);
 
@@ -44,8 +45,11 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
 /* What heads the text report: what was measured, and how well.  */
 void view_header(const struct report *report);
 
-/* The profile's notes, unless the report goes to a terminal.  */
+/* The stretch, if there is one, and the profile's notes, unless the report goes to a terminal.  */
 void view_notes(const struct report *report);
+
+/* For a title: such as " from 1.000 s to 1.200 s", or "" for a whole run; to be freed.  */
+char *view_stretch(const struct profile *profile);
 
 /* Whether the report's parts are threads or processes, rather than the whole.  */
 bool view_is_split(const struct report *report);

@@ -133,7 +133,17 @@ static double self_seconds(const struct record *record, uint32_t location)
     return seconds;
 }
 
-void view_notes(const struct report *report)
+static void put_stretch(const struct report *report)
+{
+    if (!report->profile->is_stretch)
+        return;
+    char *stretch = view_stretch(report->profile);
+    fprintf(report->out, "Stretch:  %s of %.3f s; calls have no times, so none are shown\n",
+            stretch, report->profile->run_seconds);
+    free(stretch);
+}
+
+static void put_notes(const struct report *report)
 {
     const struct profile *profile = report->profile;
     /* A terminal shows them anyway, from standard error.  */
@@ -144,11 +154,18 @@ void view_notes(const struct report *report)
     }
 }
 
+void view_notes(const struct report *report)
+{
+    put_stretch(report);
+    put_notes(report);
+}
+
 void view_header(const struct report *report)
 {
     const struct profile *profile = report->profile;
     const struct part *whole = &profile->whole;
     put_title(report);
+    put_stretch(report);
     if (profile->run_count > 1)
         fprintf(report->out,
                 "Runs:      %s%zu runs are added up%s; with no profile named, only the newest is "
@@ -163,5 +180,5 @@ void view_header(const struct report *report)
               "that no sample stands for, shown as <unsampled>");
     if (!profile->has_stacks)
         fputs("Stacks:    none, so callers' shares are estimated from call counts\n", report->out);
-    view_notes(report);
+    put_notes(report);
 }
