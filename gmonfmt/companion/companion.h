@@ -5,6 +5,7 @@
 
 #include "gmonfmt/base/buffer.h"
 #include "gmonfmt/base/cursor.h"
+#include "gmonfmt/companion/locks.h"
 #include "gmonfmt/companion/loss.h"
 #include "gmonfmt/companion/sampling.h"
 
@@ -56,6 +57,20 @@ struct companion_timeline {
     struct cursor entries;
 };
 
+/* The time that the kernel's ticks found in user mode and in the kernel.  Only the ratio counts. */
+struct companion_ticks {
+    bool known; /* false in the profiles of release 1.0 */
+    uint64_t user_ns, system_ns;
+};
+
+/* The CPUs that a process may use.  All zeros if unknown.  */
+struct companion_cpus {
+    const uint8_t *set; /* bit N % 8 of byte N / 8: CPU N is in some thread's affinity */
+    size_t set_size;
+    uint64_t quota;  /* of its cgroup, in thousandths of a CPU; 0 for none */
+    uint64_t cgroup; /* the same in the processes of one host that share that quota */
+};
+
 /* Times count only while recording was on, and since the last reset or fork.  */
 struct companion_process {
     uint32_t pid;
@@ -78,6 +93,8 @@ struct companion_process {
     uint64_t start_ns;        /* since 1970: the fork or exec with which this image begins */
     uint64_t birth;           /* with host and pid, names the process; exec does not change it */
     uint64_t lifetime_cpu_ns; /* all that the process has used, recorded or not, across exec */
+    struct companion_ticks ticks;
+    struct companion_cpus cpus;
     struct companion_timeline timeline;
 };
 
@@ -109,7 +126,7 @@ struct companion_arc {
 
 enum companion_node_kind {
     NODE_CODE,     /* a frame; its samples found the thread running there */
-    NODE_WAITING,  /* a leaf: the thread was blocked there */
+    NODE_WAITING,  /* a leaf: the thread was off the CPU there */
     NODE_OVERHEAD, /* a leaf with no place: the runtime was working for the parent frame */
     NODE_CUT       /* a root with no place: the frames outside its children are unknown */
 };
@@ -124,14 +141,18 @@ enum companion_node_flag {
     NODE_INFERRED = 1 << 1,
     /* The thread was blocked, and some frame was found by searching its stack.  */
     NODE_SEARCHED = 1 << 2,
+    /* Of NODE_WAITING: the thread was not blocked but ready to run.  A root with no place has such
+       time from before any stack was known.  */
+    NODE_READY = 1 << 3,
 };
 
 /* One frame in a thread's tree of stacks.  The nodes with samples are its pc histogram.  PLACE lies
    within the instruction concerned: it is an interrupted pc, or a return address less one.  */
 struct companion_node {
     uint32_t parent; /* 0 for a root, else 1 + the index of an earlier node */
-    uint16_t kind;   /* enum companion_node_kind */
-    uint16_t flags;  /* enum companion_node_flag */
+    uint8_t kind;    /* enum companion_node_kind */
+    uint8_t flags;   /* enum companion_node_flag */
+    uint16_t lock;   /* that a NODE_WAITING waits for, or 0; the process may have no such lock */
     place_t place;
     uint64_t samples;
     uint64_t ns; /* what the samples stand for, before weigh.h scales it to the clock */
@@ -153,6 +174,9 @@ struct companion_thread {
     size_t arc_count;
     const struct companion_node *nodes;
     size_t node_count;
+    const struct companion_blame *blames;
+    size_t blame_count;
+    struct companion_ticks ticks;
     struct companion_sampling sampling;
     struct companion_timeline timeline;
 };
@@ -162,11 +186,12 @@ struct companion_image {
     size_t size;
 };
 
-/* An image is written into an empty buffer: begin, the objects, the threads, finish.  A thread's
-   bytes stand alone, so they may be put into another buffer first and appended later.  */
+/* An image is written into an empty buffer: begin, the objects, the threads, the locks, finish.  A
+   thread's bytes stand alone, so they may be put into another buffer first and appended later.  */
 void companion_begin(struct buffer *out, const struct companion_process *process);
 void companion_put_object(struct buffer *out, const struct companion_object *object);
 void companion_put_thread(struct buffer *out, const struct companion_thread *thread);
+void companion_put_locks(struct buffer *out, const struct companion_lock *locks, size_t count);
 
 /* Tie the image to the gmon.out whose bytes are GMON, and seal it with its checksum.  A file may
    hold several images back to back; the one that counts is the one tied to its gmon.out.  */

@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-/* The fewest bytes that a node or an arc takes.  A count that would need more bytes than the record
-   has is damaged.  */
+/* The fewest bytes that a node, an arc or a lock takes, and a blame.  A count that would need more
+   bytes than the record has is damaged.  */
 enum {
-    LEAST_ITEM_SIZE = 6
+    LEAST_ITEM_SIZE = 6,
+    LEAST_BLAME_SIZE = 3
 };
 
 static enum companion_match refuse(struct parse_error *error, enum companion_match match,
@@ -134,6 +135,13 @@ static void read_counts(struct cursor *record, uint64_t *counts, uint32_t known)
     }
 }
 
+static struct companion_ticks read_ticks(struct cursor *record)
+{
+    struct companion_ticks ticks = {.known = true, .user_ns = cursor_uleb(record)};
+    ticks.system_ns = cursor_uleb(record);
+    return ticks;
+}
+
 static void read_process(struct cursor *record, struct companion_process *process)
 {
     process->pid = read_at_most(record, UINT32_MAX);
@@ -159,6 +167,12 @@ static void read_process(struct cursor *record, struct companion_process *proces
     }
     if (cursor_left(record))
         process->lifetime_cpu_ns = cursor_uleb(record);
+    if (cursor_left(record)) {
+        process->ticks = read_ticks(record);
+        process->cpus.set = read_bytes(record, &process->cpus.set_size);
+        process->cpus.quota = cursor_uleb(record);
+        process->cpus.cgroup = cursor_uleb(record);
+    }
 }
 
 /* Read PROCESS's timeline, if there is one among the RECORDS before the first thread's.  */
@@ -198,6 +212,7 @@ void companion_reader_fini(struct companion_reader *reader)
 {
     buffer_fini(&reader->arcs);
     buffer_fini(&reader->nodes);
+    buffer_fini(&reader->blames);
 }
 
 bool companion_next_object(struct companion_reader *reader, struct companion_object *object,
@@ -235,11 +250,13 @@ struct companion_image companion_other_records(const struct companion_reader *re
     return (struct companion_image){records->data + records->offset, cursor_left(records)};
 }
 
-/* Read a count, and make STORE that many zeroed items of SIZE bytes.  */
-static size_t read_count(struct cursor *record, struct buffer *store, size_t size)
+/* Read a count, and make STORE that many zeroed items of SIZE bytes.  In the file each takes
+ * LEAST_SIZE or more.  */
+static size_t read_count(struct cursor *record, struct buffer *store, size_t size,
+                         size_t least_size)
 {
     uint64_t count = cursor_uleb(record);
-    record->failed |= count > cursor_left(record) / LEAST_ITEM_SIZE || count > SIZE_MAX / size;
+    record->failed |= count > cursor_left(record) / least_size || count > SIZE_MAX / size;
     buffer_truncate(store, 0);
     return !record->failed && count && buffer_extend(store, (size_t)count * size) ? (size_t)count
                                                                                   : 0;
@@ -247,12 +264,12 @@ static size_t read_count(struct cursor *record, struct buffer *store, size_t siz
 
 static void read_nodes(struct cursor *record, struct buffer *store, struct companion_thread *thread)
 {
-    thread->node_count = read_count(record, store, sizeof *thread->nodes);
+    thread->node_count = read_count(record, store, sizeof *thread->nodes, LEAST_ITEM_SIZE);
     struct companion_node *nodes = (struct companion_node *)store->data;
     thread->nodes = nodes;
     for (size_t i = 0; i < thread->node_count; i++) {
         nodes[i].parent = read_at_most(record, (uint32_t)i);
-        nodes[i].kind = (uint16_t)read_at_most(record, NODE_CUT);
+        nodes[i].kind = (uint8_t)read_at_most(record, NODE_CUT);
         nodes[i].place = read_place(record);
         nodes[i].samples = cursor_uleb(record);
         nodes[i].ns = cursor_uleb(record);
@@ -261,7 +278,7 @@ static void read_nodes(struct cursor *record, struct buffer *store, struct compa
 
 static void read_arcs(struct cursor *record, struct buffer *store, struct companion_thread *thread)
 {
-    thread->arc_count = read_count(record, store, sizeof *thread->arcs);
+    thread->arc_count = read_count(record, store, sizeof *thread->arcs, LEAST_ITEM_SIZE);
     struct companion_arc *arcs = (struct companion_arc *)store->data;
     thread->arcs = arcs;
     for (size_t i = 0; i < thread->arc_count; i++) {
@@ -280,7 +297,7 @@ static void read_node_flags(struct cursor *record, struct buffer *store, size_t 
         uint32_t number = read_at_most(record, (uint32_t)node_count);
         record->failed |= !number;
         if (number)
-            nodes[number - 1].flags = (uint16_t)cursor_uleb(record);
+            nodes[number - 1].flags = (uint8_t)cursor_uleb(record);
     }
 }
 
@@ -289,6 +306,29 @@ static void read_sampling(struct cursor *record, struct companion_sampling *samp
     sampling->tick_ns = read_at_most(record, UINT32_MAX);
     sampling->refusal = cursor_uleb(record);
     read_counts(record, sampling->counts, SAMPLING_COUNTS);
+}
+
+static void read_lock_uses(struct cursor *record, struct companion_reader *reader,
+                           struct companion_thread *thread)
+{
+    struct companion_node *nodes = (struct companion_node *)reader->nodes.data;
+    uint32_t node_count = (uint32_t)thread->node_count;
+    for (uint32_t left = read_at_most(record, node_count); left; left--) {
+        uint32_t number = read_at_most(record, node_count);
+        record->failed |= !number;
+        if (number)
+            nodes[number - 1].lock = (uint16_t)read_at_most(record, UINT16_MAX);
+    }
+    thread->blame_count =
+        read_count(record, &reader->blames, sizeof *thread->blames, LEAST_BLAME_SIZE);
+    record->failed |= reader->blames.failed;
+    struct companion_blame *blames = (struct companion_blame *)reader->blames.data;
+    thread->blames = blames;
+    for (size_t i = 0; i < thread->blame_count; i++) {
+        blames[i].node = read_at_most(record, node_count);
+        blames[i].lock = read_at_most(record, UINT16_MAX);
+        blames[i].ns = cursor_uleb(record);
+    }
 }
 
 /* Read the records that add to THREAD: those between its own and the next thread's.  */
@@ -307,6 +347,8 @@ static bool read_additions(struct companion_reader *reader, struct companion_thr
             read_sampling(&record, &thread->sampling);
         else if (tag == TAG_TIMELINE)
             timeline_read_head(&record, &thread->timeline);
+        else if (tag == TAG_LOCK_USES)
+            read_lock_uses(&record, reader, thread);
         if (record.failed)
             return parse_fail(error, record.offset, "thread record is damaged");
     }
@@ -330,11 +372,33 @@ bool companion_next_thread(struct companion_reader *reader, struct companion_thr
     thread->elapsed_ns = cursor_uleb(&record);
     read_nodes(&record, &reader->nodes, thread);
     read_arcs(&record, &reader->arcs, thread);
+    if (cursor_left(&record))
+        thread->ticks = read_ticks(&record);
     if (reader->nodes.failed || reader->arcs.failed)
         return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
     if (record.failed)
         return parse_fail(error, record.offset, "thread record is damaged");
     return read_additions(reader, thread, error);
+}
+
+bool companion_read_locks(const struct companion_reader *reader, struct buffer *locks,
+                          struct parse_error *error)
+{
+    struct cursor records = reader->records, record;
+    if (!next_record(&records, TAG_LOCKS, &record, error))
+        return !error->cause;
+    size_t count = read_count(&record, locks, sizeof(struct companion_lock), LEAST_ITEM_SIZE);
+    struct companion_lock *items = (struct companion_lock *)locks->data;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t kind = cursor_uleb(&record);
+        items[i].kind = kind <= FUTEX_RWLOCK ? (uint32_t)kind : FUTEX_UNKNOWN;
+        items[i].address = cursor_uleb(&record);
+        items[i].first = read_place(&record);
+        items[i].last = read_place(&record);
+    }
+    if (locks->failed)
+        return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
+    return !record.failed || parse_fail(error, record.offset, "locks record is damaged");
 }
 
 void companion_rewind_threads(struct companion_reader *reader)

@@ -30,7 +30,7 @@ struct companion_reader {
     struct companion_process process;
     /* The rest is private.  */
     struct cursor records, objects, threads;
-    struct buffer arcs, nodes;
+    struct buffer arcs, nodes, blames;
 };
 
 /* Start on an image from companion_select, or one that lacks only companion_finish.  The reader
@@ -47,6 +47,11 @@ bool companion_next_object(struct companion_reader *reader, struct companion_obj
                            struct parse_error *error);
 bool companion_next_thread(struct companion_reader *reader, struct companion_thread *thread,
                            struct parse_error *error);
+
+/* Make LOCKS the process's struct companion_lock, each of a known kind.  False on bad input or lack
+   of memory.  Does not move READER on.  */
+bool companion_read_locks(const struct companion_reader *reader, struct buffer *locks,
+                          struct parse_error *error);
 
 /* The executable's record, with an empty path if there is none.  Does not move READER on.  */
 struct companion_object companion_executable(const struct companion_reader *reader);

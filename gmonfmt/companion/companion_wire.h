@@ -30,7 +30,10 @@ enum companion_tag {
     /* These add to the thread record before them.  */
     TAG_NODE_FLAGS,
     TAG_SAMPLING,
-    TAG_TIMELINE /* or to the process record, if no thread's comes between */
+    TAG_TIMELINE, /* or to the process record, if no thread's comes between */
+    TAG_LOCK_USES,
+    /* The process's, wherever it stands.  */
+    TAG_LOCKS
 };
 
 uint64_t companion_checksum(const uint8_t *bytes, size_t size);

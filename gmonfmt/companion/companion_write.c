@@ -63,6 +63,12 @@ static void end_record(struct buffer *out, size_t start)
         store_u64(out->data + start - sizeof(uint64_t), out->size - start);
 }
 
+static void put_ticks(struct buffer *out, struct companion_ticks ticks)
+{
+    put_number(out, ticks.user_ns);
+    put_number(out, ticks.system_ns);
+}
+
 void companion_begin(struct buffer *out, const struct companion_process *process)
 {
     uint8_t *header = buffer_extend(out, HEADER_SIZE);
@@ -93,6 +99,12 @@ void companion_begin(struct buffer *out, const struct companion_process *process
     put_number(out, process->start_ns);
     put_number(out, process->birth);
     put_number(out, process->lifetime_cpu_ns);
+    if (process->ticks.known) {
+        put_ticks(out, process->ticks);
+        put_bytes(out, process->cpus.set, process->cpus.set_size);
+        put_number(out, process->cpus.quota);
+        put_number(out, process->cpus.cgroup);
+    }
     end_record(out, start);
 }
 
@@ -161,6 +173,30 @@ static void put_sampling(struct buffer *out, const struct companion_sampling *sa
     end_record(out, start);
 }
 
+static void put_lock_uses(struct buffer *out, const struct companion_thread *thread)
+{
+    size_t waits = 0;
+    for (size_t i = 0; i < thread->node_count; i++)
+        waits += thread->nodes[i].lock != 0;
+    if (!waits && !thread->blame_count)
+        return;
+    size_t start = begin_record(out, TAG_LOCK_USES);
+    put_number(out, waits);
+    for (size_t i = 0; i < thread->node_count; i++) {
+        if (thread->nodes[i].lock) {
+            put_number(out, i + 1);
+            put_number(out, thread->nodes[i].lock);
+        }
+    }
+    put_number(out, thread->blame_count);
+    for (size_t i = 0; i < thread->blame_count; i++) {
+        put_number(out, thread->blames[i].node);
+        put_number(out, thread->blames[i].lock);
+        put_number(out, thread->blames[i].ns);
+    }
+    end_record(out, start);
+}
+
 void companion_put_thread(struct buffer *out, const struct companion_thread *thread)
 {
     size_t start = begin_record(out, TAG_THREAD);
@@ -177,9 +213,27 @@ void companion_put_thread(struct buffer *out, const struct companion_thread *thr
     put_number(out, thread->arc_count);
     for (size_t i = 0; i < thread->arc_count; i++)
         put_arc(out, &thread->arcs[i]);
+    if (thread->ticks.known)
+        put_ticks(out, thread->ticks);
     end_record(out, start);
     put_node_flags(out, thread);
     put_sampling(out, &thread->sampling);
+    put_lock_uses(out, thread);
+}
+
+void companion_put_locks(struct buffer *out, const struct companion_lock *locks, size_t count)
+{
+    if (!count)
+        return;
+    size_t start = begin_record(out, TAG_LOCKS);
+    put_number(out, count);
+    for (size_t i = 0; i < count; i++) {
+        put_number(out, locks[i].kind);
+        put_number(out, locks[i].address);
+        put_place(out, locks[i].first);
+        put_place(out, locks[i].last);
+    }
+    end_record(out, start);
 }
 
 struct timeline_writer companion_begin_timeline(struct buffer *out,

@@ -7,6 +7,7 @@ gmonfmt_freestanding += \
 	gmonfmt/companion/digest.c gmonfmt/companion/digest.h \
 	gmonfmt/companion/exits.c gmonfmt/companion/exits.h \
 	gmonfmt/companion/fragments_learn.c gmonfmt/companion/fragments_learn.h \
+	gmonfmt/companion/locks.h \
 	gmonfmt/companion/loss.c gmonfmt/companion/loss.h \
 	gmonfmt/companion/sampling.h \
 	gmonfmt/companion/spool.h \

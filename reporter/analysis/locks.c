@@ -123,7 +123,7 @@ static void make_items(struct gathering *gathering)
             *number = (uint32_t)locks->count;
         }
         struct contended_lock *item = &locks->items[*number - 1];
-        item->count++;
+        item->is_variable = lock->symbol;
         if (item->address != lock->address)
             item->address = 0;
         locks->item_numbers[i + 1] = *number;

@@ -24,7 +24,7 @@ struct contended_lock {
     char *name; /* "table_lock", "cache+0x28" or "mutex in lookup"; the user's text */
     enum lock_kind kind;
     uint64_t address; /* run-time; 0 if there are several */
-    size_t count;     /* of the locks that it stands for, at least */
+    bool is_variable; /* or else it is named by where it is taken */
     struct cost waited;
     /* Both by seconds, descending.  The waiters' add up to WAITED.  So do the holders', with
        UNKNOWN_SECONDS.  A holder was seen with the lock in hand while another thread wanted it.  */

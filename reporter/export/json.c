@@ -76,6 +76,8 @@ static void put_functions(struct json *json, const struct tally *tally)
         put_seconds(json, "total_seconds", cost_seconds(row->total));
         put_seconds(json, "waiting_seconds", row->total.waiting);
         put_seconds(json, "self_waiting_seconds", row->self.waiting);
+        put_seconds(json, "ready_seconds", row->total.ready);
+        put_seconds(json, "self_ready_seconds", row->self.ready);
         put_count(json, "samples", row->self.samples);
         put_count(json, "recursive_calls", row->recursive_calls);
         put_count(json, "id", row->function);
@@ -103,6 +105,7 @@ static void put_arcs(struct json *json, const struct tally *tally)
         put_count(json, "calls", arc->calls);
         put_seconds(json, "seconds", cost_seconds(arc->total));
         put_seconds(json, "waiting_seconds", arc->total.waiting);
+        put_seconds(json, "ready_seconds", arc->total.ready);
         put_count(json, "caller_id", arc->caller);
         put_count(json, "callee_id", arc->callee);
         put_key(json, "ambiguous");
@@ -142,7 +145,14 @@ static void put_part(struct json *json, const struct report *report, const struc
     put_seconds(json, "overhead_seconds", cost_seconds(part->overhead));
     put_seconds(json, "unsampled_seconds", cost_seconds(tally.unsampled));
     put_seconds(json, "waiting_seconds", measured.waiting);
+    put_seconds(json, "ready_seconds", measured.ready);
     put_seconds(json, "cpu_seconds", part->cpu_seconds);
+    if (part_has_split(part)) {
+        put_seconds(json, "user_seconds", part->user_seconds);
+        put_seconds(json, "system_seconds", part->system_seconds);
+    }
+    if (part->cpus_allowed > 0)
+        put_seconds(json, "cpus_allowed", part->cpus_allowed);
     put_seconds(json, "elapsed_seconds", part->elapsed_seconds);
     if (report->profile->has_timeline) {
         put_seconds(json, "from_seconds", part->timeline.start);

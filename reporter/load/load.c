@@ -144,6 +144,7 @@ static bool finish(struct loader *loader)
     for (size_t i = 0; i < profile->whole.record.call_count; i++)
         profile->has_calls |= profile->whole.record.calls[i].count > 0;
     record_seal(&profile->whole.record);
+    profile->whole.cpus_allowed = cpu_count_total(&loader->cpus);
     loader_arrange_parts(profile);
     match_symspecs(loader);
     loader_add_notes(loader);
@@ -176,6 +177,8 @@ static bool load_list(struct profile *profile, const struct input_list *list,
 
     input_list_fini(&named);
     wanted_runs_fini(&loader.wanted_runs);
+    variables_fini(&loader.variables);
+    cpu_count_fini(&loader.cpus);
     axis_fini(&loader.axis);
     free(loader.picks_met);
     map_fini(&loader.holders);

@@ -1,4 +1,5 @@
 /* One process, from its companion image.  */
+#include "reporter/load/load_locks.h"
 #include "reporter/load/load_timeline.h"
 #include "reporter/load/lock_step.h"
 #include "reporter/util/diag.h"
@@ -62,7 +63,8 @@ static enum load_result map_objects(struct run *run, struct companion_reader *re
         if (!profile->objects[index].ran_as)
             profile->objects[index].ran_as = run->executable;
     }
-    return !error.cause || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
+    bool ok = !error.cause && companion_read_locks(reader, &run->locks, &error);
+    return ok || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
 }
 
 static bool pick_thread(struct loader *loader, const struct companion_thread *thread)
@@ -79,15 +81,27 @@ static bool pick_thread(struct loader *loader, const struct companion_thread *th
     return picked;
 }
 
-static void charge_unsampled(struct run *run, struct part *part, struct record *record, uint64_t ns)
+static void charge_unsampled(struct run *run, struct part *part, struct record *record,
+                             struct cost cost)
 {
-    struct cost cost = {.running = seconds_of(ns)};
-    if (!ns)
+    if (cost_is_zero(cost))
         return;
     uint32_t frame = record_frame(record, 0, FUNCTION_UNSAMPLED);
     record_charge(record, frame, cost);
     load_timeline_spread(run, part, frame, cost);
     cost_add(&part->cost, cost);
+}
+
+/* A thread's time off the CPU that no look at it stands for, such as after the last.  */
+static double unseen_waiting(const struct profile *profile, const struct cut_thread *cut)
+{
+    const struct companion_thread *whole = cut->whole;
+    if (profile->clock != COMPANION_CLOCK_WALL || !whole->ticks.known)
+        return 0;
+    double elapsed = seconds_of(whole->elapsed_ns), rest = elapsed - seconds_of(whole->cpu_ns);
+    for (size_t i = 0; i < whole->node_count; i++)
+        rest -= whole->nodes[i].kind == NODE_WAITING ? seconds_of(whole->nodes[i].ns) : 0;
+    return rest > 0 ? rest * seconds_of(cut->thread.elapsed_ns) / elapsed : 0;
 }
 
 static const char *start_name(struct run *run, place_t start)
@@ -144,7 +158,10 @@ static void add_thread(struct run *run, struct part *process, const struct cut_t
     choose_timeline(run, process, &part);
     load_timeline_stacks(run, &part, record, cut);
     part.overhead.running += seconds_of(thread->handler_ns);
-    charge_unsampled(run, &part, record, cut->unsampled_ns);
+    charge_unsampled(run, &part, record, (struct cost){.running = seconds_of(cut->unsampled_ns)});
+    charge_unsampled(run, &part, record, (struct cost){.waiting = unseen_waiting(profile, cut)});
+    if (!profile->is_stretch)
+        part_split_cpu_time(&part, thread->ticks);
     choose_timeline(run, process, NULL);
     if (!profile->is_stretch)
         load_calls(run, record, thread);
@@ -156,6 +173,8 @@ static void add_thread(struct run *run, struct part *process, const struct cut_t
     cost_add(&process->overhead, part.overhead);
     process->thread_count += part.thread_count;
     process->cpu_seconds += part.cpu_seconds;
+    process->user_seconds += part.user_seconds;
+    process->system_seconds += part.system_seconds;
     process->unreliable_seconds += part.unreliable_seconds;
     if (!kept)
         return;
@@ -175,8 +194,12 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
         struct companion_thread thread;
         bool ok = companion_reader_init(&reader, image, error);
         while (ok && companion_next_thread(&reader, &thread, error)) {
-            if ((thread.tid == process->pid) != (pass == 0) || !pick_thread(run->loader, &thread))
+            if ((thread.tid == process->pid) != (pass == 0))
                 continue;
+            if (!pick_thread(run->loader, &thread)) {
+                load_unknown_holder(run, loader_record(run->loader, process), &thread);
+                continue;
+            }
             if (!weigh_thread(weigher, &thread))
                 out_of_memory();
             struct cut_thread cut;
@@ -194,6 +217,7 @@ static void add_facts(struct loader *loader, const struct companion_process *fac
 {
     struct profile *profile = loader->profile;
     profile->clock = facts->clock == COMPANION_CLOCK_WALL ? COMPANION_CLOCK_WALL : profile->clock;
+    profile->sees_locks |= facts->clock == COMPANION_CLOCK_WALL && facts->ticks.known;
     if (seconds_of(facts->period_ns) > profile->period_seconds)
         profile->period_seconds = seconds_of(facts->period_ns);
     for (size_t i = 0; i < LOSS_KINDS; i++)
@@ -232,6 +256,7 @@ static bool add_process(struct run *run, const struct companion_process *facts,
                                       .parent_pid = facts->parent_pid};
     process->rank = facts->rank < 0 ? -1 : facts->rank;
     process->host = string_set_keep(&profile->strings, facts->host);
+    cpu_count_add(&loader->cpus, process, &facts->cpus);
     choose_timeline(run, process, NULL);
 
     struct weigher weigher;
@@ -242,9 +267,11 @@ static bool add_process(struct run *run, const struct companion_process *facts,
     if (ok && !profile->options->threads.count) {
         process->overhead.running +=
             seconds_of(load_timeline_share(run, process, facts->runtime_ns));
-        charge_unsampled(run, process, loader_record(loader, process),
-                         load_timeline_share(run, process, weigher.unseen_ns));
+        struct cost unseen = {.running =
+                                  seconds_of(load_timeline_share(run, process, weigher.unseen_ns))};
+        charge_unsampled(run, process, loader_record(loader, process), unseen);
         process->cpu_seconds = seconds_of(facts->cpu_ns);
+        part_split_cpu_time(process, facts->ticks);
     }
     weigher_fini(&weigher);
     lock_step_judge_short(run, process);

@@ -13,6 +13,8 @@ void run_fini(struct run *run)
     call_list_fini(&run->calls);
     tail_calls_fini(&run->tails);
     nesting_free(run->nesting);
+    buffer_fini(&run->locks);
+    map_fini(&run->lock_numbers);
     buffer_fini(&run->entries);
 }
 
@@ -117,6 +119,8 @@ void load_stacks(struct run *run, struct part *part, struct record *record,
                                      node->place);
         if (node->kind == NODE_CUT)
             frame = record_frame(record, parent, FUNCTION_CUT);
+        else if (node->flags & NODE_READY && !node->place)
+            frame = record_frame(record, 0, FUNCTION_UNSAMPLED);
         else if (node->kind != NODE_OVERHEAD)
             frame = add_frames(run, record, parent, node->place);
         /* The runtime's wrappers are left out of stacks.  */
@@ -124,12 +128,14 @@ void load_stacks(struct run *run, struct part *part, struct record *record,
         seen[i + 1].cut = seen[node->parent].cut || node->kind == NODE_CUT;
 
         struct cost cost = {.samples = node->samples};
-        *(node->kind == NODE_WAITING ? &cost.waiting : &cost.running) = seconds_of(node_ns[i]);
+        double *off_cpu = node->flags & NODE_READY ? &cost.ready : &cost.waiting;
+        *(node->kind == NODE_WAITING ? off_cpu : &cost.running) = seconds_of(node_ns[i]);
         if (cost_is_zero(cost))
             continue;
         if (!frame && node->kind == NODE_WAITING)
             frame = parent;
         loaded[i].frame = frame;
+        loaded[i].stack = seen[i + 1].frame;
         loaded[i].cost = cost;
         cost_add(frame ? &part->cost : &part->overhead, cost);
         if (frame)

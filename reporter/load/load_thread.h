@@ -18,6 +18,9 @@ struct run {
     struct companion_thread short_threads; /* their sum, for lock_step.h */
     struct tail_calls tails;
     struct nesting *nesting;
+    /* For load_locks.h.  */
+    struct buffer locks;     /* struct companion_lock */
+    struct map lock_numbers; /* from the process's to the profile's */
     /* For load_timeline.h.  */
     struct placement placement;
     double start, end;         /* of the process's life, on the axis */
@@ -40,6 +43,7 @@ const struct symbol *run_symbol(void *run, place_t place);
 struct loaded_node {
     bool is_absent; /* set beforehand, with its descendants', to leave it out */
     uint32_t frame; /* that was charged, or 0 */
+    uint32_t stack; /* FRAME, or for the runtime's own time the frame that it worked for */
     uint32_t lock;  /* that it waits for, or 0 */
     struct cost cost;
 };

@@ -23,6 +23,12 @@ void loader_end_process(struct loader *loader, struct part *process)
     cost_add(&whole->overhead, process->overhead);
     whole->thread_count += process->thread_count;
     whole->cpu_seconds += process->cpu_seconds;
+    whole->user_seconds += process->user_seconds;
+    whole->system_seconds += process->system_seconds;
+    /* A split that leaves out some process would mislead.  */
+    loader->lacks_split |= process->cpu_seconds > 0 && !part_has_split(process);
+    if (loader->lacks_split)
+        whole->user_seconds = whole->system_seconds = 0;
     whole->unreliable_seconds += process->unreliable_seconds;
     whole->samplers |= process->samplers;
 }

@@ -4,9 +4,11 @@
 
 #include "reporter/input/input.h"
 #include "reporter/load/axis.h"
+#include "reporter/load/cpus.h"
 #include "reporter/load/load.h"
 #include "reporter/load/resolve.h"
 #include "reporter/load/runs.h"
+#include "reporter/load/variables.h"
 #include "reporter/model/record.h"
 
 enum lock_step_cause {
@@ -35,6 +37,9 @@ struct loader {
     struct axis axis;
     struct modules modules;
     struct resolver resolver;
+    struct variables variables;
+    struct cpu_count cpus;
+    bool lacks_split;   /* some process does not say how much of its time was in the kernel */
     struct map holders; /* by an OpenMP region's function: the location that a stack began it at */
     size_t plain_count; /* profiles without a companion */
     struct lock_step_findings lock_step;

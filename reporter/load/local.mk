@@ -1,11 +1,13 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/load/arrange.c \
 	reporter/load/axis.c reporter/load/axis.h \
+	reporter/load/cpus.c reporter/load/cpus.h \
 	reporter/load/elapsed.c \
 	reporter/load/notes.c \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
 	reporter/load/load_gmon.c \
+	reporter/load/load_locks.c reporter/load/load_locks.h \
 	reporter/load/load_thread.c reporter/load/load_thread.h \
 	reporter/load/load_timeline.c reporter/load/load_timeline.h \
 	reporter/load/loader.c reporter/load/loader.h \
@@ -17,6 +19,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/runs.c reporter/load/runs.h \
 	reporter/load/splice.c reporter/load/splice.h \
+	reporter/load/variables.c reporter/load/variables.h \
 	reporter/load/system_header.c reporter/load/system_header.h
 
 EXTRA_DIST += reporter/load/README

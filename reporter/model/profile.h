@@ -174,7 +174,7 @@ struct part {
     double cpus_allowed;
     /* A thread that only waited for something to do, on the wall clock, while others worked.  */
     bool is_idle;
-    double elapsed_seconds;    /* on the wall clock, a thread's COST adds up to this */
+    double elapsed_seconds;    /* on the wall clock, COST and OVERHEAD add up to this */
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
     unsigned samplers;         /* enum sampler_bit */
     const char *executable;    /* a process's, by the path that it recorded */
@@ -211,7 +211,8 @@ struct profile {
     size_t function_count;
     struct location *locations;
     size_t location_count;
-    struct lock *locks; /* only the wall clock sees any */
+    bool sees_locks; /* only the wall clock does, and not that of release 1.0 */
+    struct lock *locks;
     size_t lock_count;
     struct symspec_marks *line_marks; /* by location, if -l has symspecs to match; else NULL */
 
@@ -270,6 +271,11 @@ static inline struct cost part_measured(const struct part *part)
     struct cost sum = part->cost;
     cost_add(&sum, part->overhead);
     return sum;
+}
+
+static inline bool part_has_split(const struct part *part)
+{
+    return part->user_seconds + part->system_seconds > 0;
 }
 
 /* Whether the number of PART's samples tells the error of its shares.  */

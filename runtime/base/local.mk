@@ -1,5 +1,6 @@
 runtime_files += \
 	runtime/base/claim.h \
+	runtime/base/cpus.c runtime/base/cpus.h \
 	runtime/base/diag.c runtime/base/diag.h \
 	runtime/base/filters.c runtime/base/filters.h \
 	runtime/base/hash_table.c runtime/base/hash_table.h \

@@ -59,6 +59,9 @@ static void add_to_sum(struct thread *thread, const struct companion_thread *rec
         life->end_us = record->timeline.end_us;
     sum->record.cpu_ns += record->cpu_ns;
     sum->record.elapsed_ns += record->elapsed_ns;
+    sum->record.ticks.known = true;
+    sum->record.ticks.user_ns += record->ticks.user_ns;
+    sum->record.ticks.system_ns += record->ticks.system_ns;
     thread_data_merge(&sum->data, &thread->data);
 }
 

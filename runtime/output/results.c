@@ -5,6 +5,7 @@
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 #include "runtime/output/ended_threads.h"
+#include "runtime/sample/lock_table.h"
 #include "runtime/thread/thread_list.h"
 
 #include <string.h>
@@ -19,6 +20,7 @@ static struct {
     struct thread_data strays; /* stray calls, where there is no thread to take them */
     struct stopwatch cpu;
     struct stopwatch elapsed;
+    struct tick_watch ticks;
     struct timeline recordings; /* when ELAPSED ran */
     uint64_t noted_ns;          /* how much of it they hold */
     uint64_t runtime_ns;
@@ -48,6 +50,7 @@ static void discard(void)
     counter_take_strays(NULL, NULL);
     thread_data_fini(&results.strays);
     ended_threads_discard();
+    lock_table_discard();
     timeline_clear(&results.recordings);
     timeline_store_reset();
     event_source_take_cost_ns();
@@ -75,6 +78,7 @@ static void update_clocks(enum stopwatch_action action)
         note_recording(now);
     stopwatch_update(&results.cpu, action, sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID));
     stopwatch_update(&results.elapsed, action, now);
+    tick_watch_update(&results.ticks, action, cpus_read_ticks(0));
 }
 
 void results_run_clocks(bool running)
@@ -117,6 +121,9 @@ static struct companion_process describe_process(enum companion_ending ending, i
     results_add_runtime_ns(event_source_take_cost_ns());
     uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
     note_recording(now);
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+        if (!thread->ended)
+            cpus_add_thread(thread->tid);
     struct companion_process process = {
         .pid = (uint32_t)state.pid,
         .rank = settings.rank,
@@ -133,6 +140,8 @@ static struct companion_process describe_process(enum companion_ending ending, i
         .elapsed_ns = stopwatch_read(&results.elapsed, now),
         .timeline = timeline_life(&results.elapsed, now),
         .lifetime_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+        .ticks = tick_watch_read(&results.ticks, cpus_read_ticks(0)),
+        .cpus = cpus_describe(),
     };
     for (size_t i = 0; i < LOSS_KINDS; i++)
         process.losses[i] = arch_count_read(&state.losses[i]);
@@ -155,6 +164,9 @@ void results_write(struct buffer *out, enum companion_ending ending, int signal)
     ended_threads_write(out);
     thread_data_write(&results.strays, (struct companion_thread){.tid = process.pid, .threads = 1},
                       out);
+    thread_list_hold_looks();
+    lock_table_write(out);
+    thread_list_allow_looks();
 }
 
 void results_add_runtime_ns(uint64_t ns)
@@ -177,5 +189,6 @@ void results_after_fork(void)
     ended_threads_after_fork();
     event_source_take_cost_ns();
     results.cpu.running = results.elapsed.running = state_recording();
+    results.ticks.user.running = results.ticks.system.running = results.cpu.running;
     results.elapsed.since_ns = sys_clock_ns(CLOCK_MONOTONIC);
 }

@@ -42,7 +42,9 @@ static void charge(const struct sample *sample, const struct stack *stack, unsig
                    uint64_t ns)
 {
     struct stack_tree *stacks = sample->sampler->store.stacks;
-    stack_tree_charge(stacks, stack_tree_find(stacks, stack, NODE_CODE, flags), ns);
+    uint32_t node = stack_tree_find(stacks, stack, NODE_CODE, flags);
+    stack_tree_charge(stacks, node, ns);
+    holds_check(&stacks->holds, sample->sampler->tid, stack->skipped ? 0 : node);
 }
 
 static void account_for_handler(const struct sample *sample)

@@ -1,5 +1,6 @@
 #include "runtime/sample/stack_tree.h"
 
+#include "gmonfmt/base/number.h"
 #include "gmonfmt/companion/weigh.h"
 #include "runtime/base/claim.h"
 #include "runtime/base/state.h"
@@ -48,19 +49,19 @@ struct walk {
     uint32_t node;
 };
 
-static void step(struct walk *walk, enum companion_node_kind kind, unsigned flags, place_t place)
+/* Go to the child that is like KEY.  */
+static void step_like(struct walk *walk, struct companion_node key)
 {
     if (walk->failed)
         return;
     struct hash_table *nodes = &walk->tree->nodes;
-    struct companion_node key = {
-        .parent = walk->node, .kind = (uint16_t)kind, .flags = (uint16_t)flags, .place = place};
+    key.parent = walk->node;
     uint32_t before = nodes->count;
     /* The frames of a new stack are added in a row, so the next node is often the one.  */
     const struct companion_node *next =
         walk->node < before ? node_at(walk->tree, walk->node + 1) : NULL;
-    if (next && next->parent == key.parent && next->place == place && next->kind == kind &&
-        next->flags == flags) {
+    if (next && next->parent == key.parent && next->place == key.place && next->kind == key.kind &&
+        next->flags == key.flags && next->lock == key.lock) {
         walk->node++;
         return;
     }
@@ -68,6 +69,12 @@ static void step(struct walk *walk, enum companion_node_kind kind, unsigned flag
     walk->failed = !walk->node;
     if (nodes->count != before)
         all_nodes++;
+}
+
+static void step(struct walk *walk, enum companion_node_kind kind, unsigned flags, place_t place)
+{
+    step_like(walk, (struct companion_node){
+                        .kind = (uint8_t)kind, .flags = (uint8_t)flags, .place = place});
 }
 
 static void step_to_leaf(struct walk *walk, uintptr_t pc, enum companion_node_kind kind,
@@ -135,6 +142,36 @@ uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack 
     return stack->whole ? find((struct walk){.tree = tree}, stack, NODE_WAITING, 0) : 0;
 }
 
+uint32_t stack_tree_find_lock_wait(struct stack_tree *tree, uint32_t number, uint16_t lock)
+{
+    struct companion_node key = *node_at(tree, number);
+    key.lock = lock;
+    struct walk walk = {tree, all_nodes < STACK_TREE_MOST_NODES, false, key.parent};
+    step_like(&walk, key);
+    if (!walk.node)
+        state_lose(LOSS_SHORTENED_STACKS, 1);
+    return walk.node ? walk.node : number;
+}
+
+/* A node has one such twin at most, so these need no limit of their own.  */
+static uint32_t find_ready(struct stack_tree *tree, uint32_t number)
+{
+    if (number && node_at(tree, number)->kind == NODE_OVERHEAD)
+        number = node_at(tree, number)->parent;
+    struct companion_node key = number ? *node_at(tree, number) : (struct companion_node){0};
+    key.kind = NODE_WAITING;
+    key.flags = (key.flags & (NODE_INFERRED | NODE_SEARCHED)) | NODE_READY;
+    struct walk walk = {.tree = tree, .may_add = true, .node = key.place ? key.parent : 0};
+    step_like(&walk, key);
+    return walk.node;
+}
+
+void stack_tree_take_back(struct stack_tree *tree, uint32_t number, uint64_t ns)
+{
+    node_at(tree, number)->ns -= least(node_at(tree, number)->ns, ns);
+    timeline_take_back(&tree->timeline, number, ns);
+}
+
 static void charge(struct stack_tree *tree, uint32_t number, uint64_t samples, uint64_t ns)
 {
     if (!number) {
@@ -151,9 +188,20 @@ void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns)
     uint32_t samples = number != SKIPPED_STACK || tree->deep.skipped <= SHORT_THREAD_PERIODS;
     number = number == SKIPPED_STACK ? tree->deep.node : number;
     charge(tree, number, samples, ns);
+    if (number && node_at(tree, number)->kind != NODE_WAITING)
+        tree->last_running = number;
     if (number)
         timeline_add(&tree->timeline, companion_track_of(node_at(tree, number)), number, samples,
                      ns, sys_clock_ns(CLOCK_MONOTONIC));
+}
+
+void stack_tree_charge_ready(struct stack_tree *tree, uint32_t number, uint64_t ns)
+{
+    number = find_ready(tree, number);
+    if (!number)
+        return;
+    charge(tree, number, 0, ns);
+    timeline_add(&tree->timeline, TRACK_WAITING, number, 0, ns, sys_clock_ns(CLOCK_MONOTONIC));
 }
 
 /* NODE's twin in INTO, given the twin PARENT of its parent; 0 if there is no room for it.  */
@@ -161,7 +209,7 @@ static uint32_t merge_node(struct stack_tree *into, const struct companion_node 
                            uint32_t parent)
 {
     struct walk walk = {into, all_nodes < STACK_TREE_MOST_NODES, node->parent && !parent, parent};
-    step(&walk, node->kind, node->flags, node->place);
+    step_like(&walk, *node);
     return walk.node;
 }
 
@@ -183,8 +231,9 @@ void stack_tree_merge(struct stack_tree *into, struct stack_tree *from)
     for (uint32_t number = 1; number <= count; number++) {
         const struct companion_node *node = node_at(from, number);
         uint32_t twin = twins ? merge_node(into, node, twins[node->parent]) : 0;
-        uint32_t heir = twin || !node->samples ? twin : merge_alone(into, node);
-        if (node->samples)
+        bool has_cost = node->samples || node->ns;
+        uint32_t heir = twin || !has_cost ? twin : merge_alone(into, node);
+        if (has_cost)
             charge(into, heir, node->samples, node->ns);
         if (twins) {
             twins[number] = twin;
@@ -193,6 +242,9 @@ void stack_tree_merge(struct stack_tree *into, struct stack_tree *from)
     }
     if (heirs)
         timeline_merge(&into->timeline, &from->timeline, heirs);
+    const struct companion_blame *blames = holds_blames(&from->holds);
+    for (uint32_t i = 0; i < from->holds.blames.count; i++)
+        holds_blame(&into->holds, twins ? twins[blames[i].node] : 0, blames[i].lock, blames[i].ns);
     into->handler_ns += from->handler_ns;
     buffer_fini(&space);
 }
@@ -202,6 +254,8 @@ void stack_tree_clear(struct stack_tree *tree)
     all_nodes -= tree->nodes.count;
     hash_table_clear(&tree->nodes);
     timeline_clear(&tree->timeline);
+    holds_fini(&tree->holds);
+    tree->last_running = 0;
     tree->handler_ns = 0;
     tree->deep = (struct deep_stacks){0};
 }

@@ -6,6 +6,7 @@
 #include "gmonfmt/companion/companion.h"
 #include "runtime/base/hash_table.h"
 #include "runtime/sample/deep_stacks.h"
+#include "runtime/sample/holds.h"
 #include "runtime/sample/timeline.h"
 
 #include <stdatomic.h>
@@ -14,6 +15,8 @@ struct stack_tree {
     atomic_bool claimed;
     struct hash_table nodes; /* struct companion_node */
     uint64_t handler_ns;
+    uint32_t last_running; /* the node of the latest sample on a CPU, or 0 */
+    struct holds holds;
     struct deep_stacks deep;
     struct timeline timeline;
 };
@@ -34,6 +37,16 @@ uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
 
 /* The node for a whole STACK that has been seen waiting before, or 0.  */
 uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack *stack);
+
+/* The node for the wait at the node NUMBER when that is for LOCK, or NUMBER if there is no room. */
+uint32_t stack_tree_find_lock_wait(struct stack_tree *tree, uint32_t number, uint16_t lock);
+
+/* Charge the NS that have just passed as time ready to run at the stack of the node NUMBER, which
+   is 0 if none is known.  That stack was sampled before, so this is no new sample.  */
+void stack_tree_charge_ready(struct stack_tree *tree, uint32_t number, uint64_t ns);
+
+/* Undo the last NS that were charged to the wait at the node NUMBER.  */
+void stack_tree_take_back(struct stack_tree *tree, uint32_t number, uint64_t ns);
 
 /* Add a sample to the node NUMBER, for the NS that have just passed, or count its loss if that
    is 0.  */

@@ -55,6 +55,16 @@ void timeline_add(struct timeline *timeline, enum companion_track track, uint32_
     }
 }
 
+void timeline_take_back(struct timeline *timeline, uint32_t node, uint64_t ns)
+{
+    struct timeline_pending *pending = &timeline->pending[TRACK_WAITING];
+    struct companion_entry *last = pending->count ? &pending->entries[pending->count - 1] : NULL;
+    if (!last || last->node != node)
+        return;
+    last->ns -= least(last->ns, ns);
+    last->end_us -= least(last->end_us - last->start_us, ns / NS_PER_US);
+}
+
 struct companion_timeline timeline_life(const struct stopwatch *elapsed, uint64_t now)
 {
     uint64_t end_us = us_of(elapsed->running ? now : elapsed->since_ns);

@@ -35,6 +35,9 @@ struct timeline {
 void timeline_add(struct timeline *timeline, enum companion_track track, uint32_t node,
                   uint32_t samples, uint64_t ns, uint64_t now);
 
+/* The last NS of the wait at NODE, which was the latest to be noted, were something else.  */
+void timeline_take_back(struct timeline *timeline, uint32_t node, uint64_t ns);
+
 /* From when ELAPSED first ran to when it last did.  NOW is the monotonic clock's reading.  */
 struct companion_timeline timeline_life(const struct stopwatch *elapsed, uint64_t now);
 

@@ -3,16 +3,23 @@
 #include "gmonfmt/base/number.h"
 #include "runtime/base/state.h"
 #include "runtime/base/text.h"
+#include "runtime/sample/contention.h"
+#include "runtime/sample/lock_table.h"
 #include "runtime/sample/sampler.h"
 
 #include <string.h>
 #include <time.h>
 
 enum {
-    /* Time off the CPU that no look has found a wait for, such as time in the run queue, is kept
-       for this many periods' worth at most.  */
+    /* Blocked time that no look has found a wait for is kept for this many periods' worth at most.
+       mtgprof shows the rest as unsampled.  */
     LONGEST_CARRY_PERIODS = 16,
     KEPT_PERIODS = 4,
+    /* The kernel is asked about ready time once a thread was off the CPU for this part of a
+       period.  */
+    ASKING_SHARE = 16,
+    /* A wait that was seen more looks ago than this says nothing of where a thread is woken.  */
+    LONGEST_MEMORY_LOOKS = 64,
     /* A thread that has run for longer than this during a look has gone on to other work.  */
     LONGEST_RUN_NS = 30000,
     USUAL_COPY = 8 << 10,
@@ -28,22 +35,34 @@ enum sight {
     SIGHT_FAILED
 };
 
-/* The kernel's line is "running", or ends in the thread's sp and pc.  */
-static enum sight look(int tid, uint64_t *sp, uint64_t *pc)
+/* Where a thread is blocked.  */
+struct blockage {
+    uint64_t sp, pc;
+    uint64_t call; /* the system call's number; UINT64_MAX outside one */
+    uint64_t arguments[4];
+};
+
+/* The kernel's line is "running"; or a system call's number and six arguments, or -1, and then the
+   thread's sp and pc.  */
+static enum sight look(int tid, struct blockage *where)
 {
     char line[256];
     if (!sys_read_task_file(tid, "syscall", line, sizeof line))
         return SIGHT_FAILED;
     if (line[0] == 'r')
         return SIGHT_RUNNING;
-    *sp = *pc = 0;
-    for (const char *at = line; (at = strchr(at, 'x'));) {
+    const char *at = line;
+    if (!text_parse_number(&at, 10, &where->call))
+        where->call = UINT64_MAX;
+    for (size_t i = 0; (at = strchr(at, 'x')); i++) {
         at++;
-        *sp = *pc;
-        if (!text_parse_number(&at, 16, pc))
+        where->sp = where->pc;
+        if (!text_parse_number(&at, 16, &where->pc))
             return SIGHT_FAILED;
+        if (i < sizeof where->arguments / sizeof *where->arguments)
+            where->arguments[i] = where->pc;
     }
-    return *sp && *pc ? SIGHT_BLOCKED : SIGHT_RUNNING;
+    return where->sp && where->pc ? SIGHT_BLOCKED : SIGHT_RUNNING;
 }
 
 static uint64_t cpu_ns_of(const struct watched_thread *thread)
@@ -68,35 +87,53 @@ static bool unwind_wait(struct waits *waits, const struct watched_thread *thread
     return was_still && (copy_sufficed || cpu_ns_of(thread) == cpu_ns);
 }
 
-/* A look stands for the time since the last one, but never for time spent running.  Context:
-   holding the claim on STACKS.  */
-static void charge(struct waits *waits, struct stack_tree *stacks, unsigned attempt)
+/* A look stands for the time since the last one, but never for time spent running or ready.
+   Returns the time that was charged.  */
+static uint64_t charge(struct waits *waits, struct stack_tree *stacks, unsigned attempt)
 {
     /* A later try may have met a thread that we had merely pushed off its CPU.  It must not use up
        the time of the waits that first tries find.  */
     uint64_t kept_ns = attempt ? least(waits->off_cpu_ns, KEPT_PERIODS * sampler_period_ns()) : 0;
     uint64_t ns = least(waits->gap_ns, waits->off_cpu_ns - kept_ns);
     waits->off_cpu_ns -= ns;
+    stack_tree_claim(stacks);
     stack_tree_charge(stacks, waits->node, ns);
+    stack_tree_release(stacks);
+    contention_add(waits->lock, waits->lock_number, ns, stacks);
+    waits->last_node = waits->node;
+    waits->last_node_age = 0;
+    return ns;
 }
 
-/* Charge the wait of THREAD, whose CPU clock read CPU_NS.  False if it is worth another try.  */
-static bool try_to_charge(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns,
-                          unsigned attempt)
+/* Make the node that was found for STACK one that names the lock, if WHERE waits for any.  Context:
+   holding the claim on STACKS.  */
+static void name_lock(struct waits *waits, struct stack_tree *stacks, const struct stack *stack,
+                      const struct blockage *where)
 {
-    uint64_t sp = 0;
-    uint64_t pc = 0;
-    enum sight sight = look(thread->tid, &sp, &pc);
+    waits->lock = futex_lock_of(where->call, where->arguments);
+    waits->lock_number = waits->lock.address ? lock_table_number(&waits->lock, stack) : 0;
+    if (waits->lock_number)
+        waits->node = stack_tree_find_lock_wait(stacks, waits->node, waits->lock_number);
+}
+
+/* Set the node to where THREAD, whose CPU clock read CPU_NS, is blocked, if it is.  False if it is
+   worth another try.  */
+static bool find_wait(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns,
+                      unsigned attempt)
+{
+    struct blockage where = {0};
+    enum sight sight = look(thread->tid, &where);
     if (sight == SIGHT_FAILED && !*thread->ended)
         state_lose(LOSS_WAITS, 1);
     /* Give up on a thread that was never seen to wait, or that is on a CPU.  */
     if (sight == SIGHT_RUNNING)
         return !waits->outermost_sp || (!attempt && cpu_ns_of(thread) != cpu_ns);
-    if (sight == SIGHT_FAILED || state_is_runtime_code((uintptr_t)pc))
+    if (sight == SIGHT_FAILED || state_is_runtime_code((uintptr_t)where.pc))
         return true;
 
     struct stack stack;
-    bool is_sure = unwind_wait(waits, thread, cpu_ns, (uintptr_t)sp, (uintptr_t)pc, &stack);
+    bool is_sure =
+        unwind_wait(waits, thread, cpu_ns, (uintptr_t)where.sp, (uintptr_t)where.pc, &stack);
     stack_tree_claim(thread->stacks);
     /* A stack that changed while it was read would hardly match one that was read at rest.  */
     waits->node = is_sure ? 0 : stack_tree_find_known_wait(thread->stacks, &stack);
@@ -106,28 +143,80 @@ static bool try_to_charge(struct waits *waits, const struct watched_thread *thre
         if (!is_sure)
             stack = (struct stack){.depth = 1, .pcs = {stack.pcs[0]}};
         waits->node = stack_tree_find(thread->stacks, &stack, NODE_WAITING, 0);
+        state_lose(LOSS_SAMPLES, !waits->node);
     }
-    if (is_decided)
-        charge(waits, thread->stacks, attempt);
+    if (waits->node)
+        name_lock(waits, thread->stacks, &stack, &where);
     stack_tree_release(thread->stacks);
+    waits->blocked_cpu_ns = cpu_ns;
     return is_decided;
+}
+
+/* Add NS to *SAVED_NS, and once that is worth it, charge it as time ready at NODE.  Context:
+   holding the claim on STACKS.  */
+static void charge_ready(struct stack_tree *stacks, uint32_t node, uint64_t *saved_ns, uint64_t ns)
+{
+    *saved_ns += ns;
+    if (*saved_ns < sampler_period_ns() / 2)
+        return;
+    stack_tree_charge_ready(stacks, node, *saved_ns);
+    *saved_ns = 0;
+}
+
+/* Take the time that THREAD was ready to run out of its time off the CPU.  The kernel shows no pc
+   for such a thread.  But one that was woken is still in its wait, and for one that was preempted
+   its latest sample is a fair draw.  WAS_BLOCKED says that the last look found a wait.  */
+static void settle_ready(struct waits *waits, const struct watched_thread *thread, bool was_blocked)
+{
+    if (waits->unasked_ns < sampler_period_ns() / ASKING_SHARE)
+        return;
+    struct ready_time ready = run_queue_take(&waits->queue, thread->tid, waits->unasked_ns);
+    waits->unasked_ns = 0;
+    ready.preempted_ns = least(ready.preempted_ns, waits->off_cpu_ns + waits->assumed_ns);
+    ready.woken_ns =
+        least(ready.woken_ns, waits->off_cpu_ns + waits->assumed_ns - ready.preempted_ns);
+    uint64_t ns = ready.preempted_ns + ready.woken_ns;
+    uint64_t overcharged_ns = ns - least(ns, waits->off_cpu_ns);
+    waits->off_cpu_ns -= ns - overcharged_ns;
+
+    uint32_t latest = waits->last_node_age < LONGEST_MEMORY_LOOKS ? waits->last_node : 0;
+    struct stack_tree *stacks = thread->stacks;
+    stack_tree_claim(stacks);
+    if (overcharged_ns)
+        stack_tree_take_back(stacks, waits->last_node, overcharged_ns);
+    charge_ready(stacks, was_blocked || !waits->node ? latest : waits->node, &waits->ready.woken_ns,
+                 ready.woken_ns);
+    charge_ready(stacks, stacks->last_running, &waits->ready.preempted_ns, ready.preempted_ns);
+    stack_tree_release(stacks);
+}
+
+/* At first, and after a start or reset, count from when the thread's stopwatches did.  */
+static void begin_epoch(struct waits *waits, const struct watched_thread *thread, uint64_t now,
+                        uint64_t cpu_ns)
+{
+    bool counts_from_birth = !waits->epoch && !thread->cpu->since_ns;
+    *waits = (struct waits){.epoch = state.epoch,
+                            .seen_at_ns = least(thread->elapsed->since_ns, now),
+                            .cpu_ns = least(thread->cpu->since_ns, cpu_ns)};
+    if (!counts_from_birth)
+        run_queue_begin(&waits->queue, thread->tid);
 }
 
 /* Account for the time since the last look.  True if THREAD has not run in it.  */
 static bool begin_look(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns)
 {
     uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
-    /* At first, and after a start or reset, count from when the thread's stopwatches did.  */
     if (waits->epoch != state.epoch)
-        *waits = (struct waits){.epoch = state.epoch,
-                                .seen_at_ns = least(thread->elapsed->since_ns, now),
-                                .cpu_ns = least(thread->cpu->since_ns, cpu_ns)};
+        begin_epoch(waits, thread, now, cpu_ns);
     uint64_t ran_ns = cpu_ns - waits->cpu_ns;
     waits->gap_ns = now - waits->seen_at_ns;
     waits->seen_at_ns = now;
     waits->cpu_ns = cpu_ns;
-    waits->off_cpu_ns = least(waits->off_cpu_ns, LONGEST_CARRY_PERIODS * sampler_period_ns()) +
-                        (waits->gap_ns - least(ran_ns, waits->gap_ns));
+    uint64_t off_cpu_ns = waits->gap_ns - least(ran_ns, waits->gap_ns);
+    waits->off_cpu_ns =
+        least(waits->off_cpu_ns, LONGEST_CARRY_PERIODS * sampler_period_ns()) + off_cpu_ns;
+    waits->unasked_ns += off_cpu_ns;
+    waits->last_node_age += waits->last_node_age < LONGEST_MEMORY_LOOKS;
     return !ran_ns;
 }
 
@@ -137,16 +226,29 @@ bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsi
         return false;
     waits->undecided = false;
     uint64_t cpu_ns = cpu_ns_of(thread);
+    waits->is_gone = !cpu_ns && waits->seen_at_ns;
     if (!cpu_ns || (attempt && cpu_ns - waits->cpu_ns > LONGEST_RUN_NS))
         return false;
     if (!attempt && begin_look(waits, thread, cpu_ns) && waits->node) {
         /* A thread that has not run is where it was.  */
-        stack_tree_claim(thread->stacks);
-        charge(waits, thread->stacks, attempt);
-        stack_tree_release(thread->stacks);
+        waits->assumed_ns += charge(waits, thread->stacks, attempt);
         return false;
     }
+    bool was_blocked = waits->node;
     waits->node = 0;
-    waits->undecided = !try_to_charge(waits, thread, cpu_ns, attempt);
+    waits->undecided = !find_wait(waits, thread, cpu_ns, attempt);
+    if (!attempt)
+        settle_ready(waits, thread, was_blocked);
+    waits->assumed_ns = 0;
+    if (waits->node)
+        charge(waits, thread->stacks, attempt);
     return waits->undecided;
+}
+
+void waits_blame(const struct waits *waits, const struct watched_thread *thread)
+{
+    if (!contention_has_holder(thread->tid))
+        return;
+    bool is_still = waits->epoch == state.epoch && cpu_ns_of(thread) == waits->blocked_cpu_ns;
+    contention_blame(thread->tid, thread->stacks, is_still ? waits->node : 0);
 }

@@ -1,8 +1,10 @@
-/* The wall clock: samples of blocked threads, taken from outside so that they never wake.  */
+/* The wall clock: samples of threads that are off the CPU, taken from outside so that they never
+   wake.  */
 #ifndef RUNTIME_SAMPLE_WAITS_H
 #define RUNTIME_SAMPLE_WAITS_H
 
 #include "runtime/base/stopwatch.h"
+#include "runtime/sample/run_queue.h"
 #include "runtime/sample/stack_tree.h"
 
 /* What the last look saw of one thread.  All zeros before the first.  */
@@ -15,6 +17,19 @@ struct waits {
     uint64_t off_cpu_ns;    /* not yet charged */
     uintptr_t outermost_sp; /* of its last whole stack */
     bool undecided;
+    bool is_gone; /* it ended without telling us */
+
+    /* With NODE: the thread's CPU clock there, and what it waits for.  */
+    uint64_t blocked_cpu_ns;
+    struct futex_lock lock;
+    uint16_t lock_number;
+
+    uint32_t last_node;      /* of the latest wait, which may be over */
+    uint32_t last_node_age;  /* in looks since then */
+    uint64_t assumed_ns;     /* charged to it only because the thread had not run again */
+    uint64_t unasked_ns;     /* off the CPU since QUEUE was last read */
+    struct ready_time ready; /* too little to charge so far */
+    struct run_queue queue;
 };
 
 struct watched_thread {
@@ -36,5 +51,9 @@ enum {
 /* Make try number ATTEMPT, from 0, of a look at THREAD.  True if it needs another.  Context: the
    one thread that looks, while no thread is freed and no recording starts, stops or is reset.  */
 bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsigned attempt);
+
+/* Blame THREAD for the contended locks that it holds.  Context: the same, after
+   contention_find_holders.  */
+void waits_blame(const struct waits *waits, const struct watched_thread *thread);
 
 #endif

@@ -75,6 +75,8 @@ void thread_data_write(struct thread_data *data, struct companion_thread record,
     record.arc_count = data->calls.count;
     record.nodes = (const struct companion_node *)stacks->nodes.bytes.data;
     record.node_count = stacks->nodes.count;
+    record.blames = holds_blames(&stacks->holds);
+    record.blame_count = stacks->holds.blames.count;
     record.handler_ns = stacks->handler_ns;
     record.sampling = data->sampling;
     if (record.cpu_ns || record.arc_count || record.node_count) {

@@ -4,6 +4,8 @@
 #include "runtime/base/state.h"
 #include "runtime/base/thread_locals.h"
 #include "runtime/objects/objects.h"
+#include "runtime/sample/contention.h"
+#include "runtime/sample/lock_table.h"
 #include "runtime/thread/hold.h"
 
 #include <errno.h>
@@ -89,6 +91,11 @@ bool thread_list_sample_waits(unsigned attempt)
     for (size_t i = 0; i < 2 && state_recording(); i++)
         for (struct thread *thread = lists[i]; thread; thread = thread->next)
             undecided |= thread_sample_wait(thread, attempt);
+    bool has_holders = contention_find_holders();
+    for (size_t i = 0; i < 2 && has_holders; i++)
+        for (struct thread *thread = lists[i]; thread; thread = thread->next)
+            thread_take_blame(thread);
+    contention_end();
     release_looks();
     sys_set_signal_mask(mask);
     return undecided;
@@ -99,6 +106,7 @@ static void enlist(struct thread *thread)
     /* Starting or stopping the recording lists all new threads first, so this one has known no
        other state.  */
     thread->cpu.running = thread->elapsed.running = state_recording();
+    thread->ticks.user.running = thread->ticks.system.running = thread->cpu.running;
     thread->next = NULL;
     thread->link = end_link;
     *end_link = thread;
@@ -183,6 +191,8 @@ static void finish(struct thread *thread)
     sampler_claim_signal();
 #endif
     SYS(prctl, PR_GET_NAME, thread->end_name);
+    cpus_add_thread(thread->tid);
+    thread->end_ticks = cpus_read_ticks(thread->tid);
     thread->end_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_at_ns = sys_clock_ns(CLOCK_MONOTONIC);
     /* Pairs with the loads of ENDED in thread_record.c.  */
@@ -346,12 +356,16 @@ void thread_list_after_fork(void)
     looks = LOOKS_FREE;
     counter_after_fork();
     stack_tree_after_fork();
+    lock_table_after_fork();
+    contention_after_fork();
+    cpus_after_fork();
 
     struct thread *thread = thread_current() ? thread_current() : thread_record_new();
     if (!thread)
         return;
     thread_data_after_fork(&thread->data);
     thread->cpu = thread->elapsed = (struct stopwatch){0};
+    thread->ticks = (struct tick_watch){0};
     thread->waits = (struct waits){0};
     thread->ended = false;
     thread->counted = has_key && !thread->destructor_rounds;

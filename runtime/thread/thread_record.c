@@ -110,7 +110,14 @@ static uint64_t cpu_now(const struct thread *thread)
 
 static uint64_t elapsed_now(const struct thread *thread, uint64_t now)
 {
-    return thread->ended ? thread->end_at_ns : now;
+    if (thread->ended)
+        return thread->end_at_ns;
+    return thread->waits.is_gone ? thread->waits.seen_at_ns : now;
+}
+
+static struct companion_ticks ticks_now(const struct thread *thread)
+{
+    return thread->ended ? thread->end_ticks : cpus_read_ticks(thread->tid);
 }
 
 static void read_name(const struct thread *thread, char name[COMPANION_NAME_SIZE])
@@ -134,6 +141,7 @@ struct companion_thread thread_describe(const struct thread *thread)
         .start = thread->start,
         .cpu_ns = stopwatch_read(&thread->cpu, cpu_now(thread)),
         .elapsed_ns = stopwatch_read(&thread->elapsed, elapsed_now(thread, now)),
+        .ticks = tick_watch_read(&thread->ticks, ticks_now(thread)),
         .timeline = timeline_life(&thread->elapsed, elapsed_now(thread, now)),
     };
     read_name(thread, record.name);
@@ -144,11 +152,24 @@ void thread_update_clocks(struct thread *thread, enum stopwatch_action action, u
 {
     stopwatch_update(&thread->cpu, action, cpu_now(thread));
     stopwatch_update(&thread->elapsed, action, elapsed_now(thread, now));
+    tick_watch_update(&thread->ticks, action, ticks_now(thread));
+}
+
+static struct watched_thread watched_of(struct thread *thread)
+{
+    return (struct watched_thread){thread->tid, &thread->ended, &thread->cpu, &thread->elapsed,
+                                   &thread->data.stacks};
+}
+
+void thread_take_blame(struct thread *thread)
+{
+    struct watched_thread watched = watched_of(thread);
+    if (!thread->ended)
+        waits_blame(&thread->waits, &watched);
 }
 
 bool thread_sample_wait(struct thread *thread, unsigned attempt)
 {
-    struct watched_thread watched = {thread->tid, &thread->ended, &thread->cpu, &thread->elapsed,
-                                     &thread->data.stacks};
+    struct watched_thread watched = watched_of(thread);
     return !thread->ended && waits_sample(&thread->waits, &watched, attempt);
 }

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_THREAD_THREAD_RECORD_H
 #define RUNTIME_THREAD_THREAD_RECORD_H
 
+#include "runtime/base/cpus.h"
 #include "runtime/count/counter.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/waits.h"
@@ -23,6 +24,7 @@ struct thread {
     atomic_bool ended;
     uint64_t end_cpu_ns;
     uint64_t end_at_ns;
+    struct companion_ticks end_ticks;
     char end_name[COMPANION_NAME_SIZE];
 
     /* Guarded by the control lock, once the thread is published.  */
@@ -31,6 +33,7 @@ struct thread {
     struct thread *next_ending;
     struct stopwatch cpu;
     struct stopwatch elapsed;
+    struct tick_watch ticks;
     struct waits waits;
 
     /* These keep their memory when the record is used again.  */
@@ -68,7 +71,8 @@ void thread_update_clocks(struct thread *thread, enum stopwatch_action action, u
 /* THREAD's identity and times, for thread_data_write.  */
 struct companion_thread thread_describe(const struct thread *thread);
 
-/* waits_sample for THREAD.  Context: thread_list_sample_waits.  */
+/* waits_sample and waits_blame for THREAD.  Context: thread_list_sample_waits.  */
 bool thread_sample_wait(struct thread *thread, unsigned attempt);
+void thread_take_blame(struct thread *thread);
 
 #endif

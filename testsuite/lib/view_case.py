@@ -59,9 +59,10 @@ class ViewCase(Case):
         return path
 
     def assertWaited(self, seconds, at_least, elapsed):
-        """SECONDS lies between the two, but for sampling error.  The wall clock leaves out the time
-        that a thread stands in line for a CPU, which on a loaded machine is much of ELAPSED."""
-        self.assertSampled(seconds, min(max(seconds, at_least), elapsed))
+        """SECONDS lies between the two, but for sampling error.  On a loaded machine much of ELAPSED
+        is time ready to run, which is placed by the samples of CPU time, so each stands for more."""
+        load = 1 + self.run_fact("ready_seconds") / self.run_fact("cpu_seconds")
+        self.assertSampled(seconds / load, min(max(seconds, at_least), elapsed) / load)
 
     def json(self, *arguments, **options):
         return json.loads(self.mtgprof("--format=json", *arguments, **options).stdout)

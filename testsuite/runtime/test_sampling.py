@@ -130,10 +130,13 @@ class WallClock(Scenario):
         self.assertEqual(report.data["clock"], "wall")
         waiting = {row["name"]: row["waiting_seconds"] for row in report.data["functions"]}
         for name in WAITS:
-            # The workload's elapsed time includes standing in line for a CPU, and ours does not.
+            # The workload's elapsed time includes standing in line for a CPU.
             for seconds in report.arc("wait_once", name, "seconds"), waiting[name]:
                 self.assertBurned(seconds, waited[name], slack=0.045, handler=0)
-        self.assertSampled(report.total_seconds("running") - waiting["running"], 0.2, total=0.2)
+        ready = sum(row["ready_seconds"] for row in report.data["functions"]
+                    if row["name"] == "running")
+        self.assertSampled(report.total_seconds("running") - waiting["running"] - ready, 0.2,
+                           total=0.2)
 
     def test_cpu_clock_leaves_waits_out(self):
         self.cc("waits.c")
