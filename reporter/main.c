@@ -3,6 +3,7 @@
 #include "reporter/input/input.h"
 #include "reporter/input/search.h"
 #include "reporter/load/load.h"
+#include "reporter/model/near_names.h"
 #include "reporter/run/run.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
@@ -138,8 +139,11 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     if (idle)
         diag("%s", idle);
     size_t position = 0;
-    for (const char *spec; (spec = symspecs_next_unmatched(options->specs, &position));)
-        diag("%s: matches no function, and is ignored", spec);
+    for (const char *spec; (spec = symspecs_next_unmatched(options->specs, &position));) {
+        char *near = near_names(profile, spec);
+        diag("%s: matches no function, and is ignored%s", spec, near ? near : "");
+        free(near);
+    }
 }
 
 static struct report make_report(const struct options *options, const struct profile *profile,

@@ -36,6 +36,32 @@ static void find_buckets(struct gnu_map *map)
     }
 }
 
+static bool find_resolvers(struct gnu_map *map)
+{
+    size_t count;
+    const struct symbol *aliases = symtab_aliases(&map->symbols, NULL, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct symbol *symbol =
+            aliases[i].indirect ? symtab_find(&map->symbols, aliases[i].address) : NULL;
+        const char *dot = symbol ? strchr(symbol->name, '.') : NULL;
+        if (dot && strcmp(dot, ".resolver") == 0)
+            buffer_append(&map->resolvers, &symbol, sizeof(const struct symbol *));
+    }
+    return !map->resolvers.failed;
+}
+
+/* GNU gprof drops both an indirect function f and its target clones, such as f.avx2.  The only
+   symbol of theirs that it may take is f.resolver.  Returns that, or NULL.  */
+static const struct symbol *resolver_of(const struct gnu_map *map, const struct symbol *clone)
+{
+    const struct symbol *const *resolvers = (const struct symbol *const *)map->resolvers.data;
+    const char *dot = strchr(clone->name, '.');
+    for (size_t i = 0; dot && i < map->resolvers.size / sizeof(const struct symbol *); i++)
+        if (strncmp(resolvers[i]->name, clone->name, (size_t)(dot - clone->name) + 1) == 0)
+            return resolvers[i];
+    return NULL;
+}
+
 bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
                   struct symtab_subset *wanted, bool raw)
 {
@@ -51,13 +77,15 @@ bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
         return false;
     map->moves = !raw && map->symbols.source == SYMTAB_FULL;
     find_buckets(map);
-    return !map->moves || symtab_init_gnu(&map->gnu_symbols, &elf, SYMTAB_GNU_NO_UNRELIABLE);
+    return !map->moves || (symtab_init_gnu(&map->gnu_symbols, &elf, SYMTAB_GNU_NO_UNRELIABLE) &&
+                           find_resolvers(map));
 }
 
 void gnu_map_fini(struct gnu_map *map)
 {
     symtab_fini(&map->symbols);
     symtab_fini(&map->gnu_symbols);
+    buffer_fini(&map->resolvers);
 }
 
 const struct symbol *gnu_map_symbol(void *map, place_t place)
@@ -78,6 +106,7 @@ bool gnu_map_place(const struct gnu_map *map, place_t place, struct gnu_spot *sp
     const struct symbol *symbol = symtab_find(&map->symbols, address);
     if (symbol && symbol->plt)
         return false;
+    const struct symbol *root = fragment_root(symbol);
     for (; symbol; symbol = symbol->parent) {
         *spot = spot_of(map, symbol);
         if (address >= spot->low && address < spot->high)
@@ -85,6 +114,10 @@ bool gnu_map_place(const struct gnu_map *map, place_t place, struct gnu_spot *sp
         if (spot->high)
             return true;
     }
-    *spot = map->unnamed;
+    const struct symbol *resolver = root ? resolver_of(map, root) : NULL;
+    if (resolver)
+        *spot = spot_of(map, resolver);
+    if (!resolver || !spot->high)
+        *spot = map->unnamed;
     return true;
 }

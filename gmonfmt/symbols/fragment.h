@@ -10,6 +10,10 @@
    of it for FRAGMENT_NONE, and nothing for the regions that clang leaves nameless.  */
 enum fragment_kind fragment_classify(const char *name, size_t *stem_length);
 
+/* gcc names the body of a coroutine like _Z1fPZ1fvE11_Z1fv.Frame.actor.  If NAME is such a name,
+   return where it holds the coroutine's own, _Z1fv, and set *LENGTH; else return NULL.  */
+const char *fragment_coroutine(const char *name, size_t *length);
+
 /* Set each symbol's FRAGMENT and PARENT in a TABLE from symtab_init.  A nameless region goes to the
    function whose code takes its address, if there is just one; companion/fragments_learn.h settles
    the others.  False if memory ran out.  */

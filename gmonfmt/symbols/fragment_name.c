@@ -46,19 +46,76 @@ static const struct suffix {
     {"ssse3", FRAGMENT_CLONE, false},
     {"fma", FRAGMENT_CLONE, false},
     {"popcnt", FRAGMENT_CLONE, false},
+    {"fma4", FRAGMENT_CLONE, false},
+    {"bmi", FRAGMENT_CLONE, false},
+    {"bmi2", FRAGMENT_CLONE, false},
+    {"aes", FRAGMENT_CLONE, false},
+    {"pclmul", FRAGMENT_CLONE, false},
+    {"mmx", FRAGMENT_CLONE, false},
+    {"xop", FRAGMENT_CLONE, false},
+    {"_M*", FRAGMENT_CLONE, false}, /* AArch64's */
 };
 
-/* The suffix that begins after a dot, at TEXT.  Other dots are part of a name: those of Go, of
-   nested functions (inner.0) and of _GLOBAL__sub_I_file.cc.  */
-static const struct suffix *suffix_at(const char *text)
+/* The pieces of a C++ coroutine.  In other languages these words may be functions of a package.  */
+static const struct suffix coroutine_suffixes[] = {
+    {"actor", FRAGMENT_PART, false},    {"resume", FRAGMENT_PART, false},
+    {"destroy", FRAGMENT_PART, false},  {"cleanup", FRAGMENT_PART, false},
+    {"noalloc", FRAGMENT_CLONE, false},
+};
+
+static const struct suffix *suffix_among(const struct suffix *list, size_t count, const char *text)
 {
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-        const char *word = suffixes[i].word;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = list[i].word;
         size_t same = 0;
         while (word[same] && word[same] == text[same])
             same++;
         if (word[same] == '*' || (!word[same] && (!text[same] || text[same] == '.')))
-            return &suffixes[i];
+            return &list[i];
+    }
+    return NULL;
+}
+
+/* The suffix whose dot is NAME[AT], or NULL.  Other dots are part of a name: those of Go, of Rust
+   (core..clone..Clone), of nested functions (inner.0) and of _GLOBAL__sub_I_file.cc.  */
+static const struct suffix *suffix_at(const char *name, size_t at)
+{
+    bool mangled = name[0] == '_' && name[1] == 'Z';
+    if (mangled && name[at - 1] == '.')
+        return NULL;
+    const struct suffix *suffix =
+        suffix_among(suffixes, sizeof suffixes / sizeof *suffixes, name + at + 1);
+    if (suffix || !mangled)
+        return suffix;
+    return suffix_among(coroutine_suffixes, sizeof coroutine_suffixes / sizeof *coroutine_suffixes,
+                        name + at + 1);
+}
+
+/* Whether the text before NAME[AT] ends in NUMBER.  */
+static bool follows_number(const char *name, size_t at, size_t number)
+{
+    for (; number; number /= 10)
+        if (!at || name[--at] != (char)('0' + number % 10))
+            return false;
+    return true;
+}
+
+const char *fragment_coroutine(const char *name, size_t *length)
+{
+    static const char frame[] = ".Frame.";
+    const char *dot = name[0] == '_' && name[1] == 'Z' ? strchr(name, '.') : NULL;
+    while (dot && strncmp(dot, frame, strlen(frame)) != 0)
+        dot = strchr(dot + 1, '.');
+    if (!dot)
+        return NULL;
+    /* The type of the frame is mangled as its length and then its name, which ends in ".Frame".  */
+    size_t end = (size_t)(dot - name);
+    for (size_t at = 1; at < end; at++) {
+        if (follows_number(name, at, end - at + strlen(frame) - 1) &&
+            (name[at] < '0' || name[at] > '9')) {
+            *length = end - at;
+            return name + at;
+        }
     }
     return NULL;
 }
@@ -75,7 +132,7 @@ static struct reading read_name(const char *name)
     struct reading reading = {FRAGMENT_NONE, 0, false, false};
     size_t i = 0;
     for (; name[i]; i++) {
-        const struct suffix *suffix = name[i] == '.' ? suffix_at(name + i + 1) : NULL;
+        const struct suffix *suffix = name[i] == '.' ? suffix_at(name, i) : NULL;
         if (!suffix || (i == 0 && suffix->kind != FRAGMENT_REGION))
             continue;
         if (reading.kind == FRAGMENT_NONE)
@@ -151,11 +208,15 @@ static bool build_index(struct buffer *index, const struct symtab *table)
         if (symbol->fragment == FRAGMENT_CLONE)
             enter(index, make_entry(name, read_name(name).stem_length, symbol->file, true), symbol);
     }
-    /* The fragments of a C++ constructor bear only one of its two names.  */
-    const struct symbol *aliases = (const struct symbol *)table->aliases.data;
-    for (size_t i = 0; i < table->aliases.size / sizeof *aliases; i++)
-        enter(index, make_entry(aliases[i].name, strlen(aliases[i].name), aliases[i].file, false),
-              symtab_find(table, aliases[i].address));
+    /* The fragments of a C++ constructor bear only one of its two names.  But a fragment of an
+       indirect function is no part of its resolver.  */
+    size_t count;
+    const struct symbol *aliases = symtab_aliases(table, NULL, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!aliases[i].indirect)
+            enter(index,
+                  make_entry(aliases[i].name, strlen(aliases[i].name), aliases[i].file, false),
+                  symtab_find(table, aliases[i].address));
     return sort_by_key(index, sizeof(struct entry));
 }
 
@@ -179,12 +240,11 @@ static const struct symbol *look_up(const struct buffer *index, struct entry wan
 
 /* A static function of the fragment's own file hides a global one.  */
 static const struct symbol *resolve(const struct buffer *index, const struct symbol *fragment,
-                                    size_t length, bool stand_in)
+                                    const char *name, size_t length, bool stand_in)
 {
-    const struct symbol *found =
-        look_up(index, make_entry(fragment->name, length, fragment->file, stand_in));
+    const struct symbol *found = look_up(index, make_entry(name, length, fragment->file, stand_in));
     if (!found && fragment->file)
-        found = look_up(index, make_entry(fragment->name, length, 0, stand_in));
+        found = look_up(index, make_entry(name, length, 0, stand_in));
     return found == fragment ? NULL : found;
 }
 
@@ -199,13 +259,17 @@ static const struct symbol *find_parent(const struct buffer *index, const struct
     int tries = 0;
     for (size_t i = strlen(name);
          !parent && tries < MAX_GENERATIONS && i-- > reading.stem_length;) {
-        if (i && name[i] == '.' && suffix_at(name + i + 1)) {
-            parent = resolve(index, fragment, i, false);
+        if (i && name[i] == '.' && suffix_at(name, i)) {
+            parent = resolve(index, fragment, name, i, false);
             tries++;
         }
     }
     if (!parent && reading.stem_length && reading.kind != FRAGMENT_CLONE)
-        parent = resolve(index, fragment, reading.stem_length, true);
+        parent = resolve(index, fragment, name, reading.stem_length, true);
+    size_t length;
+    const char *coroutine = parent ? NULL : fragment_coroutine(name, &length);
+    for (int stand_in = 0; coroutine && !parent && stand_in < 2; stand_in++)
+        parent = resolve(index, fragment, coroutine, length, stand_in);
     return parent;
 }
 

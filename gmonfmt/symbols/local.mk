@@ -14,4 +14,6 @@ gmonfmt_freestanding += \
 	gmonfmt/symbols/symtab_true.c \
 	gmonfmt/symbols/x86_form.c gmonfmt/symbols/x86_form.h
 
+gmonfmt_hosted += gmonfmt/symbols/symtab_unwind.c gmonfmt/symbols/symtab_unwind.h
+
 EXTRA_DIST += gmonfmt/symbols/README

@@ -40,3 +40,17 @@ const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
     size_t rank = sort_rank(&symbols, sizeof *table->symbols, address);
     return rank && address < table->symbols[rank - 1].end ? &table->symbols[rank - 1] : NULL;
 }
+
+const struct symbol *symtab_aliases(const struct symtab *table, const struct symbol *symbol,
+                                    size_t *count)
+{
+    const struct symbol *aliases = (const struct symbol *)table->aliases.data;
+    *count = table->aliases.size / sizeof *aliases;
+    if (!symbol || !*count)
+        return aliases;
+    size_t end = sort_rank(&table->aliases, sizeof *aliases, symbol->address), first = end;
+    while (first && aliases[first - 1].address == symbol->address)
+        first--;
+    *count = end - first;
+    return aliases + first;
+}

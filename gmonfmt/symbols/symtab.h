@@ -30,6 +30,10 @@ struct symbol {
     bool function : 1; /* typed as one, unlike a mere label */
     bool plt : 1;      /* a stub, named "callee@plt" */
     bool thumb : 1;    /* its code is ARM's Thumb */
+    bool weak : 1;
+    bool indirect : 1; /* an indirect function (IFUNC), whose name stands on its resolver */
+    bool obsolete : 1; /* an old version, kept for old programs */
+    bool nameless : 1; /* known only from the unwind table; see symtab_unwind.h */
     /* Set by symtab_init_gnu: GNU gprof should take this name, but releases up to at least 2.46
        drop it, because they read past its end into the next name of the string table.  */
     bool unreliable : 1;
@@ -58,6 +62,10 @@ struct symtab {
    out.  */
 bool symtab_init(struct symtab *table, const struct elf_file *elf, const struct elf_file *debug);
 
+/* The same from .dynsym and the .symtab of REST, which has only the names that .dynsym lacks.  */
+bool symtab_init_joined(struct symtab *table, const struct elf_file *elf,
+                        const struct elf_file *rest);
+
 enum {
     SYMTAB_GNU_NO_STATIC = 1,     /* as gprof -a */
     SYMTAB_GNU_NO_UNRELIABLE = 2, /* leave out what is marked unreliable */
@@ -72,6 +80,14 @@ void symtab_fini(struct symtab *table);
 
 /* The symbol that holds ADDRESS, or NULL.  */
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
+
+/* The other names at SYMBOL's address, or with NULL all of TABLE's, in order of address.  They may
+   end in a version, such as @GLIBC_2.2.5.  */
+const struct symbol *symtab_aliases(const struct symtab *table, const struct symbol *symbol,
+                                    size_t *count);
+
+/* Whether a programmer is likelier to have typed the name A than its alias B.  */
+bool symtab_prefers(const struct symbol *a, const struct symbol *b);
 
 /* Whether GNU gprof takes a local symbol of this name.  */
 bool symtab_gnu_takes_name(const char *name);

@@ -180,6 +180,9 @@ static bool find_families(struct buffer *families, const struct symtab_subset *s
         if (!stem_length || (!families->size && !buffer_extend(families, FAMILY_BITS / 8)))
             return false;
         set_bit(families, family_of(symbol.name));
+        const char *coroutine = fragment_coroutine(symbol.name, &stem_length);
+        if (coroutine)
+            set_bit(families, family_of(coroutine));
     }
     return true;
 }

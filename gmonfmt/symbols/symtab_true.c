@@ -40,6 +40,8 @@ static bool open_symbols(struct builder *builder, const struct elf_file *file, u
 {
     struct elf_section section;
     builder->file = file;
+    builder->section_index = SHN_UNDEF;
+    builder->section_has_functions = false;
     if (!file || !elf_section_of_type(file, type, &section) ||
         !elf_symbols_open(&builder->symbols, file, &section))
         return false;
@@ -94,6 +96,9 @@ static void consider(struct builder *builder, const struct elf_symbol *entry, un
         .global = entry->binding != STB_LOCAL,
         .function = entry->type != STT_NOTYPE,
         .thumb = entry->thumb,
+        .weak = entry->binding == STB_WEAK,
+        .indirect = entry->type == STT_GNU_IFUNC,
+        .obsolete = !(merit & MERIT_CURRENT),
     };
     merit |= symtab_plainness(entry->name) | (symbol.global ? MERIT_GLOBAL : 0) |
              (entry->type != STT_GNU_IFUNC ? MERIT_DIRECT : 0) |
@@ -120,13 +125,37 @@ static void collect(struct builder *builder, bool versioned)
     }
 }
 
+static size_t length_without_version(const char *name)
+{
+    const char *version = strchr(name, '@');
+    return version ? (size_t)(version - name) : strlen(name);
+}
+
+bool symtab_prefers(const struct symbol *a, const struct symbol *b)
+{
+    if (a->merit != b->merit)
+        return a->merit > b->merit;
+    /* Nobody types a mangled name.  */
+    if (a->name[0] == '_' && a->name[1] == 'Z')
+        return false;
+    size_t a_length = length_without_version(a->name), b_length = length_without_version(b->name);
+    size_t least = a_length < b_length ? a_length : b_length;
+    /* One may be the other with an affix, as cbrtf64 and PMPI_Wait are.  Otherwise the weak one is
+       the rarer, as bcmp is beside memcmp.  */
+    bool affixed = memcmp(a->name, b->name, least) == 0 ||
+                   memcmp(a->name + a_length - least, b->name + b_length - least, least) == 0;
+    if (!affixed && a->weak != b->weak)
+        return b->weak;
+    return a_length != b_length ? a_length < b_length : memcmp(a->name, b->name, least) < 0;
+}
+
 static const char *indirect_name(const struct buffer *indirects, uint64_t resolver)
 {
     const struct symbol *symbols = (const struct symbol *)indirects->data;
     const struct symbol *best = NULL;
     size_t i = sort_rank(indirects, sizeof *symbols, resolver);
     for (; i > 0 && symbols[i - 1].address == resolver; i--)
-        if (!best || symbols[i - 1].merit >= best->merit)
+        if (!best || !symtab_prefers(best, &symbols[i - 1]))
             best = &symbols[i - 1];
     return best ? best->name : "ifunc";
 }
@@ -177,15 +206,19 @@ static void settle_bounds(struct symtab *table)
     table->count = kept;
 }
 
-/* A fragment of an indirect function is no part of its resolver.  */
-static void drop_indirect_aliases(struct buffer *buffer)
+/* Among names of equal merit, symtab_choose kept the first.  Keep the likeliest instead.  */
+static void settle_ties(struct symtab *table)
 {
-    struct symbol *aliases = (struct symbol *)buffer->data;
-    size_t kept = 0;
-    for (size_t i = 0; i < buffer->size / sizeof *aliases; i++)
-        if (aliases[i].merit & MERIT_DIRECT)
-            aliases[kept++] = aliases[i];
-    buffer_truncate(buffer, kept * sizeof *aliases);
+    struct symbol *aliases = (struct symbol *)table->aliases.data, *kept = table->symbols;
+    for (size_t i = 0; i < table->aliases.size / sizeof *aliases; i++) {
+        while (kept->address != aliases[i].address)
+            kept++;
+        if (symtab_prefers(&aliases[i], kept)) {
+            struct symbol loser = *kept;
+            *kept = aliases[i];
+            aliases[i] = loser;
+        }
+    }
 }
 
 /* Give stubs their suffix, and take the version off names such as memcpy@GLIBC_2.2.5.  */
@@ -217,7 +250,8 @@ static bool make_names(struct symtab *table, bool versioned, size_t limit)
     return true;
 }
 
-bool symtab_init(struct symtab *table, const struct elf_file *elf, const struct elf_file *debug)
+static bool build(struct symtab *table, const struct elf_file *elf, const struct elf_file *debug,
+                  bool adds_dynamic)
 {
     *table = (struct symtab){0};
     struct builder builder = {.table = table};
@@ -229,14 +263,27 @@ bool symtab_init(struct symtab *table, const struct elf_file *elf, const struct 
     struct elf_section definitions;
     bool versioned = elf_section_of_type(elf, SHT_GNU_verdef, &definitions);
     collect(&builder, versioned);
+    if (adds_dynamic && builder.file == debug && open_symbols(&builder, elf, SHT_DYNSYM))
+        collect(&builder, versioned);
     bool enough = add_stubs(&builder, elf) && symtab_choose(table, &table->aliases);
     buffer_fini(&builder.indirects);
     if (enough) {
+        settle_ties(table);
         settle_bounds(table);
-        drop_indirect_aliases(&table->aliases);
         enough = make_names(table, versioned, MADE_NAMES_FACTOR * elf->size);
     }
     if (!enough)
         symtab_fini(table);
     return enough;
+}
+
+bool symtab_init(struct symtab *table, const struct elf_file *elf, const struct elf_file *debug)
+{
+    return build(table, elf, debug, false);
+}
+
+bool symtab_init_joined(struct symtab *table, const struct elf_file *elf,
+                        const struct elf_file *rest)
+{
+    return build(table, elf, rest, true);
 }

@@ -82,6 +82,13 @@ static void put_functions(struct json *json, const struct tally *tally)
         put_count(json, "recursive_calls", row->recursive_calls);
         put_count(json, "id", row->function);
         put_text(json, "symbol", function->symbol);
+        for (const char **alias = function->aliases; alias && *alias; alias++) {
+            if (alias == function->aliases)
+                put_key(json, "aliases");
+            fputs(alias == function->aliases ? "[" : ", ", json->out);
+            text_put_json(json->out, *alias);
+            fputs(alias[1] ? "" : "]", json->out);
+        }
         put_key(json, "inline");
         fputs(function->is_inline ? "true" : "false", json->out);
         if (function->file) {

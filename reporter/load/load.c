@@ -161,7 +161,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
     struct loader loader = {.profile = profile,
                             .flags = flags,
                             .files = list ? list : &named,
-                            .resolver = {.profile = profile}};
+                            .resolver = {.profile = profile, .modules = &loader.modules}};
     loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
     bool ok = modules_init(&loader.modules, profile) && (list || input_list_init(&named, paths));
     /* One file may yet turn out to be the sum of several processes.  And a run of a few files may

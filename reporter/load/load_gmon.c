@@ -80,8 +80,11 @@ static void add_bin(struct reading *reading, uint64_t low, uint64_t high, struct
         if (overlap(&table->symbols[end], low, high) > overlap(&table->symbols[largest], low, high))
             largest = end;
     }
+    /* The bounds of a bin may have been rounded, so one that seems to end with the padding before a
+       function holds that function's entry.  */
+    bool at_entry = end < table->count && table->symbols[end].address - high < BIN_UNIT;
     if (bytes == 0)
-        charge(reading, low, cost);
+        charge(reading, at_entry ? table->symbols[end].address : low, cost);
     for (size_t i = first; bytes > 0 && i < end; i++) {
         const struct symbol *symbol = &table->symbols[i];
         charge(reading, symbol->address > low ? symbol->address : low,
@@ -119,7 +122,15 @@ static void check_age(struct profile *profile, const char *path)
 /* Where bin number INDEX begins.  */
 static uint64_t bin_start(const struct gmon_histogram *histogram, uint64_t index)
 {
-    uint64_t units = (histogram->high - histogram->low) / BIN_UNIT, bins = histogram->bin_count;
+    uint64_t size = histogram->high - histogram->low;
+    uint64_t units = size / BIN_UNIT, bins = histogram->bin_count;
+    /* glibc has a bin for every four bytes and up to three to spare.  It finds a sample's bin with
+       the scale of profil(3), which is coarser than the ratio of bins to bytes.  */
+    if (size >= 4 * 4 && 4 * bins > size && 4 * bins - size < 4 * 4) {
+        const uint64_t one = 0x10000;
+        uint64_t scale = (uint64_t)((float)(2 * bins) / (float)size * (float)one);
+        return histogram->low + (index * one + scale - 1) / scale * BIN_UNIT;
+    }
     return histogram->low + (units / bins * index + units % bins * index / bins) * BIN_UNIT;
 }
 

@@ -1,6 +1,7 @@
 #include "reporter/load/load_thread.h"
 
 #include "gmonfmt/companion/fragments_learn.h"
+#include "reporter/load/jit.h"
 #include "reporter/load/nesting.h"
 #include "reporter/load/program.h"
 #include "reporter/load/splice.h"
@@ -15,11 +16,15 @@ void run_fini(struct run *run)
     nesting_free(run->nesting);
     buffer_fini(&run->locks);
     map_fini(&run->lock_numbers);
+    if (run->jit)
+        module_free(run->jit);
     buffer_fini(&run->entries);
 }
 
 void run_begin_thread(struct run *run, const struct companion_thread *thread)
 {
+    if (!run->jit && jit_is_seen(thread))
+        run->jit = jit_module_new(run->loader, run->image);
     run->tails.reader.program = program_of(run);
     tail_calls_begin(&run->tails, thread);
 }
@@ -27,6 +32,9 @@ void run_begin_thread(struct run *run, const struct companion_thread *thread)
 struct module *run_module(struct run *run, place_t place)
 {
     struct modules *modules = &run->loader->modules;
+    if (run->jit && place_object(place) == PLACE_NO_OBJECT &&
+        module_find(run->jit, place_address(place)))
+        return run->jit;
     return module_open(modules, modules->items[map_get(&run->objects, place_object(place), 0)]);
 }
 

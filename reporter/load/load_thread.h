@@ -18,6 +18,7 @@ struct run {
     struct companion_thread short_threads; /* their sum, for lock_step.h */
     struct tail_calls tails;
     struct nesting *nesting;
+    struct module *jit; /* NULL until an address in no object is met */
     /* For load_locks.h.  */
     struct buffer locks;     /* struct companion_lock */
     struct map lock_numbers; /* from the process's to the profile's */

@@ -3,6 +3,9 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/axis.c reporter/load/axis.h \
 	reporter/load/cpus.c reporter/load/cpus.h \
 	reporter/load/elapsed.c \
+	reporter/load/build_search.c reporter/load/build_search.h \
+	reporter/load/jit.c reporter/load/jit.h \
+	reporter/load/naming.c reporter/load/naming.h \
 	reporter/load/notes.c \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \

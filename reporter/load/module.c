@@ -2,7 +2,9 @@
 
 #include "gmonfmt/companion/digest.h"
 #include "gmonfmt/symbols/fragment.h"
+#include "gmonfmt/symbols/symtab_unwind.h"
 #include "reporter/dwarf/debug_file.h"
+#include "reporter/dwarf/mini_debug.h"
 #include "reporter/options/options.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
@@ -103,7 +105,7 @@ const struct symbol *module_find(struct module *module, uint64_t address)
     const struct symbol *symbol = symtab_find(&module->symtab, address);
     /* Only a name with a dot can be a fragment's.  Most reports meet none among libc's thousands.
      */
-    if (symbol && !module->linked && strchr(symbol->name, '.'))
+    if (symbol && !module->linked && !module->is_jit && strchr(symbol->name, '.'))
         link_fragments(module);
     return symbol;
 }
@@ -158,13 +160,38 @@ static void drop_symbols(struct symtab *table, const struct options *options)
     table->count = kept;
 }
 
+/* Fill the symbol table of MODULE, whose file is at PATH and has neither symbols nor a debug file.
+ */
+static void read_stripped(struct profile *profile, struct module *module, const char *path)
+{
+    const struct elf_file *elf = &module->file.elf;
+    const char *cause = mini_debug_open(elf, &module->debug.elf, &module->unpacked);
+    if (cause)
+        profile_note(profile, "%s: .gnu_debugdata: %s, so some functions have no names", path,
+                     cause);
+    if (!(module->unpacked ? symtab_init_joined(&module->symtab, elf, &module->debug.elf)
+                           : symtab_init(&module->symtab, elf, NULL)))
+        out_of_memory();
+    if (module->unpacked || profile->objects[module->object].is_program)
+        return;
+    struct parse_error error;
+    if (!symtab_add_unwound(&module->symtab, elf, &error))
+        out_of_memory();
+    if (error.cause)
+        profile_note(profile, "%s: .eh_frame: offset %#llx: %s, so some functions are shown as one",
+                     path, (unsigned long long)error.offset, error.cause);
+}
+
 /* PATH is NULL for an object that has no file.  */
 static void read_symbols(struct modules *modules, struct module *module, const char *path)
 {
     const struct options *options = modules->profile->options;
-    const struct elf_file *elf = &module->file.elf;
+    /* Of a library that is gone, there may be only the debug file.  */
+    const struct elf_file *elf = module->file.elf.data ? &module->file.elf : &module->debug.elf;
     struct elf_section section;
-    if (path && !elf_section_of_type(elf, SHT_SYMTAB, &section)) {
+    bool is_stripped =
+        path && module->file.elf.data && !elf_section_of_type(elf, SHT_SYMTAB, &section);
+    if (is_stripped) {
         char *debug_path = debug_file_find(path, options->sysroot);
         if (debug_path)
             mapped_elf_init(&module->debug, debug_path);
@@ -178,6 +205,8 @@ static void read_symbols(struct modules *modules, struct module *module, const c
 
     if (module->listing.count)
         take_listing(module);
+    else if (is_stripped && !module->debug.elf.data)
+        read_stripped(modules->profile, module, path);
     else if (!symtab_init(&module->symtab, elf, module->debug.elf.data ? &module->debug.elf : NULL))
         out_of_memory();
     if (modules->profile->objects[module->object].is_program) {
@@ -227,30 +256,38 @@ bool modules_init(struct modules *modules, struct profile *profile)
     return true;
 }
 
+void module_free(struct module *module)
+{
+    dwarf_free(module->dwarf);
+    if (module->listing.count)
+        free(module->symtab.symbols);
+    symtab_fini(&module->symtab);
+    symbol_listing_fini(&module->listing);
+    mapped_elf_fini(&module->file);
+    mapped_elf_fini(&module->debug);
+    free(module->locations);
+    map_fini(&module->globals);
+    map_fini(&module->pointers);
+    buffer_fini(&module->references);
+    map_fini(&module->dispatchers);
+    free(module->unpacked);
+    free(module->image);
+    free(module);
+}
+
 void modules_fini(struct modules *modules)
 {
     for (size_t i = 0; i < modules->count; i++) {
         struct module *module = modules->items[i];
         if (dwarf_warning(module->dwarf))
             profile_note(modules->profile, "%s", dwarf_warning(module->dwarf));
-        dwarf_free(module->dwarf);
-        if (module->listing.count)
-            free(module->symtab.symbols);
-        symtab_fini(&module->symtab);
-        symbol_listing_fini(&module->listing);
-        mapped_elf_fini(&module->file);
-        mapped_elf_fini(&module->debug);
-        free(module->locations);
-        map_fini(&module->globals);
-        map_fini(&module->pointers);
-        buffer_fini(&module->references);
-        free(module->image);
-        free(module);
+        module_free(module);
     }
     free(modules->items);
     string_set_fini(&modules->keys);
     string_set_fini(&modules->builds);
     map_fini(&modules->named_builds);
+    build_search_fini(&modules->search);
 }
 
 /* The number of OBJECT's build in SET, to which it is added if it is new.  */
@@ -307,6 +344,25 @@ static const char *try_file(struct module *module, const struct object *object, 
     return cause;
 }
 
+/* Look for a library that was deleted, moved or never had a path.  Returns where it is, or NULL. */
+static const char *seek_by_build_id(struct modules *modules, struct module *module)
+{
+    struct profile *profile = modules->profile;
+    struct object *object = &profile->objects[module->object];
+    bool has_code;
+    const char *path = build_search_find(&modules->search, profile, object, &has_code);
+    if (!path || try_file(module, object, path))
+        return NULL;
+    if (!has_code) {
+        module->debug = module->file;
+        module->file = (struct mapped_elf){0};
+    }
+    /* What was loaded from a descriptor, such as a memfd, has only its number for a name.  */
+    if (!object->name[strspn(object->name, "0123456789")] && !strstr(path, "/.build-id/"))
+        object->name = string_set_keep(&profile->strings, text_base_name(path));
+    return path;
+}
+
 static void seek_library(struct modules *modules, struct module *module)
 {
     struct profile *profile = modules->profile;
@@ -323,8 +379,9 @@ static void seek_library(struct modules *modules, struct module *module)
     size_t at = 0;
     while (!module->file.elf.data && ++at < COUNT_OF(paths))
         try_file(module, object, paths[at]);
-    if (module->file.elf.data) {
-        object->path = string_set_keep(&profile->strings, paths[at]);
+    const char *found = module->file.elf.data ? paths[at] : seek_by_build_id(modules, module);
+    if (found) {
+        object->path = string_set_keep(&profile->strings, found);
     } else {
         char *lack = xformat("%s: %s", paths[0], first_cause);
         module->lack = string_set_keep(&profile->strings, lack);
@@ -353,7 +410,7 @@ static void open_library(struct modules *modules, struct module *module)
     const struct object *object = &modules->profile->objects[module->object];
     if (!module->sought)
         seek_library(modules, module);
-    if (module->file.elf.data)
+    if (!module->lack)
         read_symbols(modules, module, object->path);
     else if (!object->is_program)
         profile_note(modules->profile,

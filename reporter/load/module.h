@@ -5,6 +5,7 @@
 #include "gmonfmt/symbols/symtab.h"
 #include "reporter/dwarf/dwarf.h"
 #include "reporter/input/listing.h"
+#include "reporter/load/build_search.h"
 #include "reporter/model/profile.h"
 #include "reporter/util/mapped.h"
 
@@ -17,6 +18,7 @@ struct module {
 
     /* Once opened; empty if its file is gone or has changed.  */
     struct mapped_elf file;
+    struct mapped_elf debug; /* the separate file that has its symbols, or empty */
     struct symtab symtab;
     struct dwarf *dwarf;
     bool lines_only; /* DWARF is there only if lines are wanted, so it must not change any figure */
@@ -27,14 +29,17 @@ struct module {
     uint32_t *locations;
     uint32_t unnamed;
 
+    struct map dispatchers;   /* for naming.c: the indirect functions that may choose each symbol */
+    uint8_t language;         /* for naming.c */
+    bool is_jit;              /* its symbols are from a perf map, and its addresses run-time ones */
     struct map globals;       /* for program.c: its global functions by name */
     struct map pointers;      /* for pointers.c: the functions whose address is taken */
     struct buffer references; /* for nesting.c: which functions refer to which */
 
     /* The rest is private.  */
-    bool sought; /* its file was looked for */
-    bool linked; /* its symbols have been through fragments_link */
-    struct mapped_elf debug;
+    bool sought;       /* its file was looked for */
+    bool linked;       /* its symbols have been through fragments_link */
+    uint8_t *unpacked; /* the bytes of DEBUG, if it came from .gnu_debugdata */
     struct symbol_listing listing;
     uint8_t *image;
     size_t image_size;
@@ -47,6 +52,7 @@ struct modules {
     struct string_set keys;   /* likewise */
     struct string_set builds; /* the executables that processes ran */
     struct map named_builds;  /* by number among those: whether it is the profile's executable */
+    struct build_search search;
 };
 
 /* Open the profile's executable.  False after a message.  Either way, end with modules_fini, which
@@ -71,6 +77,9 @@ struct module *module_open(struct modules *modules, struct module *module);
 /* The symbol of an open MODULE that holds ADDRESS, or NULL.  If that is a fragment, it knows its
    parent, and HAS_ORPHANS is set from then on.  */
 const struct symbol *module_find(struct module *module, uint64_t address);
+
+/* Free MODULE, which is not among the items of a struct modules.  */
+void module_free(struct module *module);
 
 /* How ELF differs from the OBJECT that ran, or NULL if it is the same.  */
 const char *build_mismatch(const struct elf_file *elf, const struct companion_object *object);

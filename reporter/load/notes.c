@@ -84,6 +84,31 @@ static void note_programs(const struct loader *loader)
     free(seconds);
 }
 
+/* Nearly every program uses stripped libraries, so this is a line of the report and no warning.  */
+static void hint_at_symbols(const struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    double *seconds = unnamed_seconds(profile), whole = cost_seconds(profile->whole.cost);
+    size_t most = OBJECT_NONE;
+    seconds[most] = whole / NOTABLE_STRIPPED_SHARE;
+    for (size_t i = OBJECT_EXECUTABLE; i < profile->object_count; i++)
+        if (seconds[i] > seconds[most] && !profile->objects[i].is_program &&
+            *profile->objects[i].path == '/' &&
+            loader->modules.items[i]->symtab.source == SYMTAB_DYNAMIC)
+            most = i;
+    if (most != OBJECT_NONE) {
+        const struct object *object = &profile->objects[most];
+        char *path = build_search_debug_path(object);
+        char *hint =
+            xformat("%s is stripped; install its debug symbols%s%s", object->name,
+                    path ? ", as " : " beside it, or run an unstripped build", path ? path : "");
+        profile->symbol_hint = string_set_keep(&profile->strings, hint);
+        free(hint);
+        free(path);
+    }
+    free(seconds);
+}
+
 static void note_job(const struct loader *loader)
 {
     struct profile *profile = loader->profile;
@@ -145,6 +170,7 @@ void loader_add_notes(const struct loader *loader)
     lock_step_note(loader);
     note_losses(loader);
     note_programs(loader);
+    hint_at_symbols(loader);
     note_job(loader);
     note_gaps(profile);
     note_short_threads(profile);

@@ -1,9 +1,9 @@
 #include "reporter/load/resolve.h"
 
 #include "gmonfmt/symbols/fragment.h"
+#include "reporter/load/naming.h"
 #include "reporter/load/system_header.h"
 #include "reporter/options/options.h"
-#include "reporter/util/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,15 +27,14 @@ static uint32_t function_of(const struct resolver *resolver, uint32_t location)
     return resolver->profile->locations[location].function;
 }
 
-/* Add FUNCTION, which lacks only its name and place, and return its location with no line.  */
+/* Add FUNCTION, which lacks only its place and perhaps its name, and return its location with no
+ * line.  */
 static uint32_t add_function(struct resolver *resolver, struct function function,
                              struct dwarf_place defined)
 {
     struct profile *profile = resolver->profile;
-    bool raw = profile->options->no_demangle || profile->options->traditional;
-    char *name = raw ? NULL : demangle(function.symbol);
-    function.name = name ? keep(resolver, name) : function.symbol;
-    free(name);
+    if (!function.name)
+        function.name = naming_demangle(resolver->modules, function.object, function.symbol);
     function.file = profile->by_lines ? keep(resolver, defined.file) : NULL;
     function.line = defined.line;
     APPEND(profile->locations, profile->location_count)->function =
@@ -113,12 +112,11 @@ uint32_t resolve_symbol(struct resolver *resolver, struct module *module,
     uint32_t *location = &module->locations[symbol - module->symtab.symbols];
     if (!*location && fold && symbol->fragment != FRAGMENT_NONE)
         *location = stem_function(resolver, module, symbol, false);
+    /* A JIT may compile a function many times, and in many processes.  */
+    if (!*location && module->is_jit)
+        *location = named_function(resolver, module, symbol->name, false, (struct dwarf_place){0});
     if (!*location)
-        *location = add_function(resolver,
-                                 (struct function){.symbol = keep(resolver, symbol->name),
-                                                   .address = symbol->address,
-                                                   .object = module->object,
-                                                   .is_local = !symbol->global},
+        *location = add_function(resolver, naming_function(resolver->modules, module, symbol),
                                  definition(resolver, module, symbol));
     return *location;
 }

@@ -6,6 +6,7 @@
 
 struct resolver {
     struct profile *profile;
+    struct modules *modules;
     /* The rest is private.  */
     struct map named;     /* functions without a symbol of their own: by object and name */
     struct map locations; /* those with a file */

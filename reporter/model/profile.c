@@ -37,6 +37,8 @@ void profile_fini(struct profile *profile)
         part_fini(&profile->threads[i]);
     for (size_t i = 0; i < profile->object_count; i++)
         free((void *)profile->objects[i].build_id);
+    for (size_t i = 0; i < profile->function_count; i++)
+        free(profile->functions[i].aliases);
     free(profile->processes);
     free(profile->threads);
     free(profile->objects);
@@ -67,7 +69,7 @@ struct location profile_definition(const struct profile *profile, uint32_t funct
 struct symspec_subject profile_subject(const struct profile *profile, uint32_t function)
 {
     const struct function *it = &profile->functions[function];
-    return (struct symspec_subject){it->symbol, it->name, it->file, it->line};
+    return (struct symspec_subject){it->symbol, it->name, it->file, it->line, it->aliases};
 }
 
 const char *profile_clock_name(const struct profile *profile)

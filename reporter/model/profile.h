@@ -75,10 +75,11 @@ enum {
 /* A symbol, or all the inlined copies of one function within an object, or all of an object's
    code that has no symbol, named like "<libc.so.6>".  Names need not be unique.  */
 struct function {
-    const char *name;   /* demangled unless --no-demangle; never decorated or shortened */
-    const char *symbol; /* as the linker knows it */
-    const char *file;   /* where it is defined; NULL if unknown, or without LOAD_LINES */
-    uint64_t address;   /* link-time; 0 unless it is a symbol */
+    const char *name;     /* see load/naming.h; never shortened */
+    const char *symbol;   /* as the linker knows it */
+    const char **aliases; /* NULL, or its other symbols and their demangled names, up to a NULL */
+    const char *file;     /* where it is defined; NULL if unknown, or without LOAD_LINES */
+    uint64_t address;     /* link-time; 0 unless it is a symbol */
     uint32_t line;
     uint32_t object; /* index into OBJECTS; OBJECT_NONE is named "" */
     bool is_inline;
@@ -229,6 +230,8 @@ struct profile {
     /* Sentences that every report must pass on: losses, missing libraries, damaged debug info.
        main prints those of the profile that it loads; HTML and JSON also carry them.  */
     struct string_set notes;
+
+    const char *symbol_hint; /* NULL, or where the symbols of a costly stripped library belong */
 
     const struct options *options; /* whose filters tallies apply */
     struct string_set strings;

@@ -1,9 +1,11 @@
 #include "reporter/options/symspec.h"
 
 #include "reporter/util/alloc.h"
+#include "reporter/util/cxx_name.h"
 #include "reporter/util/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,11 +14,12 @@ struct reading {
     char *file;
     const char *name;
     uint32_t line;
+    char *file_glob, *name_glob; /* NULL without wildcards */
 };
 
 /* GNU gprof splits TEXT at its last colon.  We keep a C++ name whole.  */
 struct pattern {
-    char *text;
+    char *text, *glob;
     struct reading gnu, own;
 };
 
@@ -66,8 +69,11 @@ static void pattern_init(struct pattern *pattern, const char *text, size_t lengt
 {
     char *copy = memcpy(xcalloc(length + 1, 1), text, length);
     const char *last = strrchr(copy, ':'), *single = find_colon(copy);
-    *pattern = (struct pattern){copy, read_pattern(copy, last),
+    *pattern = (struct pattern){copy, cxx_name_glob(copy), read_pattern(copy, last),
                                 read_pattern(copy, single ? single : last)};
+    struct reading *own = &pattern->own;
+    own->file_glob = own->file ? cxx_name_glob(own->file) : NULL;
+    own->name_glob = own->name ? cxx_name_glob(own->name) : NULL;
 }
 
 static void pattern_fini(struct pattern *pattern)
@@ -75,22 +81,37 @@ static void pattern_fini(struct pattern *pattern)
     free(pattern->text);
     free(pattern->gnu.file);
     free(pattern->own.file);
+    free(pattern->glob);
+    free(pattern->own.file_glob);
+    free(pattern->own.name_glob);
 }
 
-static bool names_subject(const char *name, const struct symspec_subject *subject)
+/* WORD is what was typed, and GLOB is NULL or the same for fnmatch.  */
+static bool word_names(const char *word, const char *glob, const char *name)
 {
-    if (strcmp(name, subject->name) == 0)
+    if (cxx_name_matches(word, name))
         return true;
-    size_t length = strlen(name);
-    /* A template's name follows its return type.  */
-    bool is_template = strchr(name, '<');
-    for (const char *at = subject->alias; at && *at && (at == subject->alias || *at != '('); at++) {
-        if ((at == subject->alias || at[-1] == ' ') && strncmp(name, at, length) == 0 &&
-            (at[length] == '\0' || at[length] == '('))
+    /* A mangled name also spells the types of the parameters, which *string* does not mean.  */
+    if (!glob || (strncmp(name, "_Z", 2) == 0 && *word != '_'))
+        return false;
+    if (!strpbrk(name, "<(["))
+        return fnmatch(glob, name, 0) == 0;
+    char *bare = cxx_name_bare(name);
+    bool matches =
+        fnmatch(glob, bare, 0) == 0 || (strpbrk(word, "<([") && cxx_name_fits_glob(glob, name));
+    free(bare);
+    return matches;
+}
+
+static bool names_subject(const char *word, const char *glob, const struct symspec_subject *subject)
+{
+    if (strcmp(word, subject->name) == 0 ||
+        (subject->alias && word_names(word, glob, subject->alias)) ||
+        (glob && subject->alias != subject->name && word_names(word, glob, subject->name)))
+        return true;
+    for (const char *const *other = subject->others; other && *other; other++)
+        if (word_names(word, glob, *other))
             return true;
-        if (!is_template)
-            break;
-    }
     return false;
 }
 
@@ -103,21 +124,33 @@ static bool path_ends_with(const char *path, const char *tail)
     return strcmp(start, tail) == 0 && (start == path || start[-1] == '/');
 }
 
+static bool path_ends_like(const char *path, const char *glob)
+{
+    for (const char *tail = path; fnmatch(glob, tail, FNM_PATHNAME) != 0; tail++)
+        if (!(tail = strchr(tail, '/')))
+            return false;
+    return true;
+}
+
 static bool pattern_matches(const struct pattern *pattern, const struct symspec_subject *subject,
                             bool strict)
 {
-    if (!strict && names_subject(pattern->text, subject))
+    if (!strict && names_subject(pattern->text, pattern->glob, subject))
         return true;
     const struct reading *reading = strict ? &pattern->gnu : &pattern->own;
     if (reading->file) {
         if (!subject->file)
             return false;
-        if (!path_ends_with(strict ? text_base_name(subject->file) : subject->file, reading->file))
+        if (!path_ends_with(strict ? text_base_name(subject->file) : subject->file,
+                            reading->file) &&
+            !(reading->file_glob && path_ends_like(subject->file, reading->file_glob)))
             return false;
     }
     if (reading->line && reading->line != subject->line)
         return false;
-    return !reading->name || names_subject(reading->name, subject);
+    /* If the name is the whole text, it was tried above.  */
+    return !reading->name || ((strict || reading->name != pattern->text) &&
+                              names_subject(reading->name, reading->name_glob, subject));
 }
 
 void symspecs_add(struct symspecs *specs, enum symspec_kind kind, bool include, const char *text)

@@ -23,9 +23,11 @@ enum symspec_kind {
 /* What a symspec is compared with.  */
 struct symspec_subject {
     const char *name;  /* as in the symbol table */
-    const char *alias; /* NULL, or a demangled name, which matches with or without parameters */
+    const char *alias; /* NULL, or a demangled name, which matches as cxx_name_matches says */
     const char *file;  /* NULL if unknown */
     uint32_t line;     /* 0 if unknown */
+    /* NULL, or the function's other symbols and demangled names, up to a NULL.  */
+    const char *const *others;
 };
 
 /* Bit N stands for enum symspec_kind N.  */
@@ -41,7 +43,8 @@ struct symspecs {
     uint8_t narrowed; /* the kinds for which an inclusion has matched */
     bool need_lines;  /* some symspec names a file or a line */
     /* Set before matching, to read symspecs just as GNU gprof does.  Otherwise a function's whole
-       name always matches, dots and colons notwithstanding, and a file may come with directories.
+       name always matches, dots and colons notwithstanding, a file may come with directories,
+       and * and ? are wildcards.
        When strict, subjects must be matched in order of address and must then stay where they are.
      */
     bool strict;

@@ -1,7 +1,11 @@
 #include "reporter/util/demangle.h"
 
+#include "gmonfmt/symbols/fragment.h"
+#include "reporter/util/cxx_name.h"
+#include "reporter/util/cxxfilt.h"
 #include "reporter/util/diag.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +27,7 @@ static demangler *system_demangler(void)
     return function;
 }
 
-char *demangle(const char *symbol)
+static char *demangle_cxx(const char *symbol)
 {
     if (strncmp(symbol, "_Z", 2) != 0 || !system_demangler())
         return NULL;
@@ -38,22 +42,64 @@ char *demangle(const char *symbol)
     return name;
 }
 
-/* How much of the text at AT is to be copied as it is, though it may hold brackets.  */
-static size_t literal_length(const char *at)
+/* A suffix such as .cold or @plt is kept as it is, since c++filt would drop it or give up.  */
+static char *demangle_other(const char *symbol, enum cxxfilt_style style)
 {
-    static const char *const literals[] = {"(anonymous namespace)",
-                                           "operator()",
-                                           "operator<=>",
-                                           "operator<<",
-                                           "operator>>",
-                                           "operator->",
-                                           "operator<",
-                                           "operator>",
-                                           "->"};
-    for (size_t i = 0; i < COUNT_OF(literals); i++)
-        if (*at == literals[i][0] && strncmp(at, literals[i], strlen(literals[i])) == 0)
-            return strlen(literals[i]);
-    return 0;
+    size_t length, unversioned = strcspn(symbol, "@");
+    fragment_classify(symbol, &length);
+    if (unversioned < length)
+        length = unversioned;
+    char *plain = cxxfilt(style, symbol, length);
+    /* LLVM's number only keeps the symbol apart from others.  */
+    const char *suffix = symbol + length;
+    if (strncmp(suffix, ".llvm.", strlen(".llvm.")) == 0)
+        suffix += strlen(".llvm.") + strspn(suffix + strlen(".llvm."), "0123456789");
+    char *name = plain ? xformat("%s%s", plain, suffix) : NULL;
+    free(plain);
+    return name;
+}
+
+/* Rust's older mangling is that of C++, with a hash for the last name.  */
+static bool is_rust(const char *symbol)
+{
+    enum {
+        HASH_DIGITS = 16
+    };
+    if (strncmp(symbol, "_ZN", 3) != 0)
+        return strncmp(symbol, "_R", 2) == 0 && symbol[2] && strchr("CINMXY", symbol[2]);
+    for (const char *at = symbol; (at = strstr(at, "17h")); at++)
+        if (strspn(at + 3, "0123456789abcdef") == HASH_DIGITS && at[3 + HASH_DIGITS] == 'E')
+            return true;
+    return false;
+}
+
+char *demangle(const char *symbol)
+{
+    char *name = is_rust(symbol) ? demangle_other(symbol, CXXFILT_RUST) : NULL;
+    return name ? name : demangle_cxx(symbol);
+}
+
+bool demangle_may_be_ada(const char *symbol)
+{
+    return islower((unsigned char)*symbol) ? strstr(symbol, "__") != NULL
+                                           : strncmp(symbol, "_ada_", strlen("_ada_")) == 0;
+}
+
+char *demangle_any(const char *symbol, bool is_ada)
+{
+    if (is_ada)
+        return demangle_other(symbol, CXXFILT_ADA);
+    if (strncmp(symbol, "_D", 2) == 0 &&
+        (isdigit((unsigned char)symbol[2]) || strcmp(symbol, "_Dmain") == 0))
+        return demangle_other(symbol, CXXFILT_D);
+    size_t length;
+    const char *coroutine = fragment_coroutine(symbol, &length);
+    if (!coroutine)
+        return demangle(symbol);
+    char *own = xformat("%.*s%s", (int)length, coroutine, strchr(coroutine + length + 1, '.'));
+    char *name = demangle(own);
+    free(own);
+    return name ? name : demangle(symbol);
 }
 
 /* NAME with "..." for whatever lies within more than DEPTH pairs of BRACKETS; to be freed.  */
@@ -63,7 +109,7 @@ static char *elide(const char *name, const char brackets[2], unsigned depth)
     char *end = result;
     unsigned level = 0;
     while (*name) {
-        size_t literal = literal_length(name);
+        size_t literal = cxx_name_literal(name);
         size_t length = literal ? literal : 1;
         if (!literal && *name == brackets[1] && level)
             level--;

@@ -1,5 +1,7 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/util/alloc.c reporter/util/alloc.h \
+	reporter/util/cxx_name.c reporter/util/cxx_name.h \
+	reporter/util/cxxfilt.c reporter/util/cxxfilt.h \
 	reporter/util/demangle.c reporter/util/demangle.h \
 	reporter/util/diag.c reporter/util/diag.h \
 	reporter/util/map.c reporter/util/map.h \

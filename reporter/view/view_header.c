@@ -180,5 +180,10 @@ void view_header(const struct report *report)
               "that no sample stands for, shown as <unsampled>");
     if (!profile->has_stacks)
         fputs("Stacks:    none, so callers' shares are estimated from call counts\n", report->out);
+    if (profile->symbol_hint) {
+        fputs("Symbols:   ", report->out);
+        text_put(report->out, profile->symbol_hint);
+        putc('\n', report->out);
+    }
     put_notes(report);
 }

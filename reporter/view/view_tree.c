@@ -2,6 +2,7 @@
 #include "reporter/view/view.h"
 
 #include "reporter/analysis/tree.h"
+#include "reporter/model/near_names.h"
 #include "reporter/model/record.h"
 #include "reporter/util/diag.h"
 
@@ -201,7 +202,12 @@ static bool put_matches(const struct printer *printer, const char *text)
     symspecs_fini(&specs);
     if (known && !ran)
         fputs("It has no calls and no time here.\n", printer->report->out);
-    return known || diag_fail("--callers: no function is called '%s'; -p lists the names", text);
+    if (!known) {
+        char *near = near_names(profile, text);
+        diag("--callers: no function is called '%s'%s", text, near ? near : "; -p lists the names");
+        free(near);
+    }
+    return known;
 }
 
 bool view_callers(const struct report *report, const struct tally *tally)

@@ -65,8 +65,13 @@ class Plugins(Scenario):
 
     def test_stripped_library_blames_no_neighbour(self):
         self.cc("plugin_host.c")
-        self.quietly("keep", self.plugin("red", "-pg", "-s"))
-        self.assertSampled(self.check("red", busy="<libred.so>").self_seconds("red_step"), 0)
+        library = self.plugin("red", "-pg")
+        address, = (int(line.split()[0], 16) for line in self.sh("nm", library).stdout.splitlines()
+                    if line.endswith(" red_busy"))
+        self.sh("strip", library)
+        self.quietly("keep", library)
+        report = self.check("red", busy=f"<libred.so+{address:#x}>")
+        self.assertSampled(report.self_seconds("red_step"), 0)
 
     def test_separate_debug_file(self):
         self.cc("plugin_host.c")
