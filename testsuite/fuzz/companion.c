@@ -2,6 +2,7 @@
    would stop nearly every input, so the image is also taken on trust, as the runtime takes its own,
    and goes through weighing, the resolving of calls and the conversion to gmon.out.  */
 #include "gmonfmt/companion/companion_read.h"
+#include "gmonfmt/companion/timeline.h"
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/to_gmon.h"
 
@@ -10,6 +11,19 @@
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void read_timeline(const struct companion_timeline *timeline, size_t node_count)
+{
+    struct buffer bytes = {0};
+    struct parse_error error;
+    bool sound = timeline_read_entries(timeline, node_count, &bytes, &error);
+    const struct companion_entry *entries = (const struct companion_entry *)bytes.data;
+    for (size_t i = 0; sound && i < bytes.size / sizeof *entries; i++)
+        if (!entries[i].node || entries[i].node > node_count ||
+            entries[i].start_us > entries[i].end_us)
+            abort();
+    buffer_fini(&bytes);
+}
 
 /* Read every record.  The size of gmon.out follows from the size of the code and from the counts,
    not from the size of the companion, so say whether those are small enough to be quick.  */
@@ -20,11 +34,13 @@ static bool is_modest(struct companion_image image)
     struct companion_thread thread;
     struct parse_error error;
     bool opened = companion_reader_init(&reader, image, &error);
+    read_timeline(&reader.process.timeline, 1);
     bool modest = true;
     uint64_t amounts = reader.process.cpu_ns | reader.process.runtime_ns;
     while (opened && companion_next_object(&reader, &object, &error))
         modest &= object.number != PLACE_EXECUTABLE || object.high - object.low < 1 << 16;
     while (opened && companion_next_thread(&reader, &thread, &error)) {
+        read_timeline(&thread.timeline, thread.node_count);
         amounts |= thread.cpu_ns | thread.handler_ns;
         for (size_t i = 0; i < thread.arc_count; i++)
             amounts |= thread.arcs[i].count;

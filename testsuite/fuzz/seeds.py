@@ -6,7 +6,8 @@ import shutil
 import struct
 import subprocess
 
-from encoders import CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, Process, Thread, companion, place
+from encoders import (CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, Process, Thread, companion,
+                      place, timeline)
 from toolchain import WORKLOADS
 
 # Without libc and padding, nearly every byte of a seed is one that the parser reads.
@@ -76,8 +77,11 @@ def companions(directory):
             busy.arcs += [Arc(3, caller + 1, callee + 1), Arc(2, caller + 1, callee, callee + 1),
                           Arc(1, caller + 1, code[0], callee + 2, callee + 1)]
         brief = [Thread(tid, start=code[0]).sample(code[-1], ms=1) for tid in (2, 3)]
-        image = companion(Process(cpu_ns=80 * MS), Object(low=starts[0], high=starts[-1] + 64),
-                          Object(2, "library", b"id", 4096, 0, 128, b"image"), busy, *brief)
+        life = timeline(0, 90_000, [(1, 0, 90_000, 0, 90 * MS)], 1024, 50_000)
+        times = timeline(0, 90_000, [(len(code), 0, 50_000, 50, 50 * MS), (1, 60_000, 65_000, 1, MS)])
+        image = companion(Process(cpu_ns=80 * MS), life,
+                          Object(low=starts[0], high=starts[-1] + 64),
+                          Object(2, "library", b"id", 4096, 0, 128, b"image"), busy, times, *brief)
         yield image + executable
     yield image * 2
 

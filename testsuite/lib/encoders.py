@@ -160,6 +160,22 @@ def sampling(refusal=0, tick_ns=MS, **counts):
     return record(5, encode(tick_ns, refusal, len(names), *(counts.get(name, 0) for name in names)))
 
 
+def signed(value):
+    """A signed LEB128 number."""
+    low, rest = value & 127, value >> 7
+    return bytes([low]) if rest == -(low >> 6) else bytes([low | 128]) + signed(rest)
+
+
+def timeline(start_us, end_us, entries=(), grid_us=0, thinned_us=0):
+    """The timeline of the last thread, or of the process.  An entry is a node's number, its start
+    and end in microseconds, samples and nanoseconds."""
+    pieces, last = [encode(start_us, end_us, grid_us, thinned_us)], end_us
+    for node, start, end, samples, ns in entries:
+        pieces += [encode(node), signed(last - end), encode(end - start, samples, ns)]
+        last = end
+    return record(6, b"".join(pieces) + encode(0))
+
+
 def places(*values):
     return b"".join(encode(*divmod(value, 1 << 48)) for value in values)
 
