@@ -64,6 +64,8 @@ static struct output choose_output(const struct options *options)
     struct output output = outputs[options->format];
     if (options->timeline)
         output = (struct output){view_timeline, LOAD_TIMELINE};
+    if (options->locks)
+        output = (struct output){view_locks, LOAD_LINES};
     if (options->imbalance)
         output = (struct output){view_imbalance, LOAD_PEERS};
     if (options->diff.count)
@@ -75,6 +77,10 @@ static struct output choose_output(const struct options *options)
         output.flags |= LOAD_THREADS;
     if (options->per_process || options->by == BY_PROGRAM)
         output.flags |= LOAD_PROCESSES;
+    /* Whoever asks about one function or line wants all of its time.  */
+    if (output.view == view_text && !(output.flags & ~(unsigned)LOAD_LINES) && !options->idle &&
+        !options->callers.count && !options->annotated.asked)
+        output.flags |= LOAD_IDLE_APART;
     return output;
 }
 
@@ -169,7 +175,7 @@ static bool wants_report(const struct options *options)
 {
     return !(options->file_info || options->sum) || options_select_output(options) ||
            options->format != FORMAT_TEXT || options->per_thread || options->per_process ||
-           options->timeline || options->imbalance || options->diff.count;
+           options->timeline || options->locks || options->imbalance || options->diff.count;
 }
 
 /* Print all that was asked for.  PROFILE is NULL if none of it needs the model.  */
@@ -243,6 +249,8 @@ static int run_and_report(struct options *options)
             return EXIT_FAILURE;
     struct run_result run;
     int status = EXIT_FAILURE;
+    if (options_want_wall_clock(options) && setenv("MCOUNTMT_CLOCK", "wall", true) != 0)
+        out_of_memory();
     off_t position = report_position(options);
     if (run_result_init(&run, options->command)) {
         bool shares_file = report_position(options) != position;

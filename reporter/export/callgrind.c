@@ -113,13 +113,14 @@ int export_callgrind(const struct report *report)
     FILE *out = report->out;
     fputs("# callgrind format\nversion: 1\ncreator: mtgprof " PACKAGE_VERSION "\ncmd: ", out);
     text_put(out, report->profile->executable);
-    char *stretch = view_stretch(report->profile);
+    char *stretch = view_stretch(report->profile), *split = view_cpu_split(report->profile);
     fprintf(out,
-            "\ndesc: Clock: %s%s\n"
+            "\ndesc: Clock: %s%s%s\n"
             "desc: Calls: a call of inlined or uninstrumented code has no count, and shows as 1\n"
             "positions: line\nevents: Microseconds Samples\n",
-            profile_clock_name(report->profile), stretch);
+            profile_clock_name(report->profile), stretch, split);
     free(stretch);
+    free(split);
 
     struct writer writer = {.report = report};
     for (size_t part = 0; part < report->part_count; part++) {

@@ -132,9 +132,11 @@ static void put_part(const struct report *report, size_t part, const char *title
     fputs("  label=\"", report->out);
     put_text(report->out, title);
     char *stretch = view_stretch(report->profile);
-    fprintf(report->out, ": %.3f s of %s%s", cost_seconds(tally->cost),
-            profile_clock_name(report->profile), stretch);
+    char *split = view_is_split(report) ? xstrdup("") : view_cpu_split(report->profile);
+    fprintf(report->out, ": %.3f s of %s%s%s", cost_seconds(tally->cost),
+            profile_clock_name(report->profile), stretch, split);
     free(stretch);
+    free(split);
     if (nodes < tally->row_count)
         fprintf(report->out, "\\nthe costliest %zu of %zu functions; --threshold=0 draws them all",
                 nodes, tally->row_count);

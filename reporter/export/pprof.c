@@ -199,6 +199,10 @@ static void add_header(struct writer *writer)
     if (*stretch)
         add_string(writer, &writer->profile, PROFILE_COMMENT, stretch + 1);
     free(stretch);
+    char *split = view_cpu_split(profile);
+    if (*split)
+        add_string(writer, &writer->profile, PROFILE_COMMENT, split + 1);
+    free(split);
     for (size_t i = 0; i < profile->notes.count; i++)
         add_string(writer, &writer->profile, PROFILE_COMMENT, profile->notes.items[i]);
     for (size_t i = 1; i < profile->object_count; i++) {

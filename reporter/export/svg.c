@@ -124,10 +124,12 @@ static void put_heading(const struct graph *graph)
     FILE *out = graph->report->out;
     fprintf(out, "<text class=\"heading\" x=\"%d\" y=\"23\">", MARGIN);
     put_clipped(out, text_base_name(profile->executable), 40);
-    char *stretch = view_stretch(profile);
-    fprintf(out, ": %.3f s of %s%s%s</text>\n", cost_seconds(profile->whole.cost),
-            profile_clock_name(profile), stretch, profile->has_stacks ? "" : ", with no stacks");
+    char *stretch = view_stretch(profile), *split = view_cpu_split(profile);
+    fprintf(out, ": %.3f s of %s%s%s%s</text>\n", cost_seconds(profile->whole.cost),
+            profile_clock_name(profile), stretch, split,
+            profile->has_stacks ? "" : ", with no stacks");
     free(stretch);
+    free(split);
     for (size_t i = 0; i < COUNT_OF(colours); i++) {
         size_t x = GRAPH_WIDTH - 80 * (COUNT_OF(colours) - i) + 3 * (size_t)MARGIN;
         fprintf(out,

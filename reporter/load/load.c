@@ -1,5 +1,5 @@
 #include "reporter/input/search.h"
-#include "reporter/load/loader.h"
+#include "reporter/load/idle.h"
 #include "reporter/util/diag.h"
 
 #include <stdlib.h>
@@ -145,6 +145,7 @@ static bool finish(struct loader *loader)
         profile->has_calls |= profile->whole.record.calls[i].count > 0;
     record_seal(&profile->whole.record);
     profile->whole.cpus_allowed = cpu_count_total(&loader->cpus);
+    idle_set_apart(loader);
     loader_arrange_parts(profile);
     match_symspecs(loader);
     loader_add_notes(loader);
@@ -177,6 +178,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
 
     input_list_fini(&named);
     wanted_runs_fini(&loader.wanted_runs);
+    free(loader.idle_waits);
     variables_fini(&loader.variables);
     cpu_count_fini(&loader.cpus);
     axis_fini(&loader.axis);

@@ -10,8 +10,11 @@ enum load_flags {
     LOAD_LINES = 1,
     LOAD_THREADS = 2,
     LOAD_PROCESSES = 4,
-    LOAD_PEERS = 8,    /* LOAD_PROCESSES, and LOAD_THREADS unless there are many profiles */
-    LOAD_TIMELINE = 16 /* the entries of model/timeline.h, if the profile has_timeline */
+    LOAD_PEERS = 8,     /* LOAD_PROCESSES, and LOAD_THREADS unless there are many profiles */
+    LOAD_TIMELINE = 16, /* the entries of model/timeline.h, if the profile has_timeline */
+    /* Move idle threads' waits from the whole to the profile's IDLE, if they would bury the rest.
+       Only with LOAD_LINES or alone.  */
+    LOAD_IDLE_APART = 32
 };
 
 /* Merge the runs of EXECUTABLE that PATHS name, as files or directories, one process at a time and

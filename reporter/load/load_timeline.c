@@ -1,6 +1,7 @@
 #include "reporter/load/load_timeline.h"
 
 #include "gmonfmt/companion/timeline.h"
+#include "reporter/load/idle.h"
 #include "reporter/load/load_locks.h"
 #include "reporter/model/timeline.h"
 
@@ -349,6 +350,7 @@ void load_timeline_stacks(struct run *run, struct part *part, struct record *rec
         pass_over_absent(run, cut, loaded);
     load_stacks(run, part, record, &cut->thread, cut->node_ns, loaded);
     load_locks(run, record, &cut->thread, cut->whole, loaded);
+    idle_judge(run, part, &cut->thread, loaded);
     for (size_t i = 0; run->timeline && i < cut->piece_count; i++) {
         const struct piece *piece = &cut->pieces[i];
         const struct loaded_node *node = &loaded[piece->node];

@@ -39,6 +39,9 @@ struct loader {
     struct resolver resolver;
     struct variables variables;
     struct cpu_count cpus;
+    struct idle_wait *idle_waits; /* for idle.h */
+    size_t idle_wait_count;
+    uint64_t idle_thread_count;
     bool lacks_split;   /* some process does not say how much of its time was in the kernel */
     struct map holders; /* by an OpenMP region's function: the location that a stack began it at */
     size_t plain_count; /* profiles without a companion */

@@ -7,6 +7,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/jit.c reporter/load/jit.h \
 	reporter/load/naming.c reporter/load/naming.h \
 	reporter/load/notes.c \
+	reporter/load/idle.c reporter/load/idle.h \
 	reporter/load/load.c reporter/load/load.h \
 	reporter/load/load_companion.c \
 	reporter/load/load_gmon.c \

@@ -45,6 +45,7 @@ void profile_fini(struct profile *profile)
     free(profile->functions);
     free(profile->locations);
     free(profile->locks);
+    record_fini(&profile->idle.record);
     free(profile->line_marks);
     string_set_fini(&profile->notes);
     string_set_fini(&profile->strings);

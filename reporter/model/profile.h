@@ -173,7 +173,7 @@ struct part {
     /* The CPUs that a process's threads may use between them, or its cgroup's quota if that is
        less.  In the whole, a CPU or quota that processes share counts once.  0 if unknown.  */
     double cpus_allowed;
-    /* A thread that only waited for something to do, on the wall clock, while others worked.  */
+    /* A thread that did little but wait for something to do, as the wall clock saw it.  */
     bool is_idle;
     double elapsed_seconds;    /* on the wall clock, COST and OVERHEAD add up to this */
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
@@ -218,6 +218,7 @@ struct profile {
     struct symspec_marks *line_marks; /* by location, if -l has symspecs to match; else NULL */
 
     struct part whole;      /* with --thread, only the threads picked */
+    struct part idle;       /* with LOAD_IDLE_APART: the waits that are left out of WHOLE, if any */
     struct part *processes; /* by rank, then in the order read */
     size_t process_count;
     size_t exec_count;    /* how many of those parts follow an exec */

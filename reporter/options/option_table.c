@@ -35,6 +35,7 @@ const struct option_entry option_table[] = {
     OPTION(0, "thread", "ID|NAME", WORDS, threads, "only these threads; NAME may hold * and ?"),
     OPTION(0, "per-process", NULL, FLAG, per_process,
            "the tree of processes, and a report for each"),
+    OPTION(0, "locks", NULL, FLAG, locks, "contended locks, who waited and who held them"),
     OPTION(0, "imbalance", NULL, FLAG, imbalance, "what even balance would save"),
 
     GROUP("Did my change help?"),
@@ -50,6 +51,7 @@ const struct option_entry option_table[] = {
     OPTION(0, "inline", "WHICH", INLINING, inlining, "rows for inlined code: user, all or none"),
     OPTION(0, "no-inline", NULL, INLINING, inlining, "the same as --inline=none"),
     OPTION(0, "fold-clones", NULL, FLAG, fold_clones, "merge f.part, f.cold, f._omp_fn... into f"),
+    OPTION(0, "idle", NULL, FLAG, idle, "keep idle threads in a wall-clock report"),
     OPTION(0, "full-names", NULL, FLAG, full_names, "whole C++ names, even on a terminal"),
 
     GROUP("Input and output"),

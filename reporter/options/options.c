@@ -247,6 +247,7 @@ static const char *own_report(const struct options *options, size_t skipped)
         const char *name;
     } reports[] = {
         {options->timeline, "--timeline"},
+        {options->locks, "--locks"},
         {options->imbalance, "--imbalance"},
         {options->diff.count > 0, "--diff"},
     };
@@ -269,6 +270,7 @@ static const char *beyond_gnu(const struct options *options)
         {options->per_thread, "--per-thread"},
         {options->per_process, "--per-process"},
         {options->imbalance, "--imbalance"},
+        {options->locks, "--locks"},
         {options->diff.count > 0, "--diff"},
         {options->top > 0, "--top"},
         {options->threshold >= 0, "--threshold"},
@@ -402,6 +404,11 @@ bool options_select_output(const struct options *options)
 {
     return options->flat.asked || options->graph.asked || options->counts.asked ||
            options->function_ordering || options->file_ordering || text_section(options);
+}
+
+bool options_want_wall_clock(const struct options *options)
+{
+    return options->locks;
 }
 
 const char *options_need_timeline(const struct options *options)

@@ -116,6 +116,8 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     bool tree;             /* --tree */
     struct words callers;  /* --callers */
     bool timeline;         /* --timeline */
+    bool locks;            /* --locks */
+    bool idle;             /* --idle */
     bool imbalance;        /* --imbalance */
     struct words diff;     /* --diff: the old profiles */
     const char *diff_exe;  /* --diff-exe, else NULL */
@@ -141,6 +143,9 @@ void options_fini(struct options *options);
 
 /* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
 bool options_select_output(const struct options *options);
+
+/* Whether the report needs the wall clock, which --run then chooses.  */
+bool options_want_wall_clock(const struct options *options);
 
 /* An option that needs the times of samples, or NULL.  */
 const char *options_need_timeline(const struct options *options);

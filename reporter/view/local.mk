@@ -9,9 +9,11 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_diff.c \
 	reporter/view/view_header.c \
 	reporter/view/view_hot_source.c \
+	reporter/view/view_idle.c \
 	reporter/view/view_imbalance.c \
 	reporter/view/view_lanes.c \
 	reporter/view/view_lines.c \
+	reporter/view/view_locks.c \
 	reporter/view/view_source.c \
 	reporter/view/view_tables.c \
 	reporter/view/view_text.c \

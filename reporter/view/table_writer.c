@@ -82,6 +82,9 @@ void table_writer_open_json(const struct report *report, const struct string_set
         text_put_json(report->out, notes->items[i]);
     }
     fputs("],\n ", report->out);
+    if (part_has_split(&report->profile->whole) && !report->options->diff.count)
+        fprintf(report->out, "\"user_seconds\": %.6f, \"system_seconds\": %.6f, ",
+                report->profile->whole.user_seconds, report->profile->whole.system_seconds);
     if (report->profile->is_stretch)
         fprintf(report->out, "\"from_seconds\": %.6f, \"to_seconds\": %.6f, ",
                 report->profile->whole.timeline.start, report->profile->whole.timeline.end);

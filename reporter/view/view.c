@@ -100,6 +100,14 @@ double view_percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
+char *view_cpu_split(const struct profile *profile)
+{
+    const struct part *whole = &profile->whole;
+    return part_has_split(whole) ? xformat(" (%.2f s user, %.2f s system)", whole->user_seconds,
+                                           whole->system_seconds)
+                                 : xstrdup("");
+}
+
 char *view_stretch(const struct profile *profile)
 {
     const struct timeline *span = &profile->whole.timeline;

@@ -24,6 +24,7 @@ struct report {
 int view_text(const struct report *report);
 int view_timeline(const struct report *report);
 int view_imbalance(const struct report *report);
+int view_locks(const struct report *report);
 int view_diff(const struct report *report, struct profile *old);
 
 /* Sections of the text report, for the whole profile or for one part of it.  */
@@ -45,8 +46,15 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
 /* What heads the text report: what was measured, and how well.  */
 void view_header(const struct report *report);
 
-/* The stretch, if there is one, and the profile's notes, unless the report goes to a terminal.  */
+/* Part of that: the idle threads that are left out, if any.  */
+void view_idle(const struct report *report);
+
+/* A short header: the stretch, if there is one, user and system time, and the profile's notes,
+   unless the report goes to a terminal.  */
 void view_notes(const struct report *report);
+
+/* For a title: such as " (1.20 s user, 0.31 s system)", or "" if unknown; to be freed.  */
+char *view_cpu_split(const struct profile *profile);
 
 /* For a title: such as " from 1.000 s to 1.200 s", or "" for a whole run; to be freed.  */
 char *view_stretch(const struct profile *profile);

@@ -251,6 +251,10 @@ static void put_lead(const struct view *view, const struct changes *changes)
                     new->thread_count);
         fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
     }
+    if (part_has_split(old) && part_has_split(new))
+        fprintf(report->out,
+                "User time went from %.3f s to %.3f s, and system time from %.3f s to %.3f s\n",
+                old->user_seconds, new->user_seconds, old->system_seconds, new->system_seconds);
     view_notes(report);
     fputs(timed ? "\n" : "", report->out);
     if (threads_differ)
@@ -272,6 +276,9 @@ static void open_json(const struct view *view, const struct changes *changes,
         else
             fprintf(out, "\"%s_elapsed_seconds\": null, \"%s_thread_count\": null, ", ages[age],
                     ages[age]);
+        if (part_has_split(&profile->whole))
+            fprintf(out, "\"%s_user_seconds\": %.6f, \"%s_system_seconds\": %.6f, ", ages[age],
+                    profile->whole.user_seconds, ages[age], profile->whole.system_seconds);
         fprintf(out, "\"%s_seconds\": %.6f, \"%s_calls\": %" PRIu64 ",\n ", ages[age],
                 changes->sum.seconds[age], ages[age], changes->calls[age]);
     }

@@ -69,11 +69,11 @@ static void put_programs(const struct report *report)
 
 static void put_stacks(const struct report *report, uint64_t samples, const char *what)
 {
+    uint64_t all =
+        part_measured(&report->profile->whole).samples + report->profile->idle.cost.samples;
     if (samples)
-        fprintf(
-            report->out, "Stacks:    %.1f%% %s\n",
-            view_percent((double)samples, (double)part_measured(&report->profile->whole).samples),
-            what);
+        fprintf(report->out, "Stacks:    %.1f%% %s\n", view_percent((double)samples, (double)all),
+                what);
 }
 
 static void put_samples(const struct report *report)
@@ -143,6 +143,21 @@ static void put_stretch(const struct report *report)
     free(stretch);
 }
 
+static void put_cpu(const struct report *report)
+{
+    const double notable_percent = 25;
+    const struct part *whole = &report->profile->whole;
+    if (!part_has_split(whole))
+        return;
+    double percent = view_percent(whole->system_seconds, whole->cpu_seconds);
+    fprintf(report->out, "CPU:       %.2f s user, %.2f s system", whole->user_seconds,
+            whole->system_seconds);
+    if (percent >= notable_percent && whole->system_seconds >= 10 * report->profile->period_seconds)
+        fprintf(report->out, ": %s%.0f%% is in the kernel%s, on system calls and page faults",
+                view_style(report, STYLE_WARNING), percent, view_style(report, STYLE_PLAIN));
+    putc('\n', report->out);
+}
+
 static void put_notes(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -157,6 +172,9 @@ static void put_notes(const struct report *report)
 void view_notes(const struct report *report)
 {
     put_stretch(report);
+    /* A comparison gives both sides'.  */
+    if (!report->options->diff.count)
+        put_cpu(report);
     put_notes(report);
 }
 
@@ -173,11 +191,14 @@ void view_header(const struct report *report)
                 view_style(report, STYLE_WARNING), profile->run_count,
                 view_style(report, STYLE_PLAIN));
     put_programs(report);
+    put_cpu(report);
     put_samples(report);
     put_share(report, "Waiting:", whole->cost.waiting, "blocked, off the CPU");
+    put_share(report, "Ready:", whole->cost.ready, "ready to run, but without a CPU");
     put_overhead(report);
     put_share(report, "Unsampled:", self_seconds(&whole->record, FUNCTION_UNSAMPLED),
               "that no sample stands for, shown as <unsampled>");
+    view_idle(report);
     if (!profile->has_stacks)
         fputs("Stacks:    none, so callers' shares are estimated from call counts\n", report->out);
     if (profile->symbol_hint) {

@@ -124,7 +124,8 @@ static void put_section(const struct report *report, const struct locks *locks, 
             futexes ? "Other futexes, which may be locks or waits for an event" : "Contended locks",
             all, view_percent(all, cost_seconds(report->profile->whole.cost)),
             view_style(report, STYLE_PLAIN));
-    for (const struct contended_lock *it = locks->items; it < locks->items + locks->count; it++) {
+    for (size_t n = 0; n < locks->count; n++) {
+        const struct contended_lock *it = &locks->items[n];
         if ((it->kind == LOCK_FUTEX) != futexes)
             continue;
         if (has_room(report, it, shown)) {
@@ -182,9 +183,10 @@ static void put_json(const struct report *report, const struct locks *locks)
 {
     FILE *out = report->out;
     table_writer_open_json(report, &report->profile->notes);
-    fputs("\n \"locks\": [", out);
+    fputs("\"locks\": [", out);
     size_t shown = 0;
-    for (const struct contended_lock *it = locks->items; it < locks->items + locks->count; it++) {
+    for (size_t n = 0; n < locks->count; n++) {
+        const struct contended_lock *it = &locks->items[n];
         if (!has_room(report, it, shown))
             continue;
         fputs(shown++ ? ",\n  {\"name\": " : "\n  {\"name\": ", out);
@@ -203,6 +205,42 @@ static void put_json(const struct report *report, const struct locks *locks)
     fputs("]}\n", out);
 }
 
+static void put_row(struct table_writer *writer, const struct report *report,
+                    const struct contended_lock *lock, const char *role, struct lock_party party)
+{
+    const struct location *location = &report->profile->locations[party.location];
+    table_writer_text(writer, lock->name);
+    table_writer_text(writer, lock_kind_name(lock->kind));
+    table_writer_text(writer, role);
+    table_writer_text(writer,
+                      party.function ? report->profile->functions[party.function].name : "");
+    table_writer_text(writer, location->file ? location->file : "");
+    table_writer_count(writer, location->line);
+    table_writer_seconds(writer, party.seconds);
+}
+
+static void put_csv(const struct report *report, const struct locks *locks)
+{
+    static const char *const columns[] = {"lock", "kind", "role",   "function",
+                                          "file", "line", "seconds"};
+    struct table_writer writer = table_writer_begin(report, columns, COUNT_OF(columns));
+    size_t shown = 0;
+    for (size_t n = 0; n < locks->count; n++) {
+        const struct contended_lock *it = &locks->items[n];
+        if (!has_room(report, it, shown))
+            continue;
+        shown++;
+        for (size_t i = 0; i < it->waiter_count; i++)
+            put_row(&writer, report, it, "waiter", it->waiters[i]);
+        for (size_t i = 0; i < it->holder_count; i++)
+            put_row(&writer, report, it, "holder", it->holders[i]);
+        if (it->unknown_seconds > 0)
+            put_row(&writer, report, it, "holder",
+                    (struct lock_party){.seconds = it->unknown_seconds});
+    }
+    table_writer_end(&writer);
+}
+
 int view_locks(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -219,6 +257,8 @@ int view_locks(const struct report *report)
     locks_init(&locks, profile, &profile->whole);
     if (report->options->format == FORMAT_JSON)
         put_json(report, &locks);
+    else if (report->options->format == FORMAT_CSV)
+        put_csv(report, &locks);
     else
         put_text(report, &locks);
     locks_fini(&locks);

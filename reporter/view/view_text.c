@@ -55,7 +55,7 @@ static bool put_sections(const struct report *report, const struct part *const *
     bool flat = is_wanted(options, options->flat), graph = is_wanted(options, options->graph);
     bool ok = true, waited = false;
     for (size_t i = 0; i < count; i++)
-        waited |= parts[i]->cost.waiting > 0;
+        waited |= parts[i]->cost.waiting + parts[i]->cost.ready > 0;
 
     if (flat && waited)
         view_waiting(report, begin(&sections, TALLY_UNCUT));
