@@ -6,7 +6,12 @@ reporter_libreporter_a_SOURCES += \
 	reporter/export/export.h \
 	reporter/export/firefox.c \
 	reporter/export/folded.c \
-	reporter/export/html.c \
+	reporter/export/html.c reporter/export/html.h \
+	reporter/export/html_locks.c \
+	reporter/export/html_scope.c \
+	reporter/export/html_teams.c \
+	reporter/export/html_timeline.c \
+	reporter/export/html_writer.c \
 	reporter/export/json.c \
 	reporter/export/label.c reporter/export/label.h \
 	reporter/export/pprof.c \

@@ -1,81 +1,131 @@
-// A bar for each thread, process or program: its work, the selected function's part of that, and its waits.
-// Below them, the calls in which they wait longest.
+// Whether the threads, processes or programs share the work evenly: a verdict on the run, a bar of
+// work for each, and the calls in which they wait longest.
 
-const PEERS_IN_SIGHT = 8; // of more than this, the busiest come first
-const LEAST_WAIT = 0.02; // of the longest bar
+const LEAST_WAIT = 0.02; // of the longest life, for a wait to be listed
+
+/** @typedef {Split & {scope: Scope}} Peer */
 
 class Balance {
+  /** @type {Peer[]} */
+  peers = [];
+  mostWork = 1;
+  longestLife = 1;
+  /** @type {Uint8Array} With a stretch, the frames under the selected function. */
+  under = new Uint8Array();
+  /** @type {List<Peer>} */
+  list = new List("balance", { cells: (peer) => this.cells(peer), choose: ({ scope }) => toggleScope(scope) });
+  /** @type {List<Wait>} */
+  waits = new List("waits", {
+    cells: (wait) => this.waitCells(wait),
+    choose: ({ scope, user, call }) => choose({ scope, selected: user ?? call }),
+  });
+
   constructor() {
-    const over = byId("balance-over");
-    over.append(...profile.teams.map((team) => new Option(team.noun)));
-    over.hidden = profile.teams.length < 2;
-    over.addEventListener("change", () => this.load(profile.teams[over.selectedIndex]));
-    this.list = new List("balance", {
-      cells: (scope) => this.cells(scope),
-      choose: (scope) => state.set({ scope: scope === state.scope ? profile.whole : scope }),
+    watch(["selected", "stretch"], () => {
+      this.under = state.stretch ? framesUnder(state.selected) : this.under;
     });
-    this.waits = new List("waits", {
-      cells: (wait) => this.waitCells(wait),
-      choose: ({ scope, user }) => state.set({ scope, selected: user }),
-    });
-    this.load(profile.teams[0]);
-    state.watch(["scope"], () => this.list.moveTo(this.list.items.indexOf(state.scope)));
-    state.watch(["selected"], () => this.describe());
+    watch(["team", "stretch"], () => this.load());
+    watch(["team", "stretch", "scope"], () =>
+      this.list.moveTo(this.peers.findIndex(({ scope }) => scope === state.scope)));
+    watch(["team", "stretch", "selected"], () => this.describeSelected());
   }
 
-  load(team) {
-    this.team = team;
-    this.longest = team.scopes.reduce((most, scope) => Math.max(most, scope.working + scope.waiting), 1);
-    const widest = team.scopes.reduce((most, scope) => Math.max(most, scope.name.length), 4);
-    byId("balance-panel").style.setProperty("--who", `${widest}ch`);
-    const scopes = [...team.scopes];
-    if (scopes.length > PEERS_IN_SIGHT) {
-      scopes.sort((a, b) => b.working - a.working);
-    }
-    this.list.show(scopes, "", scopes.indexOf(state.scope));
-    const waits = team.scopes.flatMap((scope) => scope.waits)
-      .filter(({ time }) => time >= LEAST_WAIT * this.longest);
-    this.waits.show(waits.sort((a, b) => b.time - a.time));
+  load() {
+    const { team, stretch } = state;
+    this.peers = (team?.scopes ?? []).map((scope) => ({ scope, ...stretch ? splitIn(scope, stretch) : scope.split }))
+      .sort((a, b) => b.working - a.working);
+    this.mostWork = greatest(this.peers, ({ working }) => working) || 1;
+    this.longestLife = greatest(this.peers, ({ working, waiting }) => working + waiting) || 1;
+    const pane = byId("balance-pane");
+    pane.style.setProperty("--who", `${greatest(this.peers, ({ scope }) => scope.name.length) + 1}ch`);
+    pane.classList.toggle("waiting", this.peers.some(({ waiting }) => waiting));
+    this.list.show(this.peers);
+    const waits = this.peers.filter(({ scope }) => !scope.idle).flatMap((peer) => peer.waits)
+      .filter(({ time }) => time >= LEAST_WAIT * this.longestLife);
+    this.waits.show(longestFirst(waits).sort((a, b) => Number(!a.user) - Number(!b.user)));
     this.waits.box.hidden = byId("waits-head").hidden = !waits.length;
-    this.describe();
+    byId("balance-verdict").replaceChildren(...this.judge());
   }
 
-  waitCells({ scope, call, user, idle, time }) {
-    const place = user === call ? `${idle ? "idle in " : ""}${call.shortName}` :
-      `${call.bareName} from ${user.shortName}`;
-    return [
-      timeCell(time, time / this.longest), element("span", "", scope.name),
-      Object.assign(element("span", "", place), { title: place }),
-    ];
-  }
-
-  cells(scope) {
-    const chosen = scope.workOf(state.selected);
-    const times = { chosen, working: Math.max(scope.working - chosen, 0), waiting: scope.waiting };
-    const stack = element("span", "stack", ...Object.entries(times).map(([kind, time]) => {
-      const bar = element("i", kind);
-      bar.style.width = `${100 * time / this.longest}%`;
-      return bar;
-    }));
-    stack.title = `working ${formatTime(scope.working)}, waiting ${formatTime(scope.waiting)}`;
-    stack.setAttribute("aria-label", stack.title);
-    return [element("span", "", scope.name), stack, element("span", "number", formatTime(chosen))];
-  }
-
-  describe() {
-    this.list.draw();
-    const spread = this.team.spreads.get(state.selected);
-    let text = "Select a function that works, to compare its time.";
-    if (spread?.count === 1) {
-      text = `Only ${spread.slowest.name} runs the selected function.`;
-    } else if (spread && this.team.noun === "programs") {
-      text = `${spread.slowest.name} spends the most in the selected function: ${formatTime(spread.greatest)}.`;
-    } else if (spread) {
-      const { least, mean, greatest, slowest, withinError } = spread;
-      text = `Least ${formatTime(least)}, mean ${formatTime(mean)}, greatest ${formatTime(greatest)}.\n` +
-        (withinError ? "That is even, to within sampling error." :
-          `${slowest.name} is slowest; balance would save ${formatTime(greatest - mean)}.`);
+  /** @returns {(Node | string)[]} */
+  judge() {
+    const { team, stretch } = state;
+    const [busiest] = this.peers;
+    if (!team || !busiest.working) {
+      return [`Nothing works${stretch ? " in this stretch" : ""}.`];
     }
-    byId("balance-summary").textContent = text;
+    if (stretch || team.noun === "programs") {
+      const all = this.peers.reduce((sum, { working, scope }) => sum + working * scope.weight, 0);
+      return [`${busiest.scope.name} does the most work${stretch ? " in this stretch" : ""}: ` +
+        `${formatTime(busiest.working)} of ${formatTime(all)}.`];
+    }
+    const [worst] = team.findings;
+    if (worst) {
+      return [element("b", "", "Uneven"), " in ", link(() => choose({ selected: worst.fn }), nameOf(worst.fn)),
+        `: ${worst.slowest.name} is slowest; balance would save ${formatTime(worst.most - worst.mean)}.`];
+    }
+    return [...team.spreads.values()].some(({ count }) => count > 1) ?
+      [element("b", "", "Even"), ` over the whole run, among ${team.noun} that do the same work.`] :
+      [`No two ${team.noun} do the same work, so there is nothing to balance.`];
+  }
+
+  /**
+   * The selected function's total time in SCOPE, and the part of it that is work.
+   * @param {Scope} scope
+   */
+  selectedIn(scope) {
+    const { selected, stretch } = state;
+    let total = 0, work = 0;
+    if (stretch) {
+      eachCell(scope.tracks, stretch, (frame, doing, time) => {
+        total += this.under[frame] * time;
+        work += doing === WORKING ? this.under[frame] * time : 0;
+      });
+    } else if (selected) {
+      total = scope.figures.rows.get(selected)?.total ?? 0;
+      work = scope.workOf(selected);
+    }
+    return { total: total / scope.weight, work: work / scope.weight };
+  }
+
+  /**
+   * A bar is work alone, so the peer that holds the others up has the longest.
+   * @param {Peer} peer
+   */
+  cells({ scope, working, waiting, ready }) {
+    const { total, work } = this.selectedIn(scope);
+    const bar = element("span", "stack", swatch("chosen", work / this.mostWork),
+      swatch("working", Math.max(working - work, 0) / this.mostWork));
+    bar.title = `working ${formatTime(working)}, waiting ${formatTime(waiting)}` +
+      (ready ? `, ready but without a CPU ${formatTime(ready)}` : "");
+    const times = [working, waiting, total].map((time) => element("span", "number", time ? formatTime(time) : ""));
+    times[1].classList.add("wait");
+    return [scopeCell(scope), bar, ...times];
+  }
+
+  /** @param {Wait} wait */
+  waitCells({ scope, call, user, time }) {
+    const place = user ? `${call.bareName}${user === call ? "" : ` from ${user.bareName}`}` : `idle in ${call.bareName}`;
+    return [timeCell(time, time / this.longestLife), scopeCell(scope), titled(place, element("span", "", place))];
+  }
+
+  describeSelected() {
+    const { team, selected, stretch } = state;
+    this.list.draw();
+    byId("balance-chosen").replaceChildren(selected?.bareName ?? "");
+    byId("balance-chosen").title = selected ? `Total time of ${selected.name}; the dark part of a bar is its work` : "";
+    const spread = selected && !stretch ? team?.spreads.get(selected) : undefined;
+    let text = "";
+    if (spread?.count === 1) {
+      text = `Only ${spread.slowest.name} works in ${spread.fn.bareName}.`;
+    } else if (spread && team?.noun === "programs") {
+      text = `${spread.slowest.name} spends the most in ${spread.fn.bareName}: ${formatTime(spread.most)}.`;
+    } else if (spread) {
+      const { fn, least, most, slowest, withinError } = spread;
+      text = `${fn.bareName}: ${formatTime(least)} to ${formatTime(most)} of work; ` +
+        (withinError ? "even, within sampling error." : `${slowest.name} is slowest.`);
+    }
+    byId("balance-summary").textContent = byId("balance-summary").title = text;
+    byId("balance-summary").hidden = !text;
   }
 }

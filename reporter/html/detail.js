@@ -1,88 +1,114 @@
 // The selected function: its callers, its callees and its source.
 
+const CONTEXT_LINES = 15;
+const TAB_WIDTH = 4; // as in page.css
+
+/** @typedef {{line: number, text: string, inside: boolean, calls: Count, self: number, total: number}} SourceLine */
+
 class Detail {
+  /** @type {Row | undefined} */
+  row;
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {SourceFile[]} */
+  files = [];
+  picker = control("source-file", HTMLSelectElement);
+  callers = this.neighbours("callers");
+  callees = this.neighbours("callees");
+  /** @type {List<SourceLine>} */
+  source = new List("source", { cells: (line) => this.lineCells(line) });
+
   constructor() {
-    const neighbours = (id) => new List(id, {
-      cells: ({ fn, calls, total }) => [
-        timeCell(total, total / (this.row.total || 1)),
-        element("span", "number", formatCount(calls)), nameCell(fn),
+    this.picker.addEventListener("change", () => this.showSource());
+    watch(["figures", "selected", "place"], () => this.show());
+  }
+
+  /**
+   * @param {string} id
+   * @returns {List<Arc>}
+   */
+  neighbours(id) {
+    return new List(id, {
+      cells: (arc) => [
+        timeCell(arc.total, arc.total / (this.row?.total || 1)),
+        element("span", "number", formatCalls(arc)), nameCell(arc.fn),
       ],
-      choose: ({ fn }) => state.set({ selected: fn }),
+      choose: ({ fn }) => choose({ selected: fn }),
     });
-    this.callers = neighbours("callers");
-    this.callees = neighbours("callees");
-    this.source = new List("source", { cells: (line) => this.lineCells(line) });
-    byId("source-file").addEventListener("change", () => this.showSource());
-    state.watch(["scope", "selected"], () => this.show());
   }
 
   show() {
-    const { scope, selected: fn } = state;
-    this.row = scope.rows.get(fn);
-    byId("selected").textContent = fn?.shortName ?? "No function";
+    const { figures, selected: fn, place } = state;
+    this.row = fn && figures.rows.get(fn);
+    byId("selected").replaceChildren(fn ? nameOf(fn) : "No function");
     byId("selected").title = fn?.name ?? "";
-    byId("selected-figures").textContent = this.row ? this.figures() : fn && `not seen in ${scope.name}`;
-    const costliestFirst = (arcs = []) => arcs.sort((a, b) => b.total - a.total || b.calls - a.calls);
-    this.callers.show(costliestFirst(scope.callers.get(fn)), "No known caller.");
-    this.callees.show(costliestFirst(scope.callees.get(fn)), "No callee.");
-    for (const list of [this.callers, this.callees]) {
-      fitCalls(list.box.parentElement, list.items);
-    }
+    byId("selected-figures").textContent = fn ? this.summary() : "";
+    this.showArcs(this.callers, fn && figures.callers.get(fn), "No known caller.");
+    this.showArcs(this.callees, fn && figures.callees.get(fn), "No callee.");
 
-    this.lines = scope.lines.get(fn) ?? [];
-    this.files = [...new Set([fn?.file, ...this.lines.map((line) => line.file)])].filter(Boolean);
-    byId("source-file").replaceChildren(...this.files.map((file) => {
+    this.lines = (fn && figures.lines.get(fn)) ?? [];
+    const costliest = [...this.lines].sort((a, b) => b.total - a.total);
+    this.files = [...new Set([place, fn, ...costliest].flatMap((it) => it?.file ?? []))];
+    this.picker.replaceChildren(...this.files.map((file) => {
       const name = file.name.split("/").slice(-3).join("/");
       return new Option(file.problem ? `${name}: ${file.problem}` : name);
     }));
-    byId("source-file").disabled = this.files.length < 2;
+    this.picker.disabled = this.files.length < 2;
     this.showSource();
   }
 
-  figures() {
-    const { self, total, calls } = this.row;
-    const figures = [`self ${timeAndShare(self)}`, `total ${timeAndShare(total)}`];
-    return [...figures, ...calls ? [counted(calls, "call")] : []].join(" · ");
+  /**
+   * @param {List<Arc>} list
+   * @param {Arc[] | undefined} arcs
+   * @param {string} empty
+   */
+  showArcs(list, arcs = [], empty = "") {
+    list.show(arcs.sort((a, b) => b.total - a.total || Number(b.calls) - Number(a.calls)), empty);
+    fitCalls(list.box.parentElement ?? list.box, arcs);
   }
 
-  // The numbers of the lines of FILE around FIRST to LAST that the page carries.
-  excerpt(file, first, last) {
-    const context = 15;
-    file.numbers ??= Object.keys(file.lines).map(Number);
-    return file.numbers.filter((number) => first - context <= number && number <= last + context);
+  summary() {
+    if (!this.row) {
+      const where = state.stretch ? "this stretch" : state.scope.name;
+      return `${state.figures.omitted ? "not among the costliest" : "not seen"} in ${where}`;
+    }
+    const { self, total, calls, recursive } = this.row;
+    const count = counted(outsideCalls(this.row), "call") + (recursive ? ` + ${formatCount(recursive)} recursive` : "");
+    return [`self ${timeAndShare(self)}`, `total ${timeAndShare(total)}`, ...calls ? [count] : []].join(" · ");
   }
 
   showSource() {
-    const fn = state.selected;
-    const file = this.files[byId("source-file").selectedIndex];
-    byId("source-file").title = file?.name ?? "";
+    const { selected: fn, place } = state;
+    const file = this.files[this.picker.selectedIndex];
+    this.picker.title = file?.name ?? "";
     if (!file) {
-      this.source.show([], fn ? "No source: this code has no debug info (-g)." : "");
+      this.source.sheet.style.minWidth = "";
+      this.source.show([], fn ? meaningOf(fn) || "No source: this code has no debug info (-g)." : "");
       return;
     }
-    const costs = new Map(this.lines.filter((line) => line.file === file).map((line) => [line.number, line]));
-    const ascending = (a, b) => a - b;
-    const own = [...costs.keys(), ...file === fn.file ? [fn.line] : []].sort(ascending);
-    const [first, last] = [own[0], own.at(-1)];
-    const numbers = [...new Set([...own, ...this.excerpt(file, first, last)])].sort(ascending);
-    const lines = numbers.map((number) => ({
-      self: 0, total: 0, ...costs.get(number),
-      number, text: file.lines[number] ?? "", inside: first <= number && number <= last,
+    const costs = new Map(this.lines.filter((it) => it.file === file).map((it) => [it.line, it]));
+    const own = [...costs.keys(), ...[fn, place].flatMap((it) => it?.file === file ? it.line : [])];
+    const first = own.reduce((a, b) => Math.min(a, b)), last = greatest(own, Number);
+    const near = Object.keys(file.lines).map(Number)
+      .filter((line) => first - CONTEXT_LINES <= line && line <= last + CONTEXT_LINES);
+    const lines = [...new Set([...own, ...near])].sort((a, b) => a - b).map((line) => ({
+      self: 0, total: 0, calls: 0, ...costs.get(line),
+      line, text: file.lines[line] ?? "", inside: first <= line && line <= last,
     }));
-    let hottest = numbers.indexOf(first);
-    lines.forEach((line, index) => {
-      hottest = line.total > lines[hottest].total ? index : hottest;
-    });
+    const widest = greatest(lines, ({ text }) => text.replaceAll("\t", " ".repeat(TAB_WIDTH)).length);
+    this.source.sheet.style.minWidth = `calc(var(--gutter) + ${widest + 3} * var(--letter))`;
+    fitCalls(byId("listing"), lines);
     this.source.show(lines);
-    this.source.moveTo(hottest, true);
+    const most = greatest(lines, ({ total }) => total);
+    this.source.moveTo(lines.findIndex(({ line, total, inside }) =>
+      place?.file === file ? line === place.line : inside && total === most), true);
   }
 
-  lineCells({ self, total, calls, number, text, inside }) {
-    const whole = this.row?.total || 1;
-    return [
-      timeCell(self, self / whole), timeCell(total, total / whole),
-      element("span", "number", formatCount(calls)), element("span", "number faint", number),
-      Object.assign(element("code", inside ? "" : "faint", text), { title: text.trim() }),
-    ];
+  /** @param {SourceLine} line */
+  lineCells({ self, total, calls, line, text, inside }) {
+    const all = this.row?.total || 1;
+    const gutter = element("span", "gutter", timeCell(self, self / all), timeCell(total, total / all),
+      element("span", "number", formatCalls({ calls })), element("span", "number faint", `${line}`));
+    return [gutter, element("code", inside ? "" : "faint", text)];
   }
 }

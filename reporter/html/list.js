@@ -2,31 +2,25 @@
 
 const ROW_HEIGHT = 22;
 
-function byId(id) {
-  return document.getElementById(id);
-}
-
-// Strings among CHILDREN become text nodes: nothing from a profile is ever parsed as markup.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-// A number over a bar that fills SHARE (0 to 1) of its cell.
-function meter(text, share) {
-  const cell = element("span", "number meter", text);
-  cell.style.setProperty("--share", `${100 * Math.min(share, 1)}%`);
-  return cell;
-}
-
+/** @template Item */
 class List {
-  // CELLS(item) gives a row's children.  A click or Enter calls CHOOSE(item); so do the
-  // arrow keys when FOLLOWS is set.
+  /** @type {Item[]} */
+  items = [];
+  cursor = -1;
+  sheet = element("div", "sheet");
+
+  /**
+   * @param {string} id
+   * @param {object} how
+   * @param {(item: Item) => HTMLElement[]} how.cells gives a row's children
+   * @param {(item: Item, passing: boolean) => void} [how.choose] called on a click or Enter
+   * @param {boolean} [how.follows] whether the arrow keys call CHOOSE too, with PASSING set
+   */
   constructor(id, { cells, choose = () => {}, follows = false }) {
-    Object.assign(this, { box: byId(id), cells, choose, follows, items: [], cursor: -1 });
-    this.sheet = element("div", "sheet");
+    this.box = byId(id);
+    this.cells = cells;
+    this.choose = choose;
+    this.follows = follows;
     this.box.append(this.sheet);
     this.box.addEventListener("scroll", () => this.draw());
     this.box.addEventListener("keydown", (event) => this.press(event));
@@ -34,23 +28,31 @@ class List {
     new ResizeObserver(() => this.draw()).observe(this.box);
   }
 
-  // EMPTY is the text that stands in for an empty list.
+  /**
+   * @param {Item[]} items
+   * @param {string} empty the text that stands in for an empty list
+   * @param {number} cursor
+   */
   show(items, empty = "", cursor = -1) {
     this.items = items;
     this.cursor = cursor;
     this.box.dataset.empty = items.length ? "" : empty;
     this.sheet.style.height = `${items.length * ROW_HEIGHT}px`;
-    this.box.scrollTop = 0;
+    this.box.scrollTo(0, 0);
     this.draw();
   }
 
-  // Put the cursor on row INDEX, or on none with -1, and bring it into sight.
+  /**
+   * Put the cursor on row INDEX, or on none with -1, and bring it into sight.
+   * @param {number} index
+   * @param {boolean} centred
+   */
   moveTo(index, centred = false) {
     this.cursor = index;
     const top = index * ROW_HEIGHT;
     const room = this.box.clientHeight - ROW_HEIGHT;
     if (index >= 0 && centred) {
-      this.box.scrollTop = top - room / 2;
+      this.box.scrollTop = top - ROW_HEIGHT * Math.floor(room / 2 / ROW_HEIGHT);
     } else if (index >= 0) {
       this.box.scrollTop = Math.min(top, Math.max(this.box.scrollTop, top - room));
     }
@@ -68,42 +70,44 @@ class List {
     this.sheet.replaceChildren(...rows);
   }
 
+  /** @param {number} index */
   row(index) {
-    const row = element("div", "row");
+    const row = element("div", "row", ...this.cells(this.items[index]));
     row.id = `${this.box.id}-${index}`;
     row.style.top = `${index * ROW_HEIGHT}px`;
     row.setAttribute("role", "option");
-    row.setAttribute("aria-posinset", index + 1);
-    row.setAttribute("aria-setsize", this.items.length);
-    row.setAttribute("aria-selected", index === this.cursor);
-    row.append(...this.cells(this.items[index]));
+    row.setAttribute("aria-posinset", `${index + 1}`);
+    row.setAttribute("aria-setsize", `${this.items.length}`);
+    row.setAttribute("aria-selected", `${index === this.cursor}`);
     if (index === this.cursor) {
       this.box.setAttribute("aria-activedescendant", row.id);
     }
     return row;
   }
 
-  click(event) {
-    const row = event.target.closest(".row");
-    if (row && getSelection().isCollapsed) {
-      this.moveTo(row.getAttribute("aria-posinset") - 1);
-      this.choose(this.items[this.cursor]);
+  /** @param {MouseEvent} event */
+  click({ target }) {
+    const row = target instanceof Element && target.closest(".row");
+    if (row && getSelection()?.isCollapsed) {
+      this.moveTo(Number(row.getAttribute("aria-posinset")) - 1);
+      this.choose(this.items[this.cursor], false);
     }
   }
 
+  /** @param {KeyboardEvent} event */
   press(event) {
     const page = Math.floor(this.box.clientHeight / ROW_HEIGHT);
-    const steps = {
+    const step = {
       ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page,
       Home: -Infinity, End: Infinity, Enter: 0,
-    };
-    if (!(event.key in steps) || !this.items.length) {
+    }[event.key];
+    if (step === undefined || !this.items.length) {
       return;
     }
     event.preventDefault();
-    this.moveTo(Math.max(0, Math.min(this.items.length - 1, this.cursor + steps[event.key])));
+    this.moveTo(Math.max(0, Math.min(this.items.length - 1, this.cursor + step)));
     if (this.follows || event.key === "Enter") {
-      this.choose(this.items[this.cursor]);
+      this.choose(this.items[this.cursor], event.key !== "Enter");
     }
   }
 }

@@ -1,96 +1,122 @@
-// The page's header, and the start.
+// The page's header and switches, and the start.
 
 function showSummary() {
-  const clock = profile.clock === "wall" ? "wall-clock time" : "CPU time";
-  const teams = profile.teams.map(({ noun, scopes }) => {
-    // Exec begins a new scope, but no new process or thread.
-    const count = scopes.length - (noun === "programs" ? 0 : profile.execs);
+  const clock = data.clock === "wall" ? "wall-clock time" : "CPU time";
+  const counts = teams.map(({ noun, scopes: peers }) => {
+    // Exec begins a new scope, but no new process.
+    const count = noun === "threads" ? data.threads : peers.length - (noun === "programs" ? 0 : data.execs);
     return count > 1 ? ` in ${formatCount(count)} ${noun}` : "";
   });
+  const [elapsed, user, system, blocked, ready, overhead] = data.times;
+  /** @type {[unknown, string, string?][]} whether it applies, its text, and what that means */
   const facts = [
-    `${formatTime(profile.whole.time)} of ${clock}${teams.reverse().join("")}`,
-    counted(profile.samples, "sample"),
+    [true, `${formatTime(whole.time)} of ${clock}${counts.reverse().join("")}`],
+    [data.isStretch && data.timeline, `only ${formatStretch(ALL_SLICES)} of the run`],
+    [elapsed, `${formatTime(elapsed)} elapsed`],
+    [user || system, `user ${formatTime(user)}, system ${formatTime(system)}`,
+      "CPU time in the program's code, and in the kernel on its behalf"],
+    [blocked, `blocked ${formatTime(blocked)}`, "Asleep or waiting, off the CPU"],
+    [ready, `ready but without a CPU ${formatTime(ready)}`, "Able to run, while other threads had the CPUs"],
+    [true, counted(data.samples, "sample")],
+    [overhead, `the profiler's own ${formatTime(overhead)} is left out`,
+      "Overhead: the time spent counting calls and taking samples is in no row or total"],
+    [data.runs > 1, `${data.runs} runs are added up`],
+    [!data.hasStacks, "no stacks: totals are estimated from call counts"],
   ];
-  if (profile.runs > 1) {
-    facts.push(`${profile.runs} runs are added up`);
-  }
-  if (!profile.hasStacks) {
-    facts.push("no stacks: totals are estimated from call counts");
-  }
   byId("title").textContent = document.title;
-  byId("summary").textContent = facts.join(" · ");
+  byId("summary").append(...facts.filter(([applies]) => applies)
+    .map(([, text, meaning = ""]) => titled(meaning, element("span", "", text))));
 
-  const notes = byId("notes");
-  notes.hidden = !profile.notes.length;
-  notes.querySelector("summary").textContent = `${counted(profile.notes.length, "note")} on this profile`;
-  notes.querySelector("ul").append(...profile.notes.map((note) => element("li", "", note)));
+  byId("notes").hidden = !data.notes.length;
+  byId("notes-title").textContent = `${counted(data.notes.length, "note")} on this profile`;
+  byId("notes-list").append(...data.notes.map((note) => element("li", "", note)));
 }
 
-function startPicker() {
-  const picker = byId("picker");
-  const scopes = [profile.whole, ...profile.teams.flatMap((team) => team.scopes)];
-  for (const scope of scopes) {
-    picker.append(new Option(`${scope.name}: ${formatTime(scope.time)}`));
-  }
-  byId("picker-label").hidden = scopes.length < 2;
-  picker.addEventListener("change", () => state.set({ scope: scopes[picker.selectedIndex] }));
-  state.watch(["scope"], () => {
-    picker.selectedIndex = scopes.indexOf(state.scope);
+/**
+ * Tie a menu to one of the reader's choices.
+ * @template {"scope" | "team"} Key
+ * @param {string} id
+ * @param {Key} key
+ * @param {NonNullable<State[Key]>[]} items
+ * @param {(item: NonNullable<State[Key]>) => string} describe
+ */
+function startMenu(id, key, items, describe) {
+  const menu = control(id, HTMLSelectElement);
+  items.forEach((item) => menu.append(new Option(describe(item))));
+  byId(`${id}-label`).hidden = items.length < 2;
+  menu.addEventListener("change", () => choose({ [key]: items[menu.selectedIndex] }));
+  watch([key], () => {
+    menu.selectedIndex = items.findIndex((item) => item === state[key]);
   });
 }
 
+/** @param {Table} table */
 function startSearch(table) {
-  const search = byId("search");
-  search.addEventListener("input", () => state.set({ query: search.value.toLowerCase() }));
-  search.addEventListener("keydown", (event) => {
+  const box = control("search", HTMLInputElement);
+  box.addEventListener("input", () => choose({ query: box.value }, true));
+  box.addEventListener("keydown", (event) => {
     if (event.key === "Enter" || event.key === "ArrowDown") {
       event.preventDefault();
       table.enter();
     }
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key === "/" && event.target !== search) {
+    if (event.key === "/" && event.target !== box) {
       event.preventDefault();
-      search.focus();
-      search.select();
+      box.focus();
+      box.select();
     }
+  });
+  watch(["query"], () => {
+    box.value = state.query;
   });
 }
 
 function startTheme() {
-  const choose = (dark) => {
+  const paint = (/** @type {boolean} */ dark) => {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
-    byId("theme").setAttribute("aria-pressed", dark);
-    state.set({ dark });
+    byId("theme").setAttribute("aria-pressed", `${dark}`);
+    choose({ dark });
   };
   const system = matchMedia("(prefers-color-scheme: dark)");
-  system.addEventListener("change", () => choose(system.matches));
-  byId("theme").addEventListener("click", () => choose(!state.dark));
-  choose(system.matches);
+  system.addEventListener("change", () => paint(system.matches));
+  byId("theme").addEventListener("click", () => paint(!state.dark));
+  paint(system.matches);
 }
 
-// Of the ten costliest functions, the first whose source can be shown, or else the first.
-function firstSelection() {
-  profile.whole.unpack();
-  const functions = [...profile.whole.rows.keys()].filter((fn) => !fn.name.startsWith("<")).slice(0, 10);
-  return functions.find((fn) => fn.file && fn.line in fn.file.lines) ?? functions[0];
+/** Balance and Locks take turns beside the flame graph. */
+function startTabs() {
+  const panes = [...teams.length ? ["balance"] : [], ...teams.length || data.locks.length ? ["locks"] : []];
+  byId("side-panel").hidden = !panes.length;
+  for (const pane of ["balance", "locks"]) {
+    byId(`${pane}-tab`).hidden = !panes.includes(pane);
+    byId(`${pane}-tab`).addEventListener("click", () => choose({ pane }));
+    watch(["pane"], () => {
+      byId(`${pane}-pane`).hidden = state.pane !== pane;
+      byId(`${pane}-tab`).setAttribute("aria-pressed", `${state.pane === pane}`);
+    });
+  }
 }
 
 function start() {
   showSummary();
-  startPicker();
+  fitCalls(document.body, [...whole.figures.rows.values()]);
+  document.body.style.setProperty("--time", `${Math.max(formatTime(whole.time).length, 7) + 0.3}ch`);
+  document.body.classList.toggle("timed", Boolean(data.timeline));
+  startTheme();
+  startAddress();
+  startMenu("picker", "scope", scopes, ({ name, time }) => `${name}: ${formatTime(time)}`);
+  startMenu("team", "team", teams, ({ noun }) => noun);
+  startTabs();
+  watch(["figures"], showVerdict);
+  if (data.timeline) {
+    new Lanes();
+  }
   new Flame();
+  new Balance();
+  new Locks();
   startSearch(new Table());
   new Detail();
-  byId("balance-panel").hidden = !profile.teams.length;
-  if (profile.teams.length) {
-    new Balance();
-  }
-  const selected = firstSelection();
-  fitCalls(document.body, [...profile.whole.rows.values()]);
-  document.body.style.setProperty("--time", `${Math.max(formatTime(profile.whole.time).length, 8)}ch`);
-  state.set({ scope: profile.whole, selected });
-  startTheme();
 }
 
 start();

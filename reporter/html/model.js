@@ -1,156 +1,211 @@
-// The profile, as export/html.c writes it, and what the reader has chosen to see of it.
+// The functions of the profile, and the figures of the whole run and of each thread or process.
 
-// The rows of a table that is stored as one flat array.
-function* records(flat, width) {
-  for (let at = 0; at < flat.length; at += width) {
-    yield flat.slice(at, at + width);
+/**
+ * @typedef {object} Fn
+ * @property {number} id
+ * @property {string} name
+ * @property {string} shortName what lists show
+ * @property {string} bareName without scopes and arguments, for a narrow frame
+ * @property {string} library "" in a program, or if the name says it
+ * @property {string} shown the short name and the library in lower case, for searching and sorting
+ * @property {SourceFile | undefined} file
+ * @property {number} line
+ */
+
+/** @typedef {{fn: Fn, file?: SourceFile, line: number}} Place */
+/** @typedef {Place & {time: number}} Spot */
+/** @typedef {Place & {calls: Count, self: number, total: number}} Line */
+/** @typedef {{fn: Fn, calls: Count, recursive: Count, self: number, total: number}} Row */
+/** @typedef {{fn: Fn, calls: Count, total: number}} Arc */
+/** @typedef {{scope: Scope, call: Fn, user?: Fn, time: number}} Wait with no user, an idle worker's */
+
+/**
+ * A node of a tree of stacks, in an array whose first is the root and where parents come first.
+ * The root has no function, and nor has a frame that a filter hides.
+ * @typedef {{parent: number, fn?: Fn, kind: string, self: number, total: number}} StackNode
+ */
+
+/**
+ * What the panels show of one scope, over the whole run or a stretch of it.
+ * @typedef {object} Figures
+ * @property {number} time
+ * @property {number} omitted
+ * @property {Map<Fn, Row>} rows
+ * @property {Map<Fn, Arc[]>} callers
+ * @property {Map<Fn, Arc[]>} callees
+ * @property {Map<Fn, Line[]>} lines
+ * @property {StackNode[]} stacks
+ * @property {Spot[]} spots
+ */
+
+/**
+ * How a peer spent its time.
+ * @typedef {{working: number, waiting: number, ready: number, waits: Wait[]}} Split
+ */
+
+/**
+ * @typedef {object} Spread
+ * @property {Fn} fn
+ * @property {number} count
+ * @property {number} least
+ * @property {number} mean
+ * @property {number} most
+ * @property {Scope} slowest
+ * @property {boolean} withinError
+ */
+
+/** @type {Record<string, string>} */
+const FRAME_KINDS = { p: "program", l: "library", w: "waiting", o: "other", s: "start-up" };
+
+/** @type {Fn[]} by ID */
+const functions = [];
+for (const record of records(data.functions, 7)) {
+  const [id, , , , object, file, line] = record.map(Number);
+  const [, name, shorter, shortest] = record.map(String);
+  const shortName = shorter || name;
+  const library = name.includes(data.libraries[object]) ? "" : data.libraries[object];
+  functions[id] = {
+    id, name, shortName, library, line,
+    bareName: shortest || shortName,
+    shown: `${shortName} ${library}`.toLowerCase(),
+    file: line ? data.files[file] : undefined,
+  };
+}
+
+/**
+ * @param {number[]} columns
+ * @returns {Place}
+ */
+function placeOf([id, file, line]) {
+  return { fn: functions[id], file: line ? data.files[file] : undefined, line };
+}
+
+/**
+ * @param {Flat} flat of places and times
+ * @returns {Spot[]}
+ */
+function spotsOf(flat) {
+  return Array.from(records(flat, 4), (columns) => ({ ...placeOf(columns), time: columns[3] }));
+}
+
+/**
+ * @param {number} time
+ * @returns {Figures}
+ */
+function noFigures(time) {
+  return {
+    time, omitted: 0, stacks: [], spots: [],
+    rows: new Map(), callers: new Map(), callees: new Map(), lines: new Map(),
+  };
+}
+
+/**
+ * @param {Figures} figures
+ * @param {Fn} caller
+ * @param {Fn} callee
+ * @param {Count} calls
+ * @param {number} total
+ */
+function addArc(figures, caller, callee, calls, total) {
+  entry(figures.callers, callee, () => []).push({ fn: caller, calls, total });
+  entry(figures.callees, caller, () => []).push({ fn: callee, calls, total });
+}
+
+/** @param {ScopeData} scope */
+function unpack(scope) {
+  const figures = { ...noFigures(scope.time), omitted: scope.omitted, spots: spotsOf(scope.spots) };
+  const recursions = pairs(scope.recursions);
+  for (const [id, calls, self, total] of records(scope.rows, 4)) {
+    const fn = functions[id];
+    figures.rows.set(fn, { fn, calls, recursive: recursions.get(id) ?? 0, self, total });
   }
+  for (const [caller, callee, calls, total] of records(scope.arcs, 4)) {
+    addArc(figures, functions[caller], functions[callee], calls, total);
+  }
+  for (const columns of records(scope.lines, 6)) {
+    const [id, , , calls, self, total] = columns;
+    entry(figures.lines, functions[id], () => []).push({ ...placeOf(columns), calls, self, total });
+  }
+  figures.stacks.push({ parent: 0, kind: "other", self: 0, total: 0 });
+  for (const [parent, id, self, total] of records(scope.nodes, 4)) {
+    const kind = FRAME_KINDS[scope.colours[figures.stacks.length]];
+    figures.stacks.push({ parent, fn: functions[id], kind, self, total });
+  }
+  return figures;
 }
 
-function addTo(map, key, item) {
-  (map.get(key) ?? map.set(key, []).get(key)).push(item);
+/** @param {Flat} flat */
+function pairs(flat) {
+  return new Map(Array.from(records(flat, 2), ([key, value]) => [key, value]));
 }
 
-// The whole run, a thread or a process.  Its tables are unpacked when they are first needed.
+/** The whole run, a program, a process or a thread. */
 class Scope {
-  constructor(data, functions) {
-    Object.assign(this, { data, functions, name: data.name, time: data.time });
-    [this.working, this.waiting] = data.split ?? [];
+  /** @type {Figures | undefined} */
+  #figures;
+  /** @type {Map<number, number> | undefined} */
+  #works;
+
+  /**
+   * @param {ScopeData & Partial<PeerData>} own
+   * @param {Track[]} tracks
+   */
+  constructor(own, tracks) {
+    this.own = own;
+    this.tracks = tracks;
+    this.name = own.name;
+    this.time = own.time;
+    this.weight = own.weight ?? 1;
+    this.idle = Boolean(own.idle);
   }
 
-  unpack() {
-    if (this.rows) {
-      return;
-    }
-    const { data, functions } = this;
-    Object.assign(this, { rows: new Map(), callers: new Map(), callees: new Map(), lines: new Map() });
-    for (const [id, calls, self, total] of records(data.rows, 4)) {
-      this.rows.set(functions[id], { fn: functions[id], calls, self, total });
-    }
-    for (const [caller, callee, calls, total] of records(data.arcs, 4)) {
-      addTo(this.callers, functions[callee], { fn: functions[caller], calls, total });
-      addTo(this.callees, functions[caller], { fn: functions[callee], calls, total });
-    }
-    for (const [id, file, number, calls, self, total] of records(data.lines, 6)) {
-      addTo(this.lines, functions[id], { file: profile.files[file], number, calls, self, total });
-    }
+  get figures() {
+    this.#figures ??= unpack(this.own);
+    return this.#figures;
   }
 
-  get stacks() {
-    const names = { p: "program", l: "library", w: "waiting", o: "other" };
-    const kinds = Array.from(this.data.colours, (letter) => names[letter]);
-    const stacks = { parent: [0], functions: [undefined], self: [0], kinds };
-    for (const [parent, id, self] of records(this.data.nodes, 3)) {
-      stacks.parent.push(parent);
-      stacks.functions.push(this.functions[id]);
-      stacks.self.push(self);
-    }
-    return stacks;
+  /** @returns {Split} */
+  get split() {
+    const [working, waiting, ready] = this.own.split ?? [];
+    const waits = Array.from(records(this.own.waits ?? [], 3), ([call, user, time]) =>
+      ({ scope: this, call: functions[call], user: user ? functions[user] : undefined, time }));
+    return { working, waiting, ready, waits };
   }
 
-  // Where it waits longest: in which call, and from which function of the user's.
-  get waits() {
-    return Array.from(records(this.data.waits, 4), ([call, user, idle, time]) =>
-      ({ scope: this, call: this.functions[call], user: this.functions[user], idle, time }));
-  }
-
-  // The time that FN and its callees spent working here, as opposed to waiting.
+  /**
+   * The time that FN and its callees spent working here, as opposed to waiting.
+   * @param {Fn} fn
+   */
   workOf(fn) {
-    this.works ??= new Map(records(this.data.works, 2));
-    return this.works.get(fn?.id) ?? 0;
+    this.#works ??= pairs(this.own.works);
+    return this.#works.get(fn.id) ?? 0;
   }
 }
 
-function readTeam(data, functions) {
-  const scopes = data.scopes.map((scope) => new Scope(scope, functions));
-  const spreads = new Map();
-  for (const [id, count, least, mean, greatest, slowest, withinError] of records(data.spreads, 7)) {
-    spreads.set(functions[id], { count, least, mean, greatest, slowest: scopes[slowest], withinError });
-  }
-  return { noun: data.noun, scopes, spreads };
-}
+/** All the programs, all the processes or all the threads. */
+class Team {
+  /** @type {Map<Fn, Spread>} */
+  spreads = new Map();
 
-function readProfile(data) {
-  const functions = [];
-  for (const [id, name, shortName, bareName, object, file, line] of records(data.functions, 7)) {
-    const library = data.libraries[object];
-    functions[id] = {
-      id, name, line, library,
-      shortName: shortName || name,
-      bareName: bareName || shortName || name,
-      lowerName: `${name} ${library}`.toLowerCase(),
-      file: line ? data.files[file] : undefined,
-    };
-  }
-  const teams = data.teams.map((team) => readTeam(team, functions));
-  return { ...data, functions, teams, whole: new Scope(data.whole, functions) };
-}
-
-const profile = readProfile(JSON.parse(byId("profile").textContent));
-
-// Holds scope, selected (a function), query and dark.  The panels change it and watch it, and
-// know nothing of each other.
-const state = {
-  query: "",
-  watchers: [],
-
-  watch(keys, act) {
-    this.watchers.push({ keys, act });
-  },
-
-  set(changes) {
-    changes.scope?.unpack();
-    Object.assign(this, changes);
-    for (const { keys, act } of this.watchers) {
-      if (keys.some((key) => key in changes)) {
-        act();
-      }
+  /** @param {TeamData} team */
+  constructor(team) {
+    /** @type {Map<number, Track[]>} */
+    const tracks = new Map();
+    for (const track of data.timeline?.tracks ?? []) {
+      entry(tracks, track[team.key], () => []).push(track);
     }
-  },
-
-  matches(fn) {
-    return fn.lowerName.includes(this.query);
-  },
-};
-
-// One unit throughout, so that columns can be compared at a glance.
-function formatTime(microseconds) {
-  return `${(microseconds / 1e6).toFixed(3)} s`;
+    this.noun = team.noun;
+    this.scopes = team.scopes.map((scope) => new Scope(scope, tracks.get(scope.id) ?? []));
+    for (const [id, count, least, mean, most, slowest, within] of records(team.spreads, 7)) {
+      const fn = functions[id];
+      this.spreads.set(fn, {
+        fn, count, least, mean, most, slowest: this.scopes[slowest], withinError: Boolean(within),
+      });
+    }
+    this.findings = team.findings.flatMap((id) => this.spreads.get(functions[id]) ?? []);
+  }
 }
 
-function shareOf(microseconds) {
-  return microseconds / (state.scope.time || 1);
-}
-
-function formatShare(microseconds) {
-  return `${(100 * shareOf(microseconds)).toFixed(1)}%`;
-}
-
-function timeAndShare(microseconds) {
-  return `${formatTime(microseconds)} (${formatShare(microseconds)})`;
-}
-
-// COUNT is a string where a number could not hold it exactly.
-function formatCount(count) {
-  return count ? BigInt(count).toLocaleString("en") : "";
-}
-
-// Make the column of calls within BOX as wide as the largest count among ROWS.
-function fitCalls(box, rows) {
-  const widest = rows.reduce((most, row) => Math.max(most, row.calls), 1000);
-  box.style.setProperty("--calls", `${formatCount(widest).length + 0.5}ch`);
-}
-
-function counted(count, noun) {
-  return `${formatCount(count) || 0} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-function timeCell(microseconds, share = shareOf(microseconds)) {
-  return meter(microseconds ? formatTime(microseconds) : "", share);
-}
-
-function nameCell(fn) {
-  const library = fn.name.includes(fn.library) ? "" : `  ${fn.library}`;
-  const cell = element("span", "", element("span", "name", fn.shortName), element("span", "faint", library));
-  return Object.assign(cell, { title: fn.name + library });
-}
+const whole = new Scope(data.whole, data.timeline?.tracks ?? []);
+const teams = data.teams.map((team) => new Team(team));
+const scopes = [whole, ...teams.flatMap((team) => team.scopes)];

@@ -1,73 +1,94 @@
 // The table of functions.
 
+/** @type {Record<string, (row: Row) => number | bigint | string>} */
 const SORT_KEYS = {
   self: (row) => row.self,
   total: (row) => row.total,
-  calls: (row) => BigInt(row.calls),
-  name: (row) => row.fn.lowerName,
+  calls: (row) => outsideCalls(row),
+  name: (row) => row.fn.shown,
 };
 
 class Table {
+  /** @type {Row[]} */
+  rows = [];
+  buttons = [...byId("columns").querySelectorAll("button")];
+  /** @type {List<Row>} */
+  list = new List("functions", {
+    cells: (row) => this.cells(row),
+    choose: (row, passing) => choose({ selected: row.fn }, passing),
+    follows: true,
+  });
+
   constructor() {
-    this.list = new List("functions", {
-      cells: (row) => this.cells(row),
-      choose: (row) => state.set({ selected: row.fn }),
-      follows: true,
-    });
-    this.key = "self";
-    this.order = -1;
-    for (const button of byId("columns").children) {
-      button.addEventListener("click", () => this.sortBy(button));
+    for (const button of this.buttons) {
+      const first = `${button.classList.contains("number") ? "-" : ""}${button.dataset.key}`;
+      const reversed = first.startsWith("-") ? first.slice(1) : `-${first}`;
+      button.addEventListener("click", () => choose({ sort: state.sort === first ? reversed : first }, true));
     }
-    state.watch(["scope"], () => this.sort());
-    state.watch(["query"], () => this.show());
-    state.watch(["selected"], () => this.follow());
+    watch(["figures", "sort"], () => this.sort());
+    watch(["figures", "sort", "query"], () => this.show());
+    watch(["selected"], () => this.list.moveTo(this.list.items.findIndex(isSelected)));
+    if (state.selected === FIRST_CHOICES.selected) {
+      this.show(); // the page opens on the costliest rows
+    }
   }
 
-  cells({ fn, self, total, calls }) {
-    const times = [self, total].map((time) => {
+  /** @param {Row} row */
+  cells(row) {
+    const times = [row.self, row.total].map((time) => {
       const cell = timeCell(time);
-      cell.append(element("span", "share", time ? formatShare(time) : ""));
+      cell.append(element("span", "share", time ? formatPercent(shareOf(time)) : ""));
       return cell;
     });
-    return [...times, element("span", "number", formatCount(calls)), nameCell(fn)];
-  }
-
-  sortBy(button) {
-    const first = button.classList.contains("number") ? -1 : 1;
-    this.order = button.dataset.key === this.key ? -this.order : first;
-    this.key = button.dataset.key;
-    this.sort();
+    const calls = element("span", "number", formatCalls(row));
+    calls.title = row.recursive ? `Recursive: it also makes ${counted(row.recursive, "call")} of itself` : "";
+    return [...times, calls, nameCell(row.fn)];
   }
 
   sort() {
-    const keyed = Array.from(state.scope.rows.values(), (row) => [SORT_KEYS[this.key](row), row]);
-    keyed.sort(([a], [b]) => this.order * ((a > b) - (a < b)));
-    this.rows = keyed.map(([, row]) => row);
-    for (const button of byId("columns").children) {
-      button.dataset.order = button.dataset.key === this.key ? this.order : "";
-      button.setAttribute("aria-pressed", button.dataset.key === this.key);
+    const key = state.sort.replace("-", ""), order = key === state.sort ? 1 : -1;
+    const keyed = Array.from(state.figures.rows.values(), (row) => ({ row, by: SORT_KEYS[key](row) }));
+    keyed.sort((a, b) => order * (Number(a.by > b.by) - Number(a.by < b.by)) || b.row.total - a.row.total);
+    this.rows = keyed.map(({ row }) => row);
+    for (const button of this.buttons) {
+      button.dataset.order = button.dataset.key === key ? `${order}` : "";
+      button.setAttribute("aria-pressed", `${button.dataset.key === key}`);
     }
-    this.show();
   }
 
-  // A new order or search starts from the top, wherever the selected function has gone.
+  /** A new order or search starts from the top, wherever the selected function has gone. */
   show() {
-    const rows = this.rows.filter((row) => state.matches(row.fn));
+    const rows = state.query ? this.rows.filter((row) => isMatch(row.fn)) : this.rows;
+    const { omitted } = state.figures;
     const all = formatCount(this.rows.length);
-    byId("table-count").textContent = state.query ? `${formatCount(rows.length) || 0} of ${all}` : all;
+    byId("table-count").textContent = (state.query ? `${formatCount(rows.length)} of ${all}` : all) +
+      (omitted ? `; for ${formatCount(omitted)} cheaper ones, give mtgprof --thread` : "");
     this.list.show(rows, state.query ? "No function matches." : "Nothing was recorded.",
-                   rows.findIndex((row) => row.fn === state.selected));
-  }
-
-  follow() {
-    this.list.moveTo(this.list.items.findIndex((row) => row.fn === state.selected));
+      rows.findIndex(isSelected));
+    byId("table-note").textContent = byId("table-note").title = explainBlanks(this.rows);
+    byId("table-note").hidden = !byId("table-note").title;
   }
 
   enter() {
     this.list.box.focus();
     if (this.list.items.length) {
-      state.set({ selected: this.list.items[0].fn });
+      choose({ selected: this.list.items[0].fn });
     }
   }
+}
+
+/** @param {Row} row */
+function isSelected({ fn }) {
+  return fn === state.selected;
+}
+
+/** @param {Row[]} rows */
+function explainBlanks(rows) {
+  if (state.stretch || data.isStretch) {
+    return "Calls have no times, so a stretch shows none.";
+  }
+  if (!data.hasCalls) {
+    return "No calls were counted. For counts, compile with -pg.";
+  }
+  return rows.some((row) => !row.calls) ? "Calls are blank for code that is inlined or built without -pg." : "";
 }

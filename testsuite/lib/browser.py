@@ -1,26 +1,55 @@
 """Headless Chromium, driven through ChromeDriver's WebDriver protocol on loopback."""
 
 import base64
+import functools
 import http.client
 import json
 import os
 import re
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 ENTER, ESCAPE, TAB, END, HOME = "\ue007", "\ue00c", "\ue004", "\ue010", "\ue011"
 LEFT, UP, RIGHT, DOWN = "\ue012", "\ue013", "\ue014", "\ue015"
+PROBES = Path(__file__).with_name("probes.js").read_text()
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         "--window-size=1400,1000"]
+         "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+# Runs ChromeDriver in a process group of its own until standard input closes, as it does however
+# the test process ends.  Then it ends that group and removes the browser's files.
+KEEPER = 'chromedriver --port=0 & exec >/dev/null; trap "" TERM; read -r _; kill 0; wait; rm -rf "$TMPDIR"'
+
+
+@functools.cache
+def shared_browser():
+    """Chromium is slow to start, so the tests of one process share one."""
+    return Browser()
+
+
+def open_page(test, path):
+    """Show PATH for TEST, which fails if the page logs an error."""
+    test.need("chromium", "chromedriver")
+    page = shared_browser()
+    test.addCleanup(page.send, "/url", url="about:blank")
+    test.addCleanup(lambda: test.assertEqual(page.errors(), []))
+    page.resize(1400, 1000)
+    page.prefer("light")
+    page.open(path)
+    return page
 
 
 class Browser:
-    """One window, whose profile lives under DIRECTORY.  Call close() when done."""
+    """One window, which lasts as long as this process."""
 
-    def __init__(self, directory):
-        self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE,
-                                       stderr=subprocess.DEVNULL, text=True)
+    def __init__(self):
+        directory = tempfile.mkdtemp(prefix="mcountmt-browser-")
+        self.driver = subprocess.Popen(
+            ["sh", "-c", KEEPER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+            stderr=subprocess.DEVNULL, env={**os.environ, "TMPDIR": directory},
+            start_new_session=True)
         started = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
         self.port = int(next(filter(None, started))[1])
         self.session = ""
@@ -29,20 +58,7 @@ class Browser:
             flags.append("--no-sandbox")
         wanted = {"goog:chromeOptions": {"binary": shutil.which("chromium"), "args": flags},
                   "goog:loggingPrefs": {"browser": "ALL"}}
-        try:
-            self.session = "/" + self.send("", capabilities={"alwaysMatch": wanted})["sessionId"]
-        finally:
-            if not self.session:
-                self.close()
-
-    def close(self):
-        try:
-            if self.session:
-                self.send("", "DELETE")
-        finally:
-            self.driver.terminate()
-            self.driver.wait()
-            self.driver.stdout.close()
+        self.session = "/" + self.send("", capabilities={"alwaysMatch": wanted})["sessionId"]
 
     def send(self, path, method="POST", **body):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
@@ -56,22 +72,39 @@ class Browser:
         return value
 
     def open(self, path, fragment=""):
+        self.send("/url", url="about:blank")
         self.send("/url", url=path.as_uri() + fragment)
         self.settle()
+
+    def go(self, where):
+        """WHERE is "back", "forward" or "refresh"."""
+        self.send(f"/{where}")
+        self.settle()
+
+    def resize(self, width, height):
+        self.send("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride",
+                  params={"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
     def evaluate(self, expression, *arguments):
         return self.send("/execute/sync", script=f"return {expression}", args=arguments)
 
     def settle(self):
         """Wait until the page has drawn what the last action asked for."""
-        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        self.probe("nextFrame")
 
     def texts(self, selector):
-        return self.evaluate("[...document.querySelectorAll(arguments[0])].map(e => e.textContent)",
-                             selector)
+        return self.probe("texts", selector)
 
     def text(self, selector):
         return self.texts(selector)[0]
+
+    def probe(self, name, *arguments):
+        """Call a function of probes.js."""
+        return self.send("/execute/sync", script=f"{PROBES}\nreturn {name}(...arguments);",
+                         args=arguments)
+
+    def box(self, selector):
+        return self.probe("box", selector)
 
     def click(self, selector, index=0):
         found = self.send("/elements", using="css selector", value=selector)[index]
@@ -85,6 +118,12 @@ class Browser:
     def click_at(self, x, y, times=1):
         press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         self.act("pointer", [{"type": "pointerMove", "x": int(x), "y": int(y)}, *press * times])
+
+    def drag(self, x, y, to_x):
+        moves = [{"type": "pointerMove", "x": int(at), "y": int(y)}
+                 for at in (x, (x + to_x) / 2, to_x)]
+        self.act("pointer", [moves[0], {"type": "pointerDown", "button": 0}, *moves[1:],
+                             {"type": "pointerUp", "button": 0}])
 
     def type(self, keys):
         self.act("key", [{"type": kind, "value": key} for key in keys

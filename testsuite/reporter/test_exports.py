@@ -8,16 +8,12 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import BUILD, WORKLOADS
+from harness import BUILD, TESTSUITE, WORKLOADS
 from view_case import HOSTILE, HOSTILE_THREAD, ViewCase, escaped, replaced
 
 NODE_MODULES = Path(os.environ.get("npm_config_prefix", BUILD / "npm")) / "lib/node_modules"
 SCHEMA = NODE_MODULES / "speedscope/dist/release/file-format-schema.json"
-VALIDATE = """
-const [schema, file] = process.argv.slice(1).map(path => JSON.parse(fs.readFileSync(path)));
-const ajv = new (require("ajv"))({strict: false});
-if (!ajv.validate(schema, file)) throw new Error(ajv.errorsText());
-"""
+VALIDATE = TESTSUITE / "lib/validate_json.js"
 SVG = "{http://www.w3.org/2000/svg}"
 COSTLY_LINE = 1 + next(i for i, line in enumerate((WORKLOADS / "uneven.c").read_text().split("\n"))
                        if "the costly line" in line)
@@ -127,7 +123,7 @@ class Speedscope(Export, ViewCase):
     def self_times(self, *arguments):
         self.need("node", SCHEMA)
         path = self.export("speedscope", *arguments)
-        self.sh("node", "-e", VALIDATE, SCHEMA, path, env={"NODE_PATH": str(NODE_MODULES)})
+        self.sh("node", VALIDATE, SCHEMA, path, env={"NODE_PATH": str(NODE_MODULES)})
         file = json.loads(path.read_text("utf-8"))
         times = Counter()
         for profile in file["profiles"]:

@@ -2,23 +2,32 @@
 
 import re
 
-from browser import DOWN, END, ENTER, ESCAPE, HOME, RIGHT, TAB, UP, Browser
+from browser import DOWN, END, ENTER, ESCAPE, HOME, RIGHT, TAB, UP, open_page
+from made_up_run import RunCase
 from view_case import HOSTILE, HOSTILE_THREAD, ViewCase, replaced
 
 FRAME_HEIGHT = 19
+MATCH = "#ee8fe0"
+LONG_NAMES = """
+struct a_hidden_argument_of_the_template_that_nobody_needs_to_read;
+void leaf() { /* %s */ }
+namespace geometry {
+template <class T> struct a_long_document {
+    static void read_all() { leaf(); }
+    static void send_all() { leaf(); }
+};
+}
+int main() {
+    using document = geometry::a_long_document<a_hidden_argument_of_the_template_that_nobody_needs_to_read>;
+    document::read_all();
+    document::send_all();
+}
+""" % ("wide " * 60)
 
 
 class Page(ViewCase):
-    def setUp(self):
-        super().setUp()
-        self.need("chromium", "chromedriver")
-
     def visit(self, *arguments):
-        path = self.export("html", *arguments)
-        self.page = Browser(self.dir)
-        self.addCleanup(self.page.close)
-        self.addCleanup(lambda: self.assertEqual(self.page.errors(), []))
-        self.page.open(path)
+        self.page = open_page(self, self.export("html", *arguments))
         return self.page
 
     def names(self, box):
@@ -28,7 +37,7 @@ class Page(ViewCase):
         return self.page.texts(f"#{box} .row:nth-child({self.names(box).index(name) + 1}) > *")
 
     def click_flame(self, share, row, times=1):
-        box = self.page.evaluate("document.querySelector('canvas').getBoundingClientRect()")
+        box = self.page.box("#flame canvas")
         self.page.click_at(box["x"] + share * box["width"], box["y"] + (row + 0.5) * FRAME_HEIGHT,
                            times)
 
@@ -47,7 +56,9 @@ class Page(ViewCase):
         self.assertRegex(page.text("#balance-summary"), r"w2 \(\d+\) is slowest")
 
         page.click("#columns [data-key=calls]")
-        self.assertEqual(self.names("functions")[:2], ["tick", "descend"])
+        self.assertEqual(self.names("functions")[0], "tick")
+        self.assertEqual(sorted(self.names("functions")[1:6]),
+                         ["crunch", "descend", "share", "steady", "worker"])
         self.assertEqual(self.cells("functions", "tick")[2], "3,000")
         page.click("#functions .row")
         self.assertEqual(self.cells("callers", "share")[1], "3,000")
@@ -59,7 +70,7 @@ class Page(ViewCase):
         ascending = self.names("functions")
         self.assertEqual(ascending, sorted(ascending, key=str.lower))
 
-        page.click("#balance .row", 2)
+        page.click("#balance .row", 1)
         self.assertRegex(page.text("#picker :checked"), "^w1 ")
         self.assertEqual(self.cells("functions", "tick")[2], "1,000")
         self.assertTime(self.cells("functions", "crunch")[0],
@@ -70,6 +81,8 @@ class Page(ViewCase):
     def test_who_waits_and_where(self):
         self.uneven("locked", env={"MCOUNTMT_CLOCK": "wall"})
         page = self.visit()
+        page.resize(1400, 1600)
+        page.click("#balance-tab")
         places = page.texts("#waits .row > :last-child")
         queued = [i for i, place in enumerate(places)
                   if re.search("mutex_lock.* from contender", place)]
@@ -92,10 +105,9 @@ class Page(ViewCase):
         self.click_flame(0.05, 1)
         self.assertEqual(page.text("#selected"), "alpha")
 
-        height = "document.querySelector('canvas').clientHeight"
-        before = page.evaluate(height)
+        before = page.box("#flame canvas")["height"]
         page.click("#enlarge")
-        self.assertGreater(page.evaluate(height), 2 * before)
+        self.assertGreater(page.box("#flame canvas")["height"], 2 * before)
         page.click("#enlarge")
         self.click_flame(0.05, 1)
 
@@ -154,11 +166,125 @@ class Page(ViewCase):
         self.assertEqual(page.text("#selected"), "f00000")
         self.assertEqual(self.cells("callees", "f49999")[1], "49,999")
         self.assertLess(len(page.texts("*")), 1000)
-        self.assertEqual(page.evaluate("[...document.querySelectorAll('.row .number')].filter("
-                                       "e => e.scrollWidth > e.clientWidth).length"), 0)
+        self.assertEqual(page.probe("clipped", ".row .number"), [])
         page.click("#columns [data-key=name]")
         page.click("#functions .row", 1)
         page.type(HOME + DOWN + DOWN)
         self.assertEqual(page.text("#selected"), "f00002")
         page.type("/f3141" + ENTER)
         self.assertEqual(self.names("functions"), names[31410:31420])
+
+    def test_the_address_keeps_the_view(self):
+        self.uneven()
+        page = self.visit()
+
+        def view():
+            return (page.text("#picker :checked").split()[0], page.text("#selected"),
+                    page.text("#selected-figures").rpartition("· ")[2], self.names("functions"))
+
+        first = view()
+        page.click("#balance .row", 1)
+        thread = view()
+        page.type("/tick" + ENTER)
+        last = view()
+        self.assertEqual((first[:3], thread[:3], last),
+                         (("all:", "crunch", "3 calls"), ("w1", "crunch", "1 call"),
+                          ("w1", "tick", "1,000 calls", ["tick"])))
+        page.go("refresh")
+        self.assertEqual(view(), last)
+        page.go("back")
+        self.assertEqual(view()[:3], thread[:3])
+        page.go("back")
+        self.assertEqual(view(), first)
+        page.go("forward")
+        page.go("forward")
+        self.assertEqual(view(), last)
+        page.open(self.dir / "out.html", "#show=gone&function=*9&from=x&zoom=-3&sort=1&line=99.1")
+        self.assertEqual(view(), first)
+
+    def test_balance_judges_the_run_whatever_is_selected(self):
+        truth = self.uneven("openmp")
+        report = self.report("--per-thread", "app")
+        page = self.visit()
+        page.type("/steady" + ENTER)
+        self.assertRegex(page.text("#balance-verdict"), r"^Uneven in .*: w2 \(\d+\) is slowest")
+        self.assertRegex(page.text("#balance-summary"), r"^steady: .* even")
+        self.assertEqual([name[:2] for name in self.names("balance")], ["w2", "w1", "w0"])
+        bars = page.probe("widths", "#balance i")
+        self.assertGreater(bars[0] + bars[1], 1.5 * (bars[4] + bars[5]))
+        # The function that holds the region has its threads' time, and so has one that only waits.
+        page.open(self.dir / "out.html", "#function=team")
+        times = page.texts("#balance .row > :last-child")
+        self.assertEqual(page.text("#balance-chosen"), "team")
+        self.assertTime(times[2], report.threads[0].total_seconds("team"))
+        self.assertGreater(float(times[0].split()[0]), truth["w2"] / 2)
+
+    def test_start_up_frames_are_folded(self):
+        self.uneven()
+        page = self.visit()
+        self.click_flame(0.5, 1)
+        self.assertEqual(page.text("#selected"), "worker")
+        page.type("/descend" + ENTER)
+        self.assertEqual(self.cells("functions", "descend")[2], "↻ 3")
+        self.assertIn("3 calls + 6 recursive", page.text("#selected-figures"))
+
+    def test_long_names_and_narrow_windows(self):
+        source = self.dir / "long.cc"
+        source.write_text(LONG_NAMES)
+        self.cc(source, "-O0", "-g", "-pg", "-lmcountmt")
+        self.app()
+        page = self.visit()
+        page.resize(1280, 900)
+        page.type("/leaf" + ENTER)
+        callers = self.names("callers")
+        self.assertEqual(len(callers), 2)
+        self.assertEqual(len(page.probe("clipped", "#callers .name > :first-child")), 2)
+        self.assertEqual(page.probe("clipped", "#callers .name > :last-child"), [])
+        self.assertEqual(sorted(text[:6] for text in page.texts("#callers .name > :last-child")),
+                         ["::read", "::send"])
+        page.probe("scrollRight", "#source")
+        page.settle()
+        self.assertLess(page.box("#source code")["x"], page.box("#source")["x"])
+        self.assertAlmostEqual(page.box("#source .gutter")["x"], page.box("#source")["x"], delta=1)
+
+        for query, found in ((callers[0], 1), ("hidden", 0), ("geometry::a_long_document::send", 1)):
+            page.type("/" + query)
+            self.assertEqual(len(self.names("functions")), found, query)
+            page.click("#title")
+        page.open(self.dir / "out.html", "#sort=name")
+        self.assertEqual(self.names("functions"), sorted(self.names("functions"), key=str.lower))
+
+        page.resize(960, 700)
+        page.settle()
+        boxes = [page.box(f"#{name}-panel") for name in ("verdict", "flame", "table", "detail")]
+        for above, below in zip(boxes, boxes[1:]):
+            self.assertGreater(below["width"], 900)
+            self.assertGreaterEqual(below["top"], above["bottom"])
+
+    def test_what_is_missing_is_explained(self):
+        self.made_up({"alpha": 60, "beta": 30}, {("alpha", "beta"): 4})
+        page = self.visit()
+        self.assertEqual(page.text("#headline"), "alpha takes 66.7% of the time.")
+        self.assertIn("link with -lmcountmt", page.text("#findings"))
+        self.assertIn("Calls are blank for code that is inlined", page.text("#table-note"))
+        self.assertEqual(page.box("#lanes-panel")["height"], 0)
+        self.made_up({"alpha": 0})
+        page.open(self.export("html"))
+        self.assertEqual(page.text("#headline"), "No time was recorded.")
+        self.assertIn("MCOUNTMT_CLOCK=wall", page.text("#findings"))
+        self.assertIn("compile with -pg", page.text("#table-note"))
+
+
+class MadeUpRun(RunCase):
+    def visit(self):
+        self.mtgprof("--format=html", "--output=page.html")
+        return open_page(self, self.dir / "page.html")
+
+    def test_a_match_is_brought_into_view(self):
+        self.program("main", "descend", "bottom")
+        self.write(self.thread({"main " + "descend " * 200 + "bottom": 100}))
+        page = self.visit()
+        self.assertIn("there is no timeline", page.text("#findings"))
+        page.type("/bottom")
+        self.assertIn(MATCH, [page.probe("colourAt", "#flame canvas", 0.5, row / 40)
+                              for row in range(40)])

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 
-from browser import Browser
+from browser import open_page
 from harness import MTGPROF
 from made_up_job import JobCase
 from toolchain import measure
@@ -83,17 +83,14 @@ class Pipeline(JobCase):
                          ["sh (pid 10)", "  cc (pid 11)", "    as (pid 12)", "  cc (pid 13)"])
 
     def test_page(self):
-        self.need("chromium", "chromedriver")
         self.text("--format=html", "--output=page.html")
-        page = Browser(self.dir)
-        self.addCleanup(page.close)
-        page.open(self.dir / "page.html")
+        page = open_page(self, self.dir / "page.html")
         self.assertIn("2.000 s of CPU time in 4 processes in 3 programs", page.text("#summary"))
         self.assertEqual(page.texts("#functions .name")[:3], ["memcpy", "main (cc)", "leaf (as)"])
+        page.click("#functions .row")
         self.assertIn("as spends the most", page.text("#balance-summary"))
         page.click("#balance .row", 1)
         self.assertEqual(page.texts("#functions .name"), ["main (cc)", "memcpy", "leaf (cc)"])
-        self.assertEqual(page.errors(), [])
 
     def test_a_rebuilt_program_keeps_its_time_and_gets_no_wrong_names(self):
         self.build("cc")

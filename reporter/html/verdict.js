@@ -1,0 +1,88 @@
+// What the page opens on: how well the CPUs were used, what kept them idle, and the costliest lines.
+
+const SPOTS_SHOWN = 3;
+
+/**
+ * @param {number} time
+ * @param {Node} what
+ * @param {string} advice
+ */
+function finding(time, what, advice = "") {
+  return element("li", "", element("span", "number", formatTime(time)),
+    element("div", "", what, ...advice ? [element("p", "faint", advice)] : []));
+}
+
+/** @param {ScalingData} scaling */
+function accountOf({ account, losses }) {
+  const all = Object.values(account).reduce((sum, time) => sum + time, 0);
+  const kinds = Object.entries(account).filter(([, time]) => time >= all / 200);
+  const items = losses.map(({ time, finding: text, advice, place }) =>
+    finding(time, place.length ? link(() => visit(placeOf(place)), text) : element("span", "", text), advice));
+  return [
+    element("div", "stack", ...kinds.map(([kind, time]) =>
+      titled(`${kind}: ${formatTime(time)}`, swatch(`as-${kind}`, time / all)))),
+    element("div", "legend", ...kinds.map(([kind, time]) =>
+      element("span", "", swatch(`as-${kind}`), `${kind === "mpi" ? "MPI" : kind} ${Math.round(100 * time / all)}%`))),
+    ...items.length ? [element("h3", "", "Where CPU time is lost"), element("ul", "losses", ...items)] : [],
+  ];
+}
+
+/** @param {Spot[]} spots */
+function costliestOf(spots) {
+  const items = spots.slice(0, SPOTS_SHOWN).map((spot) => element("li", "",
+    element("span", "number", formatTime(spot.time)), link(() => visit(spot), placeCell(spot))));
+  const title = spots[0]?.file ? "Costliest lines, with their calls into libraries" : "Costliest code";
+  return items.length ? [element("h3", "", title), element("ul", "spots", ...items)] : [];
+}
+
+/** The headline where there is no account of the CPUs. */
+function plainVerdict() {
+  const { scope, stretch, figures } = state;
+  if (stretch) {
+    const cpus = (splitIn(scope, stretch).working * scope.weight / lengthOf(stretch)).toFixed(2);
+    return `From ${formatStretch(stretch)}, ${scope === whole ? "the run" : scope.name} kept ${cpus} CPUs at work.`;
+  }
+  if (scope !== whole) {
+    const { working, waiting, ready } = scope.split;
+    return `${scope.name} works for ${formatTime(working)}` + (waiting ? `, waits for ${formatTime(waiting)}` : "") +
+      `${ready ? `, and is ready but without a CPU for ${formatTime(ready)}` : ""}.`;
+  }
+  const [first] = figures.rows.values();
+  if (!figures.time || !first) {
+    return figures.time ? "The filters leave no function." : "No time was recorded.";
+  }
+  const { fn, time } = figures.spots[0] ?? { fn: first.fn, time: first.self };
+  const where = figures.spots[0]?.file ? ` at ${fileAndLine(figures.spots[0])}` : "";
+  return `${fn.bareName}${where} takes ${formatPercent(shareOf(time))} of the time.`;
+}
+
+/** @returns {string[]} */
+function remarksOnView() {
+  const { stretch, scope } = state;
+  if (stretch) {
+    const [from, to] = [stretch.first, stretch.end].map((slice) => sliceStart(slice) / 1e6);
+    return [
+      ...timeline.thinned ? ["To stay small, this page holds only a draw of each moment's stacks, so " +
+        "the figures of a stretch are rougher than mtgprof's own."] : [],
+      ...data.scaling ? [`For what kept CPUs idle here: mtgprof --scaling --from=${from} --to=${to}`] : [],
+    ];
+  }
+  if (scope === whole && !whole.time) {
+    return [`The program ended before its first sample${data.clock === "cpu" ? ", or it only waited" : ""}. ` +
+      `Give it more work${data.clock === "cpu" ? ", or set MCOUNTMT_CLOCK=wall to see where it waits" : ""}.`];
+  }
+  if (!data.hasStacks) {
+    return ["A gmon.out without its companion has no stacks, threads or timeline. For those, link with -lmcountmt."];
+  }
+  return data.timeline ? [] : ["This profile does not say when its samples fell, so there is no timeline."];
+}
+
+function showVerdict() {
+  const scaling = state.scope === whole && !state.stretch && whole.time ? data.scaling : undefined;
+  // One CPU that is always at work needs no account.
+  const account = scaling && (scaling.cpus > 1 || scaling.losses.length) ? scaling : undefined;
+  const remarks = [...account?.caveats ?? [], ...remarksOnView()];
+  byId("headline").textContent = account?.verdict ?? plainVerdict();
+  byId("findings").replaceChildren(...account ? accountOf(account) : [], ...costliestOf(state.figures.spots),
+    ...remarks.map((text) => element("p", "remark faint", text)));
+}
