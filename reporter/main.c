@@ -128,6 +128,8 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     size_t children = profile->whole.cost.running < script_seconds ? input_count_children(path) : 0;
     if (children && profile->process_count == 1 && !profile->processes->origin.run)
         suggest_children(profile, children);
+    else if (!profile->whole.cost.samples && profile->is_stretch)
+        diag("%s: no samples in this stretch; --timeline shows when the program ran", path);
     else if (!profile->whole.cost.samples)
         diag("%s: no samples, so no function has time; give the program more work, or set "
              "MCOUNTMT_CLOCK=wall if it mostly waits",

@@ -18,12 +18,15 @@ struct companion_entry {
 enum companion_track {
     TRACK_RUNNING,
     TRACK_WAITING,
+    TRACK_READY,
     TRACKS
 };
 
 static inline enum companion_track companion_track_of(const struct companion_node *node)
 {
-    return node->kind == NODE_WAITING ? TRACK_WAITING : TRACK_RUNNING;
+    if (node->kind != NODE_WAITING)
+        return TRACK_RUNNING;
+    return node->flags & NODE_READY ? TRACK_READY : TRACK_WAITING;
 }
 
 /* A record is written after its process's or thread's: begin, the entries, end.  Entries take the

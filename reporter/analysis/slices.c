@@ -11,12 +11,16 @@ struct slices slices_of(const struct profile *profile, size_t most)
     return (struct slices){span->start, seconds / (double)count, count};
 }
 
+/* What rounding leaves of an entry across a boundary is no piece.  */
+#define SLIVER_SECONDS 1e-9
+
 /* How much of ENTRY lies before TIME, from 0 to 1.  */
 static double share_before(const struct timeline_entry *entry, double time)
 {
-    if (time <= entry->start)
+    if (time <= entry->start + SLIVER_SECONDS)
         return 0;
-    return time < entry->end ? (time - entry->start) / (entry->end - entry->start) : 1;
+    return time < entry->end - SLIVER_SECONDS ? (time - entry->start) / (entry->end - entry->start)
+                                              : 1;
 }
 
 void slices_cut(const struct slices *slices, const struct timeline *timeline, slice_taker *take,

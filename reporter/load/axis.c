@@ -105,8 +105,11 @@ static int by_end(const void *left, const void *right)
     return order ? order : COMPARE(a->frame, b->frame);
 }
 
-static void sort_entries(struct timeline *timeline)
+/* A part that never recorded may lie before the axis, and rounding can put any a hair before.  */
+static void tidy(struct timeline *timeline)
 {
+    timeline->start = timeline->start > 1e-9 ? timeline->start : 0;
+    timeline->end = timeline->end > 0 ? timeline->end : 0;
     array_sort(timeline->entries, timeline->entry_count, sizeof *timeline->entries, by_end);
 }
 
@@ -159,18 +162,18 @@ bool axis_finish(const struct axis *axis, struct profile *profile)
     if (profile->resolution_seconds < profile->period_seconds)
         profile->resolution_seconds = profile->period_seconds;
     find_span(axis, profile);
-    sort_entries(&profile->whole.timeline);
+    tidy(&profile->whole.timeline);
     for (size_t i = 0; i < profile->process_count; i++) {
         struct part *process = &profile->processes[i];
         if (!axis->surveyed)
             settle(axis, process, process->origin.run);
-        sort_entries(&process->timeline);
+        tidy(&process->timeline);
     }
     for (size_t i = 0; i < profile->thread_count; i++) {
         struct part *thread = &profile->threads[i];
         if (!axis->surveyed)
             settle(axis, thread, profile->processes[thread->process].origin.run);
-        sort_entries(&thread->timeline);
+        tidy(&thread->timeline);
     }
     return !profile->is_stretch || check_stretch(profile);
 }

@@ -194,7 +194,7 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
         struct companion_thread thread;
         bool ok = companion_reader_init(&reader, image, error);
         while (ok && companion_next_thread(&reader, &thread, error)) {
-            if ((thread.tid == process->pid) != (pass == 0))
+            if ((thread.tid == process->pid) != (pass == 0) || load_timeline_misses(run, &thread))
                 continue;
             if (!pick_thread(run->loader, &thread)) {
                 load_unknown_holder(run, loader_record(run->loader, process), &thread);
@@ -204,7 +204,7 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
                 out_of_memory();
             struct cut_thread cut;
             ok = cut_thread_init(&cut, run, process, &thread, weigher, error);
-            if (ok && !cut.is_outside)
+            if (ok)
                 add_thread(run, process, &cut);
             cut_thread_fini(&cut);
         }

@@ -70,9 +70,9 @@ static void mark_ambiguous(struct run *run, struct record *record, uint32_t call
 }
 
 /* Add, below PARENT, the frames that tail calls took from between those at CALLER and CALLEE.
-   Returns the frame that CALLEE goes below.  */
+   Returns the frame that CALLEE goes below.  A stack that IS_ABSENT leaves no arc in doubt.  */
 static uint32_t add_tail_frames(struct run *run, struct record *record, uint32_t parent,
-                                place_t caller, place_t callee)
+                                place_t caller, place_t callee, bool is_absent)
 {
     /* The preloaded runtime stands in for functions of libc, which were then not called.  */
     const struct module *module = run_module(run, callee);
@@ -88,7 +88,7 @@ static uint32_t add_tail_frames(struct run *run, struct record *record, uint32_t
         if (it->link == ROUTE_GAP)
             parent =
                 record_frame(record, parent, resolve_gap(&run->loader->resolver, "<tail calls>"));
-        else if (it->link == ROUTE_EITHER)
+        else if (it->link == ROUTE_EITHER && !is_absent)
             mark_ambiguous(run, record, parent, i + 1 < chain.count ? it[1].place : callee);
     }
     return parent;
@@ -118,13 +118,11 @@ void load_stacks(struct run *run, struct part *part, struct record *record,
     } *seen = xcalloc(thread->node_count + 1, sizeof *seen);
     learn_regions(run, thread);
     for (size_t i = 0; i < thread->node_count; i++) {
-        if (loaded[i].is_absent)
-            continue;
         const struct companion_node *node = &thread->nodes[i];
         uint32_t parent = seen[node->parent].frame, frame = 0;
         if (node->parent)
             parent = add_tail_frames(run, record, parent, thread->nodes[node->parent - 1].place,
-                                     node->place);
+                                     node->place, loaded[i].is_absent);
         if (node->kind == NODE_CUT)
             frame = record_frame(record, parent, FUNCTION_CUT);
         else if (node->flags & NODE_READY && !node->place)

@@ -42,7 +42,7 @@ const struct symbol *run_symbol(void *run, place_t place);
 
 /* What became of a node.  Its entries in the timeline get the same.  */
 struct loaded_node {
-    bool is_absent; /* set beforehand, with its descendants', to leave it out */
+    bool is_absent; /* set beforehand: it is on no stack of the stretch */
     uint32_t frame; /* that was charged, or 0 */
     uint32_t stack; /* FRAME, or for the runtime's own time the frame that it worked for */
     uint32_t lock;  /* that it waits for, or 0 */

@@ -150,6 +150,22 @@ void load_timeline_end(struct run *run, struct part *process)
     timeline->recording_count = kept;
 }
 
+/* From when to when THREAD lived.  If it does not say, that is as long as its process.  */
+static struct timeline life_of(const struct run *run, const struct companion_thread *thread)
+{
+    const struct companion_timeline *timeline = &thread->timeline;
+    if (!timeline->known)
+        return (struct timeline){.start = run->start, .end = run->end};
+    return (struct timeline){.start = clamp(on_axis(run, timeline->start_us), run->start, run->end),
+                             .end = clamp(on_axis(run, timeline->end_us), run->start, run->end)};
+}
+
+bool load_timeline_misses(const struct run *run, const struct companion_thread *thread)
+{
+    struct timeline life = life_of(run, thread);
+    return misses(run, life.start, life.end);
+}
+
 static void add_piece(struct cut_thread *cut, struct piece piece)
 {
     /* A thread is sampled on while its profile is written, a moment beyond its recorded end.  */
@@ -191,6 +207,16 @@ static void weigh_entries(struct cut_thread *cut, const struct run *run)
                                           thread->nodes[i].samples, i, 0});
 }
 
+/* A thinned PIECE begins with its first sample, which stands for as long a time as its others do.
+   That time came after BEFORE.  */
+static void begin_earlier(struct piece *piece, double before, double period)
+{
+    double seconds = piece->ns / 1e9, others = seconds / period - 1;
+    double idle = piece->end - piece->start - seconds;
+    if (others > 0.5 && idle > 0 && before < piece->start)
+        piece->reach = piece->start = greater(before, piece->start - idle / others);
+}
+
 /* A sample stands for CPU time that was used at some time since the sample before.  Spread over all
    of that, the samples of threads that take turns do not seem to collide.  But a pause stays empty.
    Samples in the kernel come from another source, at a pace of their own.  */
@@ -205,6 +231,7 @@ static void reach_back(struct cut_thread *cut, bool in_kernel, double period)
                      ((node->flags & NODE_IN_KERNEL) != 0) != in_kernel))
             continue;
         if (last) {
+            begin_earlier(last, before, period);
             double gap = last->end - before, pace = next ? next->end - last->end : earlier_gap;
             double reach = gap <= PAUSE_RATIO * pace ? gap : pace;
             if (reach <= PAUSE_PERIODS * period)
@@ -216,20 +243,32 @@ static void reach_back(struct cut_thread *cut, bool in_kernel, double period)
     }
 }
 
+/* How many of a piece's SAMPLES fall in its first SHARE.  All threads' thinned pieces are cut at
+   the same place, so each is rounded its own way, by a PHASE from 0 to 1.  */
+static uint64_t samples_within(uint64_t samples, double share, double phase)
+{
+    double within = (double)samples * share + phase;
+    return within < (double)samples ? (uint64_t)within : samples;
+}
+
 static void cut_pieces(struct cut_thread *cut, const struct run *run)
 {
     size_t kept = 0;
     for (size_t i = 0; i < cut->piece_count; i++) {
         struct piece piece = cut->pieces[i];
         double start = in_stretch(run, piece.start), end = in_stretch(run, piece.end);
-        double length = piece.end - piece.start;
         if (start >= end)
             continue;
-        struct cost cost =
-            cost_between((struct cost){.running = piece.ns, .samples = piece.samples},
-                         (start - piece.start) / length, (end - piece.start) / length);
-        cut->pieces[kept++] = (struct piece){
-            start, end, cost.running, cost.samples, piece.node, in_stretch(run, piece.reach)};
+        double length = piece.end - piece.start;
+        double from = (start - piece.start) / length, to = (end - piece.start) / length;
+        double phase = (uint32_t)((cut->whole->tid + i + 1) * UINT32_C(0x9e3779b9)) / 0x1p32;
+        piece.samples =
+            samples_within(piece.samples, to, phase) - samples_within(piece.samples, from, phase);
+        piece.ns *= to - from;
+        piece.start = start;
+        piece.end = end;
+        piece.reach = in_stretch(run, piece.reach);
+        cut->pieces[kept++] = piece;
     }
     cut->piece_count = kept;
 }
@@ -273,23 +312,18 @@ bool cut_thread_init(struct cut_thread *cut, struct run *run, const struct part 
                      const struct companion_thread *thread, const struct weigher *weigher,
                      struct parse_error *error)
 {
-    const struct companion_timeline *timeline = &thread->timeline;
+    struct timeline life = life_of(run, thread);
     *cut = (struct cut_thread){.whole = thread,
                                .thread = *thread,
                                .node_ns = weigher->node_ns,
                                .unsampled_ns = weigher->unsampled_ns,
-                               .start = run->start,
-                               .end = run->end,
+                               .start = life.start,
+                               .end = life.end,
                                .cpu_share = 1};
-    if (timeline->known) {
-        cut->start = clamp(on_axis(run, timeline->start_us), run->start, run->end);
-        cut->end = clamp(on_axis(run, timeline->end_us), run->start, run->end);
-    }
-    cut->is_outside = misses(run, cut->start, cut->end);
     bool is_whole = holds(run, cut->start, cut->end);
-    if (cut->is_outside || (is_whole && !(run->loader->flags & LOAD_TIMELINE)))
+    if (is_whole && !(run->loader->flags & LOAD_TIMELINE))
         return true;
-    if (!timeline_read_entries(timeline, thread->node_count, &run->entries, error))
+    if (!timeline_read_entries(&thread->timeline, thread->node_count, &run->entries, error))
         return false;
     weigh_entries(cut, run);
     if (thread->threads == 1) {
@@ -320,23 +354,11 @@ static void add_entry(struct timeline *timeline, struct timeline_entry entry)
     *APPEND(timeline->entries, timeline->entry_count) = entry;
 }
 
-/* Mark the nodes that are on no stack of the stretch, lest their functions seem to have run.  They
-   still tell where OpenMP regions begin, so they are loaded once, to no record that lasts.  */
-static void pass_over_absent(struct run *run, const struct cut_thread *cut,
-                             struct loaded_node *loaded)
+static void mark_absent(const struct cut_thread *cut, struct loaded_node *loaded)
 {
     const struct companion_thread *thread = &cut->thread;
-    struct profile *profile = run->loader->profile;
-    struct profile counts = *profile;
-    struct record scratch = {0};
-    load_stacks(run, &(struct part){0}, &scratch, thread, cut->node_ns, loaded);
-    record_fini(&scratch);
-    profile->cut_samples = counts.cut_samples;
-    profile->inferred_samples = counts.inferred_samples;
-    profile->searched_samples = counts.searched_samples;
-
     for (size_t i = 0; i < thread->node_count; i++)
-        loaded[i] = (struct loaded_node){.is_absent = cost_is_zero(loaded[i].cost)};
+        loaded[i].is_absent = !thread->nodes[i].samples && !cut->node_ns[i];
     for (size_t i = thread->node_count; i-- > 0;)
         if (thread->nodes[i].parent && !loaded[i].is_absent)
             loaded[thread->nodes[i].parent - 1].is_absent = false;
@@ -347,7 +369,7 @@ void load_timeline_stacks(struct run *run, struct part *part, struct record *rec
 {
     struct loaded_node *loaded = xcalloc(cut->thread.node_count, sizeof *loaded);
     if (cut->own_nodes)
-        pass_over_absent(run, cut, loaded);
+        mark_absent(cut, loaded);
     load_stacks(run, part, record, &cut->thread, cut->node_ns, loaded);
     load_locks(run, record, &cut->thread, cut->whole, loaded);
     idle_judge(run, part, &cut->thread, loaded);

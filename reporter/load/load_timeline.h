@@ -20,13 +20,15 @@ uint64_t load_timeline_share(const struct run *run, const struct part *process, 
 /* Cut PROCESS's own figures to the stretch, once everything has been charged.  */
 void load_timeline_end(struct run *run, struct part *process);
 
+/* Whether THREAD lived wholly outside the stretch.  */
+bool load_timeline_misses(const struct run *run, const struct companion_thread *thread);
+
 /* A thread, as far as it lies in the stretch.  */
 struct cut_thread {
     const struct companion_thread *whole;
     struct companion_thread thread; /* its times and its nodes' samples are those of the stretch */
     const uint64_t *node_ns;        /* these two are as in a weigher */
     uint64_t unsampled_ns;
-    bool is_outside;   /* of the stretch; nothing else is set then */
     double start, end; /* of its life */
     double cpu_share;  /* how much of its CPU time is in the stretch */
     /* The rest is private.  */

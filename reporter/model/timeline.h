@@ -24,7 +24,7 @@
 
    In a long run the runtime keeps, of each thread's samples within a cell of a grid, one chosen at
    random, which then stands for the time of them all.  Time that has no samples, as <unsampled>
-   does, is one entry as long as the thread's life.  */
+   does, is one entry as long as the thread's life.  The runtime's overhead has none.  */
 struct timeline_entry {
     double start, end;
     struct cost cost;

@@ -141,6 +141,10 @@ static void put_stretch(const struct report *report)
     fprintf(report->out, "Stretch:  %s of %.3f s; calls have no times, so none are shown\n",
             stretch, report->profile->run_seconds);
     free(stretch);
+    if (report->profile->resolution_seconds > report->profile->period_seconds)
+        fprintf(report->out,
+                "Thinned:   this early in so long a run, times are known to within %.3f s\n",
+                report->profile->resolution_seconds);
 }
 
 static void put_cpu(const struct report *report)

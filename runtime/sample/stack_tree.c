@@ -201,7 +201,7 @@ void stack_tree_charge_ready(struct stack_tree *tree, uint32_t number, uint64_t 
     if (!number)
         return;
     charge(tree, number, 0, ns);
-    timeline_add(&tree->timeline, TRACK_WAITING, number, 0, ns, sys_clock_ns(CLOCK_MONOTONIC));
+    timeline_add(&tree->timeline, TRACK_READY, number, 0, ns, sys_clock_ns(CLOCK_MONOTONIC));
 }
 
 /* NODE's twin in INTO, given the twin PARENT of its parent; 0 if there is no room for it.  */

@@ -14,9 +14,10 @@ class Races(Case):
     def test_no_data_race_and_no_lost_call(self):
         if platform.machine() != "x86_64":
             self.skipTest("needs x86-64")
-        # Small caps bring folded threads and shortened stacks within reach.
+        # Small caps bring folded threads, shortened stacks and thinning within reach.
         self.cc(TESTSUITE / "unit/races.c", "-O1", "-g", "-fsanitize=thread", "-pthread",
                 "-DENDED_THREADS_SIZE=20000", "-DSTACK_TREE_MOST_NODES=12",
+                "-DTIMELINE_MOST_SLOTS=32", "-DENDED_TIMELINES=32",
                 f"-I{SOURCE}", f"-I{TESTSUITE}/unit/tsan_port", f"-I{port_directory()}",
                 *sources("runtime/", "gmonfmt/", without=LEFT_OUT))
         # The sanitizer cannot place its shadow memory under some kernels' wide randomisation.
