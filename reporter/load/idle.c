@@ -17,8 +17,8 @@ enum {
 static const double idle_share = 0.95, burying_share = 0.25;
 
 struct idle_wait {
-    uint32_t frame; /* in the whole's record */
-    uint32_t process;
+    uint32_t frame; /* in the record of the finest part that is loaded */
+    uint32_t thread, process;
     struct cost cost;
 };
 
@@ -74,7 +74,8 @@ void idle_judge(struct run *run, struct part *part, const struct companion_threa
         if (is_idle_wait(run, thread, loaded, i + 1)) {
             seconds += loaded[i].cost.waiting;
             *APPEND(loader->idle_waits, loader->idle_wait_count) =
-                (struct idle_wait){loaded[i].frame, part->process, loaded[i].cost};
+                (struct idle_wait){loaded[i].frame, (uint32_t)loader->profile->thread_count,
+                                   part->process, loaded[i].cost};
         }
     }
     part->is_idle = seconds >= idle_share * life;
@@ -93,6 +94,26 @@ static void deduct(struct cost *whole, struct cost part)
         whole->waiting = 0;
 }
 
+/* Turn the waits' frames into those of RECORD.  A part's waits stand together.  */
+static void renumber_waits(struct loader *loader, struct record *record)
+{
+    const struct part *last = NULL;
+    uint32_t *numbers = NULL;
+    for (size_t i = 0; i < loader->idle_wait_count; i++) {
+        struct idle_wait *wait = &loader->idle_waits[i];
+        const struct part *part = loader->flags & LOAD_THREADS
+                                      ? &loader->profile->threads[wait->thread]
+                                      : &loader->profile->processes[wait->process];
+        if (part != last) {
+            free(numbers);
+            numbers = record_add_frames(record, &part->record);
+            last = part;
+        }
+        wait->frame = numbers[wait->frame];
+    }
+    free(numbers);
+}
+
 void idle_set_apart(struct loader *loader)
 {
     struct profile *profile = loader->profile;
@@ -106,15 +127,16 @@ void idle_set_apart(struct loader *loader)
         return;
 
     /* The frames get the same numbers in both records.  */
-    for (size_t i = 0; i < whole->record.frame_count; i++)
-        record_frame(&idle->record, whole->record.frames[i].parent,
-                     whole->record.frames[i].location);
+    free(record_add_frames(&idle->record, &whole->record));
+    if (loader->flags & (LOAD_THREADS | LOAD_PROCESSES))
+        renumber_waits(loader, &idle->record);
     record_seal(&idle->record);
     for (size_t i = 0; i < loader->idle_wait_count; i++) {
         const struct idle_wait *wait = &loader->idle_waits[i];
         record_charge(&idle->record, wait->frame, wait->cost);
         deduct(&whole->record.frames[wait->frame - 1].self, wait->cost);
-        deduct(&profile->processes[wait->process].cost, wait->cost);
+        if (!(loader->flags & LOAD_PROCESSES))
+            deduct(&profile->processes[wait->process].cost, wait->cost);
         if (wait->cost.samples) {
             profile->weights -= wait->cost.waiting;
             profile->squared_weights -=

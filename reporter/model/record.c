@@ -42,14 +42,21 @@ void record_add_lock(struct record *record, struct record_lock use)
     *number = (uint32_t)record->lock_count;
 }
 
-void record_merge(struct record *record, const struct record *other)
+uint32_t *record_add_frames(struct record *record, const struct record *other)
 {
     uint32_t *numbers = xcalloc(other->frame_count + 1, sizeof *numbers);
     for (size_t i = 0; i < other->frame_count; i++) {
         const struct record_frame *frame = &other->frames[i];
         numbers[i + 1] = record_frame(record, numbers[frame->parent], frame->location);
-        record_charge(record, numbers[i + 1], frame->self);
     }
+    return numbers;
+}
+
+void record_merge(struct record *record, const struct record *other)
+{
+    uint32_t *numbers = record_add_frames(record, other);
+    for (size_t i = 0; i < other->frame_count; i++)
+        record_charge(record, numbers[i + 1], other->frames[i].self);
     for (size_t i = 0; i < other->lock_count; i++) {
         struct record_lock use = other->locks[i];
         use.frame = numbers[use.frame];

@@ -37,6 +37,10 @@ struct record_lock {
 /* The number of PARENT's child at LOCATION, which is added if it is new.  */
 uint32_t record_frame(struct record *record, uint32_t parent, uint32_t location);
 
+/* Add OTHER's frames, but not their costs.  Returns RECORD's number for each of OTHER's numbers; to
+   be freed.  */
+uint32_t *record_add_frames(struct record *record, const struct record *other);
+
 void record_charge(struct record *record, uint32_t frame, struct cost cost);
 void record_add_call(struct record *record, struct record_call call);
 void record_add_lock(struct record *record, struct record_lock use);
