@@ -12,6 +12,7 @@ include reporter/model/local.mk
 include reporter/load/local.mk
 include reporter/analysis/local.mk
 include reporter/view/local.mk
+include reporter/summary/local.mk
 include reporter/html/local.mk
 include reporter/export/local.mk
 

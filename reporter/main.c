@@ -5,6 +5,7 @@
 #include "reporter/load/load.h"
 #include "reporter/model/near_names.h"
 #include "reporter/run/run.h"
+#include "reporter/summary/summary.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/view.h"
@@ -59,8 +60,23 @@ static int compare_with_old(const struct report *report)
     return status;
 }
 
+static bool has_output_file(const struct options *options)
+{
+    return options->output && strcmp(options->output, "-") != 0;
+}
+
+static bool wants_summary(const struct options *options)
+{
+    return options->summary || (!options_rule_out_summary(options) && !options->threads.count &&
+                                !has_output_file(options) && isatty(STDOUT_FILENO));
+}
+
 static struct output choose_output(const struct options *options)
 {
+    if (wants_summary(options))
+        return (struct output){summary_print,
+                               LOAD_LINES | LOAD_TIMELINE |
+                                   (options->threads.count ? LOAD_THREADS : LOAD_PEERS)};
     struct output output = outputs[options->format];
     if (options->timeline)
         output = (struct output){view_timeline, LOAD_TIMELINE};
@@ -82,11 +98,6 @@ static struct output choose_output(const struct options *options)
         !options->callers.count && !options->annotated.asked)
         output.flags |= LOAD_IDLE_APART;
     return output;
-}
-
-static bool has_output_file(const struct options *options)
-{
-    return options->output && strcmp(options->output, "-") != 0;
 }
 
 static FILE *open_output(const struct options *options)
@@ -154,6 +165,18 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     }
 }
 
+static void tell_all(const struct string_set *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        diag("%s", notes->items[i]);
+}
+
+static void tell_notes(const struct options *options, const struct profile *profile)
+{
+    tell_all(&profile->notes);
+    mention_gaps(options, profile);
+}
+
 static struct report make_report(const struct options *options, const struct profile *profile,
                                  FILE *out)
 {
@@ -208,14 +231,19 @@ static int load_and_print(const struct options *options)
     struct profile profile;
     int status = EXIT_FAILURE;
     unsigned flags = choose_output(options).flags;
+    /* Messages come last, where a long report cannot scroll them away.  The summary prints them
+       itself, since it must leave room for them.  */
+    bool holds = wants_summary(options);
+    if (holds)
+        diag_hold();
     if (wants_newest_run(options)
             ? profile_load_newest(&profile, options, flags)
             : profile_load(&profile, options->executable, &options->profiles, options, flags)) {
+        if (holds)
+            tell_notes(options, &profile);
         status = print(options, &profile);
-        /* Last, where a long report cannot scroll them away.  */
-        for (size_t i = 0; i < profile.notes.count; i++)
-            diag("%s", profile.notes.items[i]);
-        mention_gaps(options, &profile);
+        if (!holds)
+            tell_notes(options, &profile);
     }
     profile_fini(&profile);
     return status;
@@ -254,7 +282,12 @@ static int run_and_report(struct options *options)
     if (options_want_wall_clock(options) && setenv("MCOUNTMT_CLOCK", "wall", true) != 0)
         out_of_memory();
     off_t position = report_position(options);
-    if (run_result_init(&run, options->command)) {
+    bool ran = run_result_init(&run, options->command), holds = ran && wants_summary(options);
+    if (holds) {
+        diag_hold();
+        tell_all(&run.notes);
+    }
+    if (ran) {
         bool shares_file = report_position(options) != position;
         options->executable = run.executable;
         options->profiles.items[0] = run.profile;
@@ -263,8 +296,8 @@ static int run_and_report(struct options *options)
             diag("standard output: holds the program's output and then the report; to keep them "
                  "apart, use --output=FILE");
     }
-    for (size_t i = 0; i < run.notes.count; i++)
-        diag("%s", run.notes.items[i]);
+    if (!holds)
+        tell_all(&run.notes);
     run_result_fini(&run);
     return status;
 }
@@ -282,6 +315,7 @@ int main(int argc, char **argv)
              options.output);
     else if (parsed == OPTIONS_READY)
         status = options.command ? run_and_report(&options) : report(&options);
+    diag_release();
     options_fini(&options);
     return status;
 }

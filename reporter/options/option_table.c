@@ -17,8 +17,9 @@
 
 const struct option_entry option_table[] = {
     GROUP("Where is the time?"),
+    OPTION(0, "summary", NULL, FLAG, summary, "one screen; the default on a terminal"),
     OPTION('p', "flat-profile", "[SPEC]", ASK, flat, "time and calls of each function"),
-    OPTION('q', "graph", "[SPEC]", ASK, graph, "call graph"),
+    OPTION('q', "graph", "[SPEC]", ASK, graph, "call graph; -p -q is the default in a pipe"),
     OPTION(0, "tree", NULL, FLAG, tree, "stacks, from the top down"),
     OPTION(0, "callers", "FUNCTION", WORDS, callers, "who calls it, and at what cost"),
     OPTION('l', "line", NULL, FLAG, lines, "time of each source line"),

@@ -324,6 +324,9 @@ static bool check_combinations(const struct parser *parser)
         return diag_fail("--run: the program comes last: " PROGRAM_NAME " --run -- PROGRAM ARGS");
     if (options->gnu && beyond_gnu(options))
         return diag_fail("--gnu cannot be used with %s; leave one out", beyond_gnu(options));
+    if (options->summary && options_rule_out_summary(options))
+        return diag_fail("--summary cannot be used with %s; leave one out",
+                         options_rule_out_summary(options));
     if (options->function_ordering && options->file_ordering)
         return diag_fail("-r cannot be used with -R; leave one out");
     const char *report = own_report(options, 0);
@@ -418,6 +421,35 @@ const char *options_need_timeline(const struct options *options)
     if (options->format == FORMAT_FIREFOX)
         return "--format=firefox";
     return options->from.given ? "--from" : options->to.given ? "--to" : NULL;
+}
+
+const char *options_rule_out_summary(const struct options *options)
+{
+    const struct {
+        bool given;
+        const char *name;
+    } others[] = {
+        {options->flat.asked || options->flat.refused, "-p or -P"},
+        {options->graph.asked || options->graph.refused, "-q or -Q"},
+        {options->counts.asked, "-C"},
+        {options->function_ordering || options->file_ordering, "-r or -R"},
+        {options->specs->count > 0, "a symspec"},
+        {options->lines, "-l"},
+        {options->unused, "-z"},
+        {options->traditional, "-T"},
+        {options->sum, "-s"},
+        {options->file_info, "-i"},
+        {options->gnu, "--gnu"},
+        {options->format != FORMAT_TEXT, "--format"},
+        {options->per_thread && !options->threads.count, "--per-thread"},
+        {options->per_process, "--per-process"},
+        {options->full_names, "--full-names"},
+        {options->inline_file_names, "--inline-file-names"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i].given)
+            return others[i].name;
+    return text_section(options) ? text_section(options) : own_report(options, 0);
 }
 
 static bool has_limit(const struct options *options)

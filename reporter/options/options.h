@@ -150,6 +150,9 @@ bool options_want_wall_clock(const struct options *options);
 /* An option that needs the times of samples, or NULL.  */
 const char *options_need_timeline(const struct options *options);
 
+/* An option that asks for something other than the summary, or NULL.  */
+const char *options_rule_out_summary(const struct options *options);
+
 /* Whether the output is made of stacks, from which filters take frames.  */
 bool options_filter_stacks(const struct options *options);
 

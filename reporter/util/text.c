@@ -112,21 +112,28 @@ void text_put_json(FILE *out, const char *text)
     putc('"', out);
 }
 
-char *text_shell_path(const char *path)
+char *text_shell_word(const char *text)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:%";
-    const char *start = *path == '-' || *path == '@' ? "./" : "";
-    if (*path && !path[strspn(path, plain)])
-        return xformat("%s%s", start, path);
-    char *inside = xcalloc(strlen(path) + 1, strlen("'\\''")), *end = inside;
-    for (; *path; path++) {
-        if (*path == '\'')
+    if (*text && !text[strspn(text, plain)])
+        return xstrdup(text);
+    char *inside = xcalloc(strlen(text) + 1, strlen("'\\''")), *end = inside;
+    for (; *text; text++) {
+        if (*text == '\'')
             end = stpcpy(end, "'\\'");
-        *end++ = *path;
+        *end++ = *text;
     }
-    char *word = xformat("'%s%s'", start, inside);
+    char *word = xformat("'%s'", inside);
     free(inside);
+    return word;
+}
+
+char *text_shell_path(const char *path)
+{
+    char *plain = xformat("%s%s", *path == '-' || *path == '@' ? "./" : "", path);
+    char *word = text_shell_word(plain);
+    free(plain);
     return word;
 }
 

@@ -27,7 +27,10 @@ void text_put_markup(FILE *out, const char *text);
    Stray bytes become U+FFFD.  */
 void text_put_json(FILE *out, const char *text);
 
-/* PATH as one word of a shell command, which no program takes for an option; to be freed.  */
+/* TEXT as one word of a shell command; to be freed.  */
+char *text_shell_word(const char *text);
+
+/* The same for a PATH, which no program is to take for an option.  */
 char *text_shell_path(const char *path);
 
 /* What follows the last slash of PATH.  */

@@ -1,0 +1,81 @@
+#include "reporter/summary/sections.h"
+
+#include "reporter/util/cxx_name.h"
+#include "reporter/util/demangle.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FILE_COLUMNS = 24,
+    OBJECT_COLUMNS = 20
+};
+
+/* NAME with no types, and with as few of its outer scopes as COLUMNS allow; to be freed.  */
+static char *innermost_of(const char *name, int columns)
+{
+    char *bare = cxx_name_bare(name);
+    const char *rest = bare, *next;
+    while (screen_columns(rest) + (rest == bare ? 0 : 3) > columns && (next = strstr(rest, "::")))
+        rest = next + 2;
+    char *inner = xformat("%s%s", rest == bare ? "" : "...", rest);
+    free(bare);
+    return inner;
+}
+
+char *summary_name(const struct summary *summary, uint32_t function, int columns)
+{
+    const struct function *it = &summary->profile->functions[function];
+    char *shorter =
+        it->is_unnamed ? xstrdup(it->name) : demangle_shorten(it->name, (unsigned)columns);
+    if (!it->is_unnamed && screen_columns(shorter) > columns) {
+        free(shorter);
+        shorter = innermost_of(it->name, columns);
+    }
+    char *name = screen_fit(shorter, columns);
+    free(shorter);
+    return name;
+}
+
+char *summary_label(const struct summary *summary, uint32_t function, int columns)
+{
+    const struct profile *profile = summary->profile;
+    const struct function *it = &profile->functions[function];
+    bool names_object = !it->is_unnamed && it->object != OBJECT_NONE &&
+                        (it->object != OBJECT_EXECUTABLE || profile->program_count > 1);
+    char *object = screen_fit(profile->objects[it->object].name, OBJECT_COLUMNS);
+    char *suffix =
+        names_object ? xformat(" (%s)", object) : xstrdup(it->is_inline ? " (inline)" : "");
+    char *name = summary_name(summary, function, columns - screen_columns(suffix));
+    char *label = xformat("%s%s", name, suffix);
+    free(name);
+    free(suffix);
+    free(object);
+    return label;
+}
+
+char *summary_place(const struct summary *summary, struct location location)
+{
+    if (!location.file || !location.line)
+        return xstrdup("");
+    char *file = screen_fit(view_file(summary->report, location.file), FILE_COLUMNS);
+    char *place = xformat("%s:%" PRIu32, file, location.line);
+    free(file);
+    return place;
+}
+
+double summary_percent(const struct summary *summary, double seconds)
+{
+    return view_percent(seconds, cost_seconds(summary->tally.cost));
+}
+
+bool summary_has_room(const struct summary *summary, size_t shown, size_t most, double seconds)
+{
+    const double least_percent = 0.5;
+    const struct options *options = summary->report->options;
+    return shown < (options->top ? SCREEN_ROWS : most) &&
+           tally_has_room(&summary->tally, shown, seconds) &&
+           (options->top || options->threshold >= 0 ||
+            100 * seconds >= least_percent * cost_seconds(summary->tally.cost));
+}

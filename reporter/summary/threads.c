@@ -1,0 +1,115 @@
+/* The threads, or the processes if there are several: who has the time, and in which function.  */
+#include "reporter/summary/sections.h"
+
+#include "reporter/view/thread_groups.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_ROWS = 4,
+    LABEL_COLUMNS = 44
+};
+
+static int by_running(const void *left, const void *right)
+{
+    const struct thread_group *a = left, *b = right;
+    int order = COMPARE(b->cost.running, a->cost.running);
+    return order ? order : COMPARE(a->parts[0], b->parts[0]);
+}
+
+static uint32_t costliest_function(const struct profile *profile, const struct thread_group *group)
+{
+    struct tally tally;
+    tally_init_sum(&tally, profile, group->parts, group->count, TALLY_WHOLE);
+    uint32_t function = FUNCTION_ROOT;
+    for (size_t i = 0; i < tally.row_count && function < FUNCTION_FIRST_REAL; i++)
+        function = tally.rows[i].self.samples ? tally.rows[i].function : FUNCTION_ROOT;
+    tally_fini(&tally);
+    return function < FUNCTION_FIRST_REAL ? FUNCTION_ROOT : function;
+}
+
+/* The least and the most that one of GROUP ran; to be freed.  */
+static char *spread_of(const struct thread_group *group)
+{
+    double least = group->parts[0]->cost.running, most = least;
+    for (size_t i = 1; i < group->count; i++) {
+        double seconds = group->parts[i]->cost.running;
+        least = seconds < least ? seconds : least;
+        most = seconds > most ? seconds : most;
+    }
+    return group->count > 1 ? xformat("each %.2f to %.2f s; ", least, most) : xstrdup("");
+}
+
+static char *figures_of(const struct summary *summary, double running)
+{
+    return xformat("%5.1f%% %8.2f  ", view_percent(running, summary->tally.cost.running), running);
+}
+
+static void add_group(struct summary *summary, const struct thread_group *group, int columns,
+                      size_t spare)
+{
+    char *figures = figures_of(summary, group->cost.running);
+    char *label = screen_fill(group->label, columns), *spread = spread_of(group);
+    char *start = xformat("%s%s  %smost in ", figures, label, spread);
+    uint32_t function = costliest_function(summary->profile, group);
+    int room = summary->screen.width - screen_columns(start);
+    if (function && room >= (int)strlen("a_short_name")) {
+        char *name = summary_name(summary, function, room);
+        screen_add(&summary->screen, STYLE_PLAIN, spare, "%s%s", start, name);
+        free(name);
+    } else {
+        screen_add(&summary->screen, STYLE_PLAIN, spare, "%s%s", figures, label);
+    }
+    free(start);
+    free(spread);
+    free(label);
+    free(figures);
+}
+
+static void add_rest(struct summary *summary, const struct thread_groups *groups, size_t first,
+                     bool threads)
+{
+    uint64_t members = 0;
+    double running = 0;
+    for (const struct thread_group *it = groups->items + first; it < groups->items + groups->count;
+         it++) {
+        running += it->cost.running;
+        for (size_t i = 0; i < it->count; i++)
+            members += threads ? it->parts[i]->thread_count : !it->parts[i]->origin.ends_in_exec;
+    }
+    char *figures = figures_of(summary, running);
+    if (members)
+        screen_add(&summary->screen, STYLE_PLAIN, MOST_ROWS, "%s%" PRIu64 " more", figures,
+                   members);
+    free(figures);
+}
+
+void summary_add_threads(struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    bool threads = profile->thread_count > profile->process_count;
+    struct report report = *summary->report;
+    report.parts = threads ? profile->threads : profile->processes;
+    report.part_count = threads ? profile->thread_count : profile->process_count;
+    if (report.part_count < 2)
+        return;
+    struct thread_groups groups;
+    thread_groups_init(&groups, &report);
+    array_sort(groups.items, groups.count, sizeof *groups.items, by_running);
+
+    size_t shown = groups.count <= MOST_ROWS + 1 ? groups.count : MOST_ROWS;
+    int columns = 0;
+    for (size_t i = 0; i < shown; i++) {
+        int own = screen_columns(groups.items[i].label);
+        columns = own > columns ? own : columns;
+    }
+    screen_add_heading(&summary->screen,
+                       threads ? " share    CPU s  Threads" : " share    CPU s  Processes");
+    for (size_t i = 0; i < shown; i++)
+        add_group(summary, &groups.items[i], columns < LABEL_COLUMNS ? columns : LABEL_COLUMNS,
+                  i ? i + 1 : 0);
+    add_rest(summary, &groups, shown, threads);
+    thread_groups_fini(&groups);
+}
