@@ -40,7 +40,8 @@ static const char *unpack(const struct elf_section *section, uint8_t **bytes, si
         if (result != LZMA_OUTPUT_FULL)
             return result == LZMA_DONE ? NULL : "compressed data is damaged";
     }
-    return "it unpacks to more than 256 times its size";
+    /* Some releases of liblzma give that result when the input runs out, too.  */
+    return "it is cut short, or unpacks to more than 256 times its size";
 }
 
 const char *mini_debug_open(const struct elf_file *elf, struct elf_file *inner, uint8_t **bytes)

@@ -199,11 +199,21 @@ static void add_own_function(struct names *names, const char *symbol, const char
         add_merged(names, name);
 }
 
+/* A library with versioned symbols keeps names such as glob64 for the sake of its interface.  */
+static bool is_variant(const struct names *names, const char *alias)
+{
+    const char *symbol = names->function->symbol;
+    struct elf_section section;
+    return !is_mangled(symbol) && strstr(alias, symbol) &&
+           elf_section_of_type(&names->module->file.elf, SHT_GNU_verdef, &section);
+}
+
 static void gather_aliases(struct names *names, const struct symbol *symbol)
 {
     size_t count;
     const struct symbol *aliases = symtab_aliases(&names->module->symtab, symbol, &count);
-    if (count && is_own_function(symbol))
+    bool may_be_merged = count && is_own_function(symbol);
+    if (may_be_merged)
         add_own_function(names, names->function->symbol, names->function->name);
     for (size_t i = 0; i < count; i++) {
         /* An indirect function's name belongs to the code that this resolver chooses.  */
@@ -213,7 +223,7 @@ static void gather_aliases(struct names *names, const struct symbol *symbol)
         add_alias(names, alias);
         if (name != names->function->name)
             add_alias(names, name);
-        if (is_own_function(&aliases[i]))
+        if (may_be_merged && is_own_function(&aliases[i]) && !is_variant(names, alias))
             add_own_function(names, alias, name);
     }
 }
@@ -238,7 +248,7 @@ static const struct symbol *gather_indirect(struct names *names, const struct sy
 }
 
 /* glibc's memcpy and memmove choose the same code.  It is named after whichever the executable
-   calls.  */
+   calls, or else after the first in the alphabet.  */
 static void gather_dispatchers(struct names *names, const struct symbol *symbol)
 {
     const struct elf_file *executable = &names->modules->items[OBJECT_EXECUTABLE]->file.elf;
@@ -252,7 +262,8 @@ static void gather_dispatchers(struct names *names, const struct symbol *symbol)
         const char *name = unversioned(names, indirect);
         if (mentions(executable, SHT_DYNSYM, name, false))
             add_merged(names, demangled(names, name));
-        if (!best || symtab_prefers(indirect, best))
+        if (!best || is_reserved(best->name) > is_reserved(name) ||
+            (is_reserved(best->name) == is_reserved(name) && strcmp(name, best->name) < 0))
             best = indirect;
     }
     if (!best)

@@ -3,6 +3,7 @@
 #include "reporter/dwarf/dwarf.h"
 
 #include "gmonfmt/symbols/elf_file.h"
+#include "reporter/dwarf/mini_debug.h"
 #include "reporter/util/alloc.h"
 
 #include <elf.h>
@@ -77,6 +78,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct parse_error error;
     if (!elf_open(&elf, data, size, &error))
         return 0;
+    struct elf_file inner;
+    uint8_t *bytes;
+    touch(mini_debug_open(&elf, &inner, &bytes));
+    require(inner.data == bytes);
+    free(bytes);
     write_object(data, size);
     struct dwarf *dwarf = dwarf_new(object, directory);
     struct elf_section section;

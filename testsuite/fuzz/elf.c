@@ -2,6 +2,7 @@
    and so must the decoders that read its functions.  */
 #include "gmonfmt/symbols/branch.h"
 #include "gmonfmt/symbols/fragment.h"
+#include "gmonfmt/symbols/symtab_unwind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,10 @@ static void check_table(const struct symtab *table, bool has_true_sizes)
         fragment_classify(symbol->name, &stem_length);
         if (stem_length > strlen(symbol->name) || fragment_root(symbol)->parent ||
             (i > 0 && (symbol[-1].address >= symbol->address || symbol[-1].end > symbol->address)))
+            abort();
+        size_t count;
+        const struct symbol *aliases = symtab_aliases(table, symbol, &count);
+        if (count && aliases[count - 1].address != symbol->address)
             abort();
         if (has_true_sizes && symtab_find(table, symbol->end - 1) != symbol)
             abort();
@@ -75,6 +80,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_table(&table, true);
     for (size_t i = 0; i < table.count; i++)
         check_code(&elf, table.symbols[i]);
+    symtab_fini(&table);
+    if (!symtab_init_joined(&table, &elf, &elf) || !symtab_add_unwound(&table, &elf, &error))
+        abort();
+    check_table(&table, true);
     symtab_fini(&table);
     if (!symtab_init_gnu(&table, &elf, size % 8))
         abort();

@@ -1,6 +1,7 @@
 """Inputs for the fuzzers to start from, the same on every run.  Each function is given a scratch
 directory and yields bytes."""
 
+import lzma
 import re
 import shutil
 import struct
@@ -91,6 +92,9 @@ def debug_info(directory):
     for flags in (["-gdwarf-2"], ["-gdwarf-3"], ["-gdwarf-4"], ["-gdwarf-5"], ["-g", "-gdwarf64"],
                   ["-g", "-gz"], ["-g", "-gz=zlib-gnu"], ["-g", "-flto"]):
         yield build(directory, "gcc", source, *BARE, *flags)
+    (directory / "mini").write_bytes(lzma.compress(build(directory, "gcc", source, *BARE)))
+    run(directory, "objcopy", "--strip-all", "--add-section=.gnu_debugdata=mini", "object")
+    yield (directory / "object").read_bytes()
     yield build(directory, "g++", "exceptions.cc", *BARE, "-g1", "-fno-use-cxa-atexit")
     for version in ("-gdwarf-4", "-gdwarf-5"):
         yield build(directory, "clang", source, *BARE, version, "-ffunction-sections")
@@ -112,6 +116,9 @@ def with_sections_of_package(directory):
 
 def symspecs(directory):
     yield b"pmain\nkf/g\nqa.c:12\nQ:f.part.0\nnlib/x.c:\nNa.c:main\nf_ZN1a1bEv\nEa::b\n"
+    yield (b"pa<*>::f?\npint a<b<char*> >::f[abi:x]<int>(int) const::{lambda()#1}::operator()\n"
+           b"q*.c:operator<< <int>\n_Z1fPZ1fvE11_Z1fv.Frame.actor\n")
+    yield b"1000 20 f\n0x1010 0x40 LazyCompile:*g a.js:1\n2000 0 h\n"
     build(directory, "gcc", "fragments.c", "-O2", "-c")
     for flags in ([], ["-A"]):
         yield subprocess.run(["nm", *flags, "object"], cwd=directory, capture_output=True,

@@ -1,9 +1,13 @@
 /* Symspecs, and the listings of -S and -R.  Each line of the input is taken three ways: as an
    option's letter and its argument, as a symbol's name, and as a line of a listing.  The symspecs
-   then select from a small call graph of those symbols, which is printed.  */
+   then select from a small call graph of those symbols, which is printed.  The whole input
+   is also read as a perf map.  */
+#include "gmonfmt/symbols/fragment.h"
 #include "reporter/callgraph/layout.h"
 #include "reporter/input/listing.h"
+#include "reporter/input/perf_map.h"
 #include "reporter/util/alloc.h"
+#include "reporter/util/cxx_name.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,11 +37,26 @@ static void read_listing(char *text, size_t size)
     fclose(in);
 }
 
+static void read_perf_map(const uint8_t *data, size_t size)
+{
+    struct symtab table;
+    require(perf_map_read(&table, data, size) <= size);
+    for (const struct symbol *it = table.symbols; table.count && it < table.symbols + table.count;
+         it++)
+        require(*it->name && !strchr(it->name, '\n') && symtab_find(&table, it->end - 1) == it);
+    symtab_fini(&table);
+}
+
 /* Whatever it looks like, a function's own name selects it.  */
 static void match_own_name(const char *name)
 {
     struct symspecs specs = {0};
-    size_t position = 0;
+    size_t position = 0, length;
+    const char *coroutine = fragment_coroutine(name, &length);
+    require(!coroutine || coroutine[length] == '.');
+    char *bare = cxx_name_bare(name);
+    require(strlen(bare) <= strlen(name) && cxx_name_matches(name, name));
+    free(bare);
     symspecs_add_option(&specs, 'p', name);
     require(symspecs_match(&specs, &(struct symspec_subject){.name = name}).included);
     require(!symspecs_next_unmatched(&specs, &position));
@@ -97,6 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     char *text = memcpy(xcalloc(size + 1, 1), data, size);
     read_listing(text, size);
+    read_perf_map(data, size);
 
     char *lines[MOST_LINES], *rest;
     uint32_t count = 0;
