@@ -97,6 +97,8 @@ static struct output choose_output(const struct options *options)
     if (output.view == view_text && !(output.flags & ~(unsigned)LOAD_LINES) && !options->idle &&
         !options->callers.count && !options->annotated.asked)
         output.flags |= LOAD_IDLE_APART;
+    if (output.view == export_html && !options->idle)
+        output.flags |= LOAD_IDLE_APART;
     return output;
 }
 

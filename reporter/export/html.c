@@ -53,6 +53,15 @@ static void put_names(struct page *page)
         if (page->used[i])
             put_function(page, i);
     html_close(page, ']');
+    html_open(page, "aliases", '[');
+    for (uint32_t i = 0; i < profile->function_count; i++) {
+        for (const char **alias = profile->functions[i].aliases; page->used[i] && alias && *alias;
+             alias++) {
+            html_number(page, i);
+            html_text(page, *alias);
+        }
+    }
+    html_close(page, ']');
     html_open(page, "libraries", '[');
     for (size_t i = 0; i < profile->object_count; i++)
         html_text(page, profile->objects[i].is_program ? "" : profile->objects[i].name);
@@ -67,6 +76,7 @@ static void put_facts(struct page *page)
     const struct part *whole = &profile->whole;
     html_member(page, "runs", profile->run_count);
     html_member(page, "threads", whole->thread_count);
+    html_member(page, "idleThreads", profile->idle.thread_count);
     html_member(page, "execs", profile->exec_count);
     html_member(page, "hasStacks", profile->has_stacks);
     html_member(page, "hasCalls", profile->has_calls);
@@ -79,6 +89,7 @@ static void put_facts(struct page *page)
     html_seconds(page, whole->cost.waiting);
     html_seconds(page, whole->cost.ready);
     html_time(page, whole->overhead);
+    html_seconds(page, profile->idle.cost.waiting);
     html_close(page, ']');
 }
 

@@ -26,7 +26,7 @@ enum state {
     WAITING,
     READY,
     IDLE,
-    OVERHEAD,
+    APART,
     FIRST_LOCK
 };
 
@@ -68,23 +68,13 @@ static struct slices choose_slices(const struct profile *profile, size_t track_c
     return slices;
 }
 
-/* The chart's number for each frame of RECORD, which are added if they are new.  To be freed.  */
-static uint32_t *merge_frames(struct chart *chart, const struct record *record)
-{
-    uint32_t *numbers = xcalloc(record->frame_count + 1, sizeof *numbers);
-    for (size_t i = 0; i < record->frame_count; i++) {
-        const struct record_frame *frame = &record->frames[i];
-        numbers[i + 1] = record_frame(&chart->merged, numbers[frame->parent], frame->location);
-    }
-    return numbers;
-}
-
 /* The whole's frames go in first, and so keep their numbers.  */
 static void grow_tree(struct chart *chart)
 {
     record_merge(&chart->merged, &chart->profile->whole.record);
+    record_merge(&chart->merged, &chart->profile->idle.record);
     for (size_t i = 0; i < chart->track_count; i++)
-        free(merge_frames(chart, &chart->tracks[i].record));
+        free(record_add_frames(&chart->merged, &chart->tracks[i].record));
     size_t count = chart->merged.frame_count + 1;
     struct node *nodes = xcalloc(count, sizeof *nodes);
     for (size_t i = count - 1; i > 0; i--) {
@@ -103,7 +93,7 @@ static void grow_tree(struct chart *chart)
 struct cutting {
     struct chart *chart;
     uint32_t track;
-    const uint32_t *frames; /* from merge_frames */
+    const uint32_t *frames; /* the chart's number for each of the track's */
     struct map index;       /* of this track's cells */
 };
 
@@ -121,17 +111,34 @@ static void add_cell(struct cutting *cutting, struct cell cell)
     }
 }
 
+/* How much of a wait of TRACK in FRAME the whole leaves out as idle.  A process's track does not
+   tell its threads apart, so it gets the frame's share over the run.  */
+static double share_apart(const struct chart *chart, uint32_t track, uint32_t frame)
+{
+    const struct record *idle = &chart->profile->idle.record;
+    double apart = frame <= idle->frame_count ? idle->frames[frame - 1].self.waiting : 0;
+    if (apart <= 0)
+        return 0;
+    if (chart->tracks == chart->profile->threads)
+        return chart->tracks[track].is_idle;
+    return apart / chart->tree.nodes[frame].self.waiting;
+}
+
 static void take_piece(void *data, size_t slice, const struct timeline_entry *entry,
                        struct cost cost)
 {
     struct cutting *cutting = data;
     const struct chart *chart = cutting->chart;
     uint32_t track = cutting->track, at = (uint32_t)slice, frame = cutting->frames[entry->frame];
-    if (!frame || chart->tree.nodes[frame].function == FUNCTION_OVERHEAD) {
-        add_cell(cutting, (struct cell){track, at, OVERHEAD, 0, cost.running});
+    if (!frame)
         return;
-    }
     const struct contended_lock *lock = locks_find(chart->locks, entry->detail);
+    if (cost.running <= 0 && (!lock || lock->kind == LOCK_FUTEX)) {
+        double share = share_apart(chart, track, frame);
+        add_cell(cutting, (struct cell){track, at, APART, frame, share * cost_seconds(cost)});
+        cost.waiting *= 1 - share;
+        cost.ready *= 1 - share;
+    }
     if (lock) {
         uint32_t state = FIRST_LOCK + (uint32_t)(lock - chart->locks->items);
         add_cell(cutting, (struct cell){track, at, state, frame, cost_seconds(cost)});
@@ -155,7 +162,7 @@ static void cut_tracks(struct chart *chart)
 {
     for (uint32_t track = 0; track < chart->track_count; track++) {
         size_t first = chart->cell_count;
-        uint32_t *frames = merge_frames(chart, &chart->tracks[track].record);
+        uint32_t *frames = record_add_frames(&chart->merged, &chart->tracks[track].record);
         struct cutting cutting = {.chart = chart, .track = track, .frames = frames};
         slices_cut(&chart->slices, &chart->tracks[track].timeline, take_piece, &cutting);
         if (chart->cell_count > first)

@@ -104,18 +104,20 @@
  * @property {string[]} notes
  * @property {number} runs
  * @property {number} threads
+ * @property {number} idleThreads whose waits the whole leaves out
  * @property {number} execs
  * @property {number} hasStacks
  * @property {number} hasCalls
  * @property {number} isStretch 1 under --from or --to
  * @property {number} samples
- * @property {Flat} times elapsed, user, system, blocked, ready, overhead
+ * @property {Flat} times elapsed, user, system, blocked, ready, overhead, idle waits that are left out
  * @property {ScopeData} whole
  * @property {TeamData[]} teams
  * @property {LockData[]} locks
  * @property {TimelineData} [timeline]
  * @property {ScalingData} [scaling]
  * @property {(number | string)[]} functions ID, name, shorter, shortest, object, file, line
+ * @property {(number | string)[]} aliases function, another name
  * @property {string[]} libraries by object; "" for a program
  * @property {SourceFile[]} files
  */

@@ -6,8 +6,8 @@ const LANE_PIXELS = 32, CHART_PIXELS = 96;
 const LEAST_DRAG = 4; // pixels
 
 // The layers of a picture, from the bottom up, by their colours.
-const LAYERS = [...Array.from({ length: LEADERS }, (_, i) => `leader-${i}`), "rest", "overhead", "lock", "ready", "asleep"];
-const [REST, PROFILER, LOCKED, STARVED, ASLEEP] = [0, 1, 2, 3, 4].map((step) => LEADERS + step);
+const LAYERS = [...Array.from({ length: LEADERS }, (_, i) => `leader-${i}`), "rest", "lock", "ready", "asleep"];
+const [REST, LOCKED, STARVED, ASLEEP] = [0, 1, 2, 3].map((step) => LEADERS + step);
 
 class Lanes {
   area = byId("lanes-area");
@@ -45,7 +45,7 @@ class Lanes {
    * @param {number} doing a cell's state
    */
   layerOf(frame, doing) {
-    return doing === WORKING ? this.layers[frame] : [ASLEEP, STARVED, ASLEEP, PROFILER][doing - 1] ?? LOCKED;
+    return doing === WORKING ? this.layers[frame] : [ASLEEP, STARVED, ASLEEP, ASLEEP][doing - 1] ?? LOCKED;
   }
 
   /**
@@ -55,7 +55,7 @@ class Lanes {
   measure(scope) {
     const times = new Float64Array(sliceCount * LAYERS.length);
     eachCell(scope.tracks, ALL_SLICES, (frame, doing, time, slice) => {
-      times[slice * LAYERS.length + this.layerOf(frame, doing)] += doing !== IDLE || scope.idle ? time : 0;
+      times[slice * LAYERS.length + this.layerOf(frame, doing)] += matters(scope, doing) ? time : 0;
     });
     return Array.from({ length: sliceCount }, (_, slice) => {
       const length = lengthOf({ first: slice, end: slice + 1 });
@@ -115,8 +115,7 @@ class Lanes {
       times[this.layerOf(frame, doing)] += time;
     });
     const states = /** @type {[number, string][]} */ ([
-      [REST, "other work"], [PROFILER, "the profiler"],
-      [LOCKED, "waits for a lock"], [STARVED, "ready, no CPU"], [ASLEEP, "waits"],
+      [REST, "other work"], [LOCKED, "waits for a lock"], [STARVED, "ready, no CPU"], [ASLEEP, "waits"],
     ]).filter(([layer]) => times[layer] > sumOf(times.subarray(0, LOCKED)) / 100 && (layer < LOCKED || teams.length));
     byId("lanes-legend").replaceChildren(
       ...this.leaders.map((fn, layer) =>

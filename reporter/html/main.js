@@ -2,15 +2,15 @@
 
 function showSummary() {
   const clock = data.clock === "wall" ? "wall-clock time" : "CPU time";
-  const counts = teams.map(({ noun, scopes: peers }) => {
+  const sizes = teams.map(({ noun, scopes: peers }) => {
     // Exec begins a new scope, but no new process.
     const count = noun === "threads" ? data.threads : peers.length - (noun === "programs" ? 0 : data.execs);
     return count > 1 ? ` in ${formatCount(count)} ${noun}` : "";
   });
-  const [elapsed, user, system, blocked, ready, overhead] = data.times;
+  const [elapsed, user, system, blocked, ready, overhead, idle] = data.times;
   /** @type {[unknown, string, string?][]} whether it applies, its text, and what that means */
   const facts = [
-    [true, `${formatTime(whole.time)} of ${clock}${counts.reverse().join("")}`],
+    [true, `${formatTime(whole.time)} of ${clock}${sizes.reverse().join("")}`],
     [data.isStretch && data.timeline, `only ${formatStretch(ALL_SLICES)} of the run`],
     [elapsed, `${formatTime(elapsed)} elapsed`],
     [user || system, `user ${formatTime(user)}, system ${formatTime(system)}`,
@@ -20,6 +20,8 @@ function showSummary() {
     [true, counted(data.samples, "sample")],
     [overhead, `the profiler's own ${formatTime(overhead)} is left out`,
       "Overhead: the time spent counting calls and taking samples is in no row or total"],
+    [idle, `${formatTime(idle)} of ${counted(data.idleThreads, "idle thread")} are left out`,
+      "They did little but wait. Their lanes show where, and mtgprof --idle counts them in."],
     [data.runs > 1, `${data.runs} runs are added up`],
     [!data.hasStacks, "no stacks: totals are estimated from call counts"],
   ];

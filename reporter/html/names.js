@@ -21,8 +21,9 @@ function meaningOf({ name }) {
  * @param {string} text
  * @param {number} at where the second begins
  */
-function cutInMiddle(text, at = Math.max(text.length - 10, 0)) {
-  const start = at && /[\udc00-\udfff]/.test(text[at]) ? at - 1 : at;
+function cutInMiddle(text, at = text.length - 10) {
+  const shortest = 7; // of a first piece, which page.css never makes narrower than its ellipsis
+  const start = at < shortest ? 0 : at - Number(/[\udc00-\udfff]/.test(text[at]));
   const pieces = [text.slice(0, start), text.slice(start)];
   return element("span", "name", ...pieces.map((piece) => element("span", "", piece)));
 }
@@ -73,14 +74,16 @@ function withoutTemplates(name) {
 
 /**
  * A search finds what the page shows, and not the template arguments that it hides.  A qualified
- * name may leave those out, or be whole.
+ * name may leave those out, or be whole.  An alias must be whole.
  * @param {string} query
  * @returns {Set<Fn>}
  */
 function search(query) {
   const wanted = query.trim().toLowerCase().replace(/\s+/g, " ");
+  const aliased = new Set([...records(data.aliases, 2)]
+    .filter(([, alias]) => `${alias}`.toLowerCase() === wanted).map(([id]) => id));
   return new Set(functions.filter((fn) => {
-    if (fn.shown.includes(wanted) || fn.bareName.toLowerCase().includes(wanted)) {
+    if (aliased.has(fn.id) || fn.shown.includes(wanted) || fn.bareName.toLowerCase().includes(wanted)) {
       return true;
     }
     const name = fn.name.toLowerCase();

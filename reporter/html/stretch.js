@@ -12,9 +12,9 @@
  * @typedef {Place & {parent: number, kind: string, own: number, user: number, call: Fn}} TimedFrame
  */
 
-// A cell's state.  IDLE is a wait that holds nobody up, and OVERHEAD is the profiler's own time,
-// which has the root for its frame.  From FIRST_LOCK on, it waits for one of data.locks.
-const WORKING = 0, READY = 2, IDLE = 3, OVERHEAD = 4, FIRST_LOCK = 5; // and 1 is any other wait
+// A cell's state.  IDLE is a wait that holds nobody up, and APART is such a wait that the whole
+// run's figures leave out.  From FIRST_LOCK on, it waits for one of data.locks.
+const WORKING = 0, READY = 2, IDLE = 3, APART = 4, FIRST_LOCK = 5; // and 1 is any other wait
 
 const timeline = data.timeline ??
   { start: 0, end: 0, width: 1, thinned: 0, tracks: [], frames: [], colours: "", blames: [] };
@@ -54,6 +54,24 @@ function eachCell(tracks, { first, end }, take) {
 }
 
 /**
+ * Whether cells in STATE are in SCOPE's figures.
+ * @param {Scope} scope
+ * @param {number} state
+ */
+function counts(scope, state) {
+  return state !== APART || scope !== whole;
+}
+
+/**
+ * Whether they are in its lane and its waits, where its idle threads would bury the rest.
+ * @param {Scope} scope
+ * @param {number} state
+ */
+function matters(scope, state) {
+  return (state !== IDLE && state !== APART) || scope.idle;
+}
+
+/**
  * Each frame's self time.
  * @param {Scope} scope
  * @param {Stretch} stretch
@@ -62,7 +80,7 @@ function eachCell(tracks, { first, end }, take) {
 function frameTimes(scope, stretch, only) {
   const times = new Float64Array(timedFrames.length);
   eachCell(scope.tracks, stretch, (frame, state, time) => {
-    times[frame] += frame && (only === undefined || state === only) ? time : 0;
+    times[frame] += (only === undefined ? counts(scope, state) : state === only) ? time : 0;
   });
   return times;
 }
@@ -135,17 +153,18 @@ function walkStacks(stacks, take) {
  * @param {Stretch} stretch
  */
 function figuresIn(scope, stretch) {
-  const shown = whole.figures;
+  const shown = [whole.figures, scope.figures];
+  const isShown = (/** @type {Fn} */ fn) => shown.some(({ rows }) => rows.has(fn));
   const times = frameTimes(scope, stretch);
   /** @type {StackNode[]} */
   const stacks = timedFrames.map(({ parent, fn, kind }, frame) => ({
-    parent, kind, fn: shown.rows.has(fn) ? fn : undefined, self: times[frame], total: times[frame],
+    parent, kind, fn: isShown(fn) ? fn : undefined, self: times[frame], total: times[frame],
   }));
   for (let frame = stacks.length - 1; frame > 0; frame--) {
     stacks[stacks[frame].parent].total += stacks[frame].total;
   }
   const spots = spotsIn([...frameTimes(scope, stretch, WORKING).entries()]
-    .filter(([frame]) => timedFrames[frame].own && shown.rows.has(charged(frame, "own").fn)));
+    .filter(([frame]) => timedFrames[frame].own && isShown(charged(frame, "own").fn)));
   const figures = { ...noFigures(stacks[0].total), stacks, spots };
 
   /** @type {Map<string, Line>} */
@@ -168,7 +187,7 @@ function figuresIn(scope, stretch) {
     arc.total += once(arc) ? total : 0;
   });
   for (const caller of figures.rows.keys()) {
-    for (const { fn } of shown.callees.get(caller) ?? []) {
+    for (const fn of new Set(shown.flatMap(({ callees }) => callees.get(caller) ?? []).map((arc) => arc.fn))) {
       const arc = arcs.get(`${caller.id} ${fn.id}`);
       if (arc) {
         addArc(figures, caller, fn, 0, arc.total);
@@ -208,7 +227,7 @@ function splitIn(scope, stretch) {
     const time = sum / scope.weight;
     if (state === WORKING || state === READY) {
       split[state === WORKING ? "working" : "ready"] += time;
-    } else if (state !== OVERHEAD && (state !== IDLE || scope.idle)) {
+    } else if (matters(scope, state)) {
       const { call } = timedFrames[frame];
       const user = timedFrames[frame].user ? charged(frame, "user").fn : undefined;
       split.waiting += time;

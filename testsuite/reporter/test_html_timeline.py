@@ -1,0 +1,207 @@
+"""The page's timeline, verdict and locks, used in headless Chromium."""
+
+import re
+import shutil
+
+from browser import END, ENTER, ESCAPE, LEFT, RIGHT, open_page
+from encoders import CODE, GMON, MS, WAITING, Object, Process, Thread, companion, timeline
+from harness import PROFILED, TESTSUITE
+from made_up_run import RunCase
+from toolchain import figures
+from view_case import ViewCase
+
+FIRST_COLOUR, SECOND_COLOUR = "#ec9440", "#3f9fd8"
+
+
+def seconds_in(text):
+    return float(re.search(r"(\d+\.\d+) s", text)[1]) if text else 0
+
+
+class TimedCase(RunCase, ViewCase):
+    def lane(self, tid, length, *spans):
+        """The records of a thread that lives LENGTH ms.  A span is a stack, its start and end in
+        ms, and perhaps the ms that it takes of those.  One that ends in `wait` is blocked."""
+        thread, entries = Thread(tid, name=f"t{tid}", elapsed_ns=length * MS), []
+        for stack, start, end, *taken in spans:
+            ms = taken[0] if taken else end - start
+            thread.sample(*map(self.place, stack.split()), ms=ms,
+                          kind=WAITING if stack.endswith("wait") else CODE)
+            entries.append((len(thread.nodes), start * 1000, end * 1000, ms, ms * MS))
+        return thread, timeline(0, length * 1000, sorted(entries, key=lambda entry: -entry[2]))
+
+    def write_run(self, length, lanes, **fields):
+        gmon = GMON.header()
+        process = Process(cpu_ns=sum(thread.cpu_ns for thread, _ in lanes), elapsed_ns=length * MS,
+                          **fields)
+        life = timeline(0, length * 1000, [(1, 0, length * 1000, 0, length * MS)])
+        self.put("gmon.out", gmon)
+        self.put("mtgmon.out", companion(process, life, Object(),
+                                         *(part for lane in lanes for part in lane), gmon=gmon))
+
+    def visit(self, *arguments):
+        self.mtgprof("--format=html", "--output=page.html", *arguments)
+        self.page = open_page(self, self.dir / "page.html")
+        return self.page
+
+    def drag(self, start, end):
+        """From one share of the run to another."""
+        box = self.page.box("#ruler")
+        self.page.drag(box["x"] + start * box["width"], self.page.box("#chart")["y"] + 10,
+                       box["x"] + end * box["width"])
+
+    def table(self, box, *columns):
+        """name -> the seconds in COLUMNS, for the rows in sight."""
+        cells = [map(seconds_in, self.page.texts(f"#{box} .row > :nth-child({column})"))
+                 for column in columns]
+        return dict(zip(self.page.texts(f"#{box} .name"), zip(*cells)))
+
+
+class Stretches(TimedCase):
+    def setUp(self):
+        super().setUp()
+        self.program("main", "load", "worker", "split", "crunch", "compact")
+        self.write_run(1000, [
+            self.lane(1, 1000, ("main load", 0, 400), ("main crunch", 400, 1000)),
+            self.lane(2, 1000, ("worker split split crunch", 400, 600), ("worker split", 600, 700),
+                      ("worker compact", 700, 900))])
+
+    def assertAsText(self, *arguments):
+        """The page has the figures that mtgprof gives for the stretch that the page names."""
+        start, end = re.findall(r"\d+\.\d+", self.page.text("#stretch"))
+        report = self.report(f"--from={start}", f"--to={end}", *arguments)
+        self.assertEqual(self.table("functions", 1, 2), {
+            row["name"]: (round(row["self_seconds"], 3), round(row["total_seconds"], 3))
+            for row in report.data["functions"]})
+        selected = self.page.text("#selected")
+        self.assertEqual(self.table("callees", 1), {
+            arc["callee"]: (round(arc["seconds"], 3),)
+            for arc in report.data["arcs"] if arc["caller"] == selected})
+        return float(start), float(end)
+
+    def test_dragging_narrows_every_pane(self):
+        page = self.visit()
+        self.assertEqual([name[:2] for name in page.texts("#lanes .name")], ["t1", "t2"])
+        self.assertEqual([[page.probe("colourAt", f"#lanes-{lane} canvas", at, 0.5)
+                           for at in (0.2, 0.5)] for lane in (0, 1)],
+                         [[SECOND_COLOUR, FIRST_COLOUR], ["", FIRST_COLOUR]])
+        self.assertEqual(page.texts("#lanes-legend .name")[:2], ["crunch", "load"])
+        page.type("/split" + ENTER)
+        page.click("#search")
+        page.type(ESCAPE)
+
+        self.drag(0.8, 0.5)
+        start, end = self.assertAsText()
+        self.assertAlmostEqual(start, 0.5, delta=0.005)
+        self.assertAlmostEqual(end, 0.8, delta=0.005)
+        self.assertIn("kept 2.00 CPUs at work", page.text("#headline"))
+        self.assertEqual(sorted(self.table("balance", 3, 5).values()),
+                         [(round(end - start, 3), 0), (round(end - start, 3), round(0.7 - start, 3))])
+        self.assertIn("Calls have no times", page.text("#table-note"))
+        flame = page.box("#flame canvas")
+        page.click_at(flame["x"] + 5, flame["y"] + 5)
+        self.assertEqual(seconds_in(page.text("#frame")), round(2 * (end - start), 3))
+
+        page.click("#lanes .row", 1)
+        page.go("refresh")
+        self.assertEqual(self.assertAsText("--thread=2"), (start, end))
+        page.click("#widen")
+        self.assertEqual(self.table("functions", 2)["split"], (0.3,))
+        page.go("back")
+        self.assertEqual(self.assertAsText("--thread=2"), (start, end))
+
+    def test_keys_filters_and_a_page_of_a_stretch(self):
+        page = self.visit("-Pcrunch")
+        page.click("#chart")
+        page.type(RIGHT * 11 + LEFT)
+        self.assertEqual(self.assertAsText("-Pcrunch"), (0.45, 0.5))
+        page.type(ESCAPE)
+        self.assertIn("Drag", page.text("#stretch"))
+
+        page = self.visit("--from=0.3", "--to=0.8")
+        self.assertIn("only 0.300 to 0.800 s of the run", page.text("#summary"))
+        page.open(self.dir / "page.html", "#to=0.65&function=split")
+        self.assertEqual(self.assertAsText(), (0.3, 0.65))
+
+
+class Runs(TimedCase):
+    def test_idle_threads_do_not_bury_the_rest(self):
+        self.program("main", "serve", "sleeper", "wait")
+        self.write_run(1000, [self.lane(1, 1000, ("sleeper wait", 0, 1000)),
+                              self.lane(2, 1000, ("sleeper wait", 0, 1000)),
+                              self.lane(3, 1000, ("main serve", 0, 600), ("main wait", 600, 1000))],
+                       clock=1)
+        self.assertIn("2.00 s are left out", self.mtgprof("-b").stdout)
+        page = self.visit()
+        self.assertIn("2.000 s of 2 idle threads", page.text("#summary"))
+        self.assertEqual(self.table("functions", 1), {"serve": (0.6,), "wait": (0.4,), "main": (0,)})
+        self.assertEqual([name[:2] for name in page.texts("#lanes .name")], ["t3", "t1", "t2"])
+        self.assertEqual([name[:2] for name in page.texts("#waits .name")], ["t3"])
+        page.open(self.dir / "page.html", "#from=0.5")
+        self.assertEqual(self.table("functions", 1), {"serve": (0.1,), "wait": (0.4,), "main": (0,)})
+        page.click("#lanes .row", 1)
+        self.assertEqual(self.table("functions", 1), {"wait": (0.5,), "sleeper": (0,)})
+        self.visit("--idle")
+        self.assertEqual(self.table("functions", 1)["wait"], (2.4,))
+
+    def test_a_thousand_threads_for_an_hour(self):
+        hour, names = 3_600_000, [f"f{i}" for i in range(60)]
+        self.program("main", "late", *names)
+        # In each tenth of the hour a thread runs six functions, and `late` calls the last six.
+        spans = [(f"main {'late ' * (i >= 54)}{name}", i // 6 * hour // 10, (i // 6 + 1) * hour // 10,
+                  1000 + i) for i, name in enumerate(names)]
+        thread, times = self.lane(1, hour, *spans)
+        self.write_run(hour, [(Thread(**{**vars(thread), "tid": tid, "name": f"t{tid}"}), times)
+                              for tid in range(1, 1001)])
+        page = self.visit()
+        self.assertLess((self.dir / "page.html").stat().st_size, 8 << 20)
+        self.assertLess(len(page.texts("main *")), 1500)
+        self.assertEqual(self.table("functions", 1)["f59"], (1059,))
+
+        page.open(self.dir / "page.html", "#from=3240&sort=-total")
+        self.assertIn("only a draw", page.text("#findings"))
+        rows = self.table("functions", 1, 2)
+        self.assertEqual(set(rows), {"main", "late", *names[54:]})
+        self.assertAlmostEqual(rows["late"][1], sum(range(1054, 1060)), delta=0.01)
+        # There are at least 10,000 draws, a sixth of them of f59: five standard errors.
+        self.assertAlmostEqual(rows["f59"][0], 1059, delta=1059 * 5 / (10000 / 5) ** 0.5)
+
+        page.click("#widen")
+        page.click("#lanes .row")
+        page.type(END + ENTER)
+        self.assertRegex(page.text("#picker :checked"), "^t1000 ")
+        self.assertEqual(self.table("functions", 1)["f59"], (1.059,))
+        self.assertIn("cheaper ones", page.text("#table-count"))
+
+    def test_locks(self):
+        self.cc("two_locks.c", *PROFILED, "-g")
+        truth = figures(self.app(env={"MCOUNTMT_CLOCK": "wall"}).stdout)
+        locks = {lock["name"]: lock["waiting_seconds"] for lock in self.json("--locks")["locks"]}
+        page = self.visit()
+        self.assertRegex(page.text("#summary"), r"user \d+\.\d+ s, system \d+\.\d+ s.*blocked ")
+        shown = self.table("locks", 1)
+        for name, holder, waiter in (("early_lock", "rebuild", "look_up"),
+                                     ("late_lock", "flush", "append")):
+            self.assertAlmostEqual(shown[name][0], locks[name], delta=6e-4)
+            page.click("#locks .row", list(shown).index(name))
+            self.assertEqual((page.texts("#holders .name")[0], page.texts("#waiters .name")),
+                             (holder, [waiter]))
+        page.click("#holders .row")
+        self.assertIn("the late holder's line", page.text("#source [aria-selected=true]"))
+
+        # From the middle of the later wait, by the program's own clock.
+        late = (truth["began"] + truth["ended"]) / 2
+        page.open(self.dir / "page.html", f"#from={late}")
+        self.assertNotIn("early_lock", page.texts("#locks .name"))
+        self.assertEqual((page.texts("#holders .name")[0], page.texts("#waiters .name")),
+                         ("flush", ["append"]))
+
+    def test_a_profile_of_release_1_0(self):
+        shutil.copytree(TESTSUITE / "samples/version-1", self.dir, dirs_exist_ok=True)
+        report = self.report("app", "gmon.out")
+        page = self.visit("app", "gmon.out")
+        self.assertRegex(page.text("#headline"), r" takes \d+\.\d% of the time")
+        self.assertIn("there is no timeline", page.text("#findings"))
+        self.assertEqual(page.box("#lanes-panel")["height"], 0)
+        first = report.data["functions"][0]
+        self.assertAlmostEqual(self.table("functions", 1)[first["name"]][0], first["self_seconds"],
+                               delta=6e-4)
