@@ -1,5 +1,7 @@
 #include "gmonfmt/companion/timeline.h"
 
+#include "gmonfmt/companion/companion_wire.h"
+
 /* 142 years.  A time up to this is exact as a double, and does not overflow as nanoseconds.  */
 #define LATEST_US (UINT64_C(1) << 52)
 
@@ -19,6 +21,18 @@ void timeline_read_head(struct cursor *record, struct companion_timeline *timeli
     timeline->thinned_us = read_time(record);
     record->failed |= timeline->end_us < timeline->start_us;
     timeline->entries = *record;
+}
+
+uint64_t timeline_size(struct companion_image records)
+{
+    uint64_t size = 0;
+    for (struct cursor rest = cursor_make(records.data, records.size, 8, false);
+         cursor_left(&rest);) {
+        uint64_t tag = cursor_uleb(&rest);
+        struct cursor record = cursor_take(&rest, cursor_u64(&rest));
+        size += tag == TAG_TIMELINE ? cursor_left(&record) : 0;
+    }
+    return size;
 }
 
 bool timeline_read_entries(const struct companion_timeline *timeline, size_t node_count,

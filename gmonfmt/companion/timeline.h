@@ -45,6 +45,9 @@ void companion_end_timeline(struct timeline_writer *writer);
 /* Read what RECORD holds before the entries.  RECORD fails if that is damaged.  */
 void timeline_read_head(struct cursor *record, struct companion_timeline *timeline);
 
+/* The size of the timeline records among RECORDS, from companion_other_records.  */
+uint64_t timeline_size(struct companion_image records);
+
 /* Make ENTRIES those of TIMELINE, in the file's order.  Each names one of NODE_COUNT nodes and does
    not end before it starts.  False on bad input or lack of memory.  */
 bool timeline_read_entries(const struct companion_timeline *timeline, size_t node_count,

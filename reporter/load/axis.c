@@ -1,5 +1,6 @@
 #include "reporter/load/axis.h"
 
+#include "gmonfmt/companion/timeline.h"
 #include "reporter/input/input.h"
 #include "reporter/model/timeline.h"
 #include "reporter/options/options.h"
@@ -39,26 +40,6 @@ static struct axis_run *add_process(struct axis *axis, const struct companion_pr
     return run;
 }
 
-bool axis_survey(struct axis *axis, const struct input_list *files)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < files->count; i++) {
-        struct input input;
-        ok = input_init(&input, files->items[i].path);
-        for (struct companion_image image; ok && input_next_image(&input, &image);) {
-            struct companion_reader reader;
-            struct parse_error error;
-            /* Damage is reported when the image is loaded.  */
-            if (companion_reader_init(&reader, image, &error) && reader.process.timeline.known)
-                add_process(axis, &reader.process);
-            companion_reader_fini(&reader);
-        }
-        input_fini(&input);
-    }
-    axis->surveyed = true;
-    return ok;
-}
-
 /* Where MOMENT lies in a run of SECONDS, or at its nearer end.  */
 static double locate(struct moment moment, double seconds, double otherwise)
 {
@@ -71,6 +52,44 @@ static struct placement stretch_of(const struct axis_run *run, const struct opti
     double seconds = run->end - run->start;
     return (struct placement){.from = locate(options->from, seconds, 0),
                               .to = locate(options->to, seconds, seconds)};
+}
+
+static struct thinning choose_thinning(const struct axis *axis, const struct options *options,
+                                       uint64_t size)
+{
+    double share = 0, seconds = 0;
+    for (const struct axis_run *run = axis->runs; run < axis->runs + axis->run_count; run++) {
+        struct placement stretch = stretch_of(run, options);
+        if (stretch.to - stretch.from > seconds) {
+            seconds = stretch.to - stretch.from;
+            share = seconds / (run->end - run->start);
+        }
+    }
+    return thinning_for(size, share, seconds);
+}
+
+bool axis_survey(struct axis *axis, const struct input_list *files, const struct options *options)
+{
+    bool ok = true;
+    uint64_t size = 0;
+    for (size_t i = 0; ok && i < files->count; i++) {
+        struct input input;
+        ok = input_init(&input, files->items[i].path);
+        for (struct companion_image image; ok && input_next_image(&input, &image);) {
+            struct companion_reader reader;
+            struct parse_error error;
+            /* Damage is reported when the image is loaded.  */
+            if (companion_reader_init(&reader, image, &error) && reader.process.timeline.known) {
+                add_process(axis, &reader.process);
+                size += timeline_size(companion_other_records(&reader));
+            }
+            companion_reader_fini(&reader);
+        }
+        input_fini(&input);
+    }
+    axis->surveyed = true;
+    axis->thinning = choose_thinning(axis, options, size);
+    return ok;
 }
 
 struct placement axis_place(struct axis *axis, const struct companion_process *process,

@@ -3,7 +3,7 @@
 #define REPORTER_LOAD_AXIS_H
 
 #include "reporter/input/search.h"
-#include "reporter/model/profile.h"
+#include "reporter/load/thin_entries.h"
 
 /* All zeros knows no run.  */
 struct axis {
@@ -11,7 +11,8 @@ struct axis {
     size_t run_count;
     struct map run_index;
     bool surveyed;
-    const char *lacking; /* a profile that has no timeline, or NULL */
+    struct thinning thinning; /* that the survey found entries to need */
+    const char *lacking;      /* a profile that has no timeline, or NULL */
 };
 
 /* Where a process lies on the axis.  */
@@ -22,7 +23,7 @@ struct placement {
 
 /* Learn where every run in FILES begins and ends.  Without that, the axis is provisional until
    axis_finish, and cannot take entries or a stretch.  False after a message.  */
-bool axis_survey(struct axis *axis, const struct input_list *files);
+bool axis_survey(struct axis *axis, const struct input_list *files, const struct options *options);
 
 /* Place a PROCESS whose timeline is known.  */
 struct placement axis_place(struct axis *axis, const struct companion_process *process,

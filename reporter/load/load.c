@@ -173,7 +173,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
             LOAD_PROCESSES | (loader.files->count > most_with_threads ? 0 : LOAD_THREADS);
     profile->is_stretch = options->from.given || options->to.given;
     if (profile->is_stretch || flags & LOAD_TIMELINE)
-        ok = ok && axis_survey(&loader.axis, loader.files);
+        ok = ok && axis_survey(&loader.axis, loader.files, options);
     ok = ok && load_inputs(&loader, loader.files) && finish(&loader);
 
     input_list_fini(&named);

@@ -364,6 +364,25 @@ static void mark_absent(const struct cut_thread *cut, struct loaded_node *loaded
             loaded[thread->nodes[i].parent - 1].is_absent = false;
 }
 
+static void add_entries(struct run *run, const struct cut_thread *cut,
+                        const struct loaded_node *loaded)
+{
+    size_t first = run->timeline->entry_count;
+    for (size_t i = 0; i < cut->piece_count; i++) {
+        const struct piece *piece = &cut->pieces[i];
+        const struct loaded_node *node = &loaded[piece->node];
+        double node_ns = (double)cut->node_ns[piece->node];
+        struct cost cost = cost_between(node->cost, 0, node_ns > 0 ? piece->ns / node_ns : 0);
+        cost.samples = piece->samples;
+        add_entry(run->timeline,
+                  (struct timeline_entry){piece->reach, piece->end, cost, node->frame, node->lock});
+    }
+    struct profile *profile = run->loader->profile;
+    struct thinning thinning = run->loader->axis.thinning;
+    thin_entries(run->timeline, first, thinning);
+    profile->resolution_seconds = greater(profile->resolution_seconds, thinning.cell_seconds);
+}
+
 void load_timeline_stacks(struct run *run, struct part *part, struct record *record,
                           const struct cut_thread *cut)
 {
@@ -373,15 +392,8 @@ void load_timeline_stacks(struct run *run, struct part *part, struct record *rec
     load_stacks(run, part, record, &cut->thread, cut->node_ns, loaded);
     load_locks(run, record, &cut->thread, cut->whole, loaded);
     idle_judge(run, part, &cut->thread, loaded);
-    for (size_t i = 0; run->timeline && i < cut->piece_count; i++) {
-        const struct piece *piece = &cut->pieces[i];
-        const struct loaded_node *node = &loaded[piece->node];
-        double node_ns = (double)cut->node_ns[piece->node];
-        struct cost cost = cost_between(node->cost, 0, node_ns > 0 ? piece->ns / node_ns : 0);
-        cost.samples = piece->samples;
-        add_entry(run->timeline,
-                  (struct timeline_entry){piece->reach, piece->end, cost, node->frame, node->lock});
-    }
+    if (run->timeline)
+        add_entries(run, cut, loaded);
     free(loaded);
 }
 

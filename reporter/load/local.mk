@@ -23,6 +23,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/runs.c reporter/load/runs.h \
 	reporter/load/splice.c reporter/load/splice.h \
+	reporter/load/thin_entries.c reporter/load/thin_entries.h \
 	reporter/load/variables.c reporter/load/variables.h \
 	reporter/load/system_header.c reporter/load/system_header.h
 

@@ -35,6 +35,8 @@ static bool is_modest(struct companion_image image)
     struct parse_error error;
     bool opened = companion_reader_init(&reader, image, &error);
     read_timeline(&reader.process.timeline, 1);
+    if (opened && timeline_size(companion_other_records(&reader)) > image.size)
+        abort();
     bool modest = true;
     uint64_t amounts = reader.process.cpu_ns | reader.process.runtime_ns;
     while (opened && companion_next_object(&reader, &object, &error))

@@ -123,15 +123,28 @@ class RealRuns(Scenario):
 class AnHour(RunCase):
     """See unit/long_run.c."""
 
-    @variants({"8_threads": [8, 4], "1000_threads": [1000, 2000]})
-    def test_is_bounded_and_whole(self, threads, gap_ms):
-        cpus = threads * 4 / gap_ms
+    def simulate(self, threads, gap_ms):
         self.program("serve", "parse", "compact", "latest", "doze")
         self.cc(TESTSUITE / "unit/long_run.c", "-O2", f"-I{SOURCE}", f"-I{port_directory()}",
                 *sources("runtime/sample/timeline", "gmonfmt/base/buffer.c", "runtime/base/filters.c",
                          "runtime/base/sys.c", "gmonfmt/companion/companion_w"),
                 "-ffunction-sections", "-Wl,--gc-sections")
-        said = figures(self.app(threads, gap_ms).stdout)
+        return figures(self.app(threads, gap_ms).stdout)
+
+    def test_many_such_processes_are_thinned_as_they_load(self):
+        self.simulate(1, 4)
+        said = self.sh("prlimit", f"--data={256 << 20}", MTGPROF, "--timeline", "--format=json",
+                       "a.out", *["mtgmon.out"] * 40).stdout
+        slices = json.loads(said)["slices"]
+        self.assertEqual([row["function"] for row in slices[4:7]], ["serve", "compact", "serve"])
+        for row in slices:
+            self.assertAlmostEqual(row["busy_cpus"], 40, delta=0.01)
+        self.assertAlmostEqual(slices[0]["function_seconds"] / (40 * 200), 0.75, delta=0.03)
+
+    @variants({"8_threads": [8, 4], "1000_threads": [1000, 2000]})
+    def test_is_bounded_and_whole(self, threads, gap_ms):
+        cpus = threads * 4 / gap_ms
+        said = self.simulate(threads, gap_ms)
         self.assertLess(said["grown_kib"], 16 << 10)
         self.assertEqual(said["idle_entries"], 1)
 
