@@ -20,6 +20,9 @@ struct stretch {
     size_t first, count, region_count;
 };
 
+/* In KNOWN_CHAINS, where other values are one more than an index of CHAINS.  */
+#define EMPTY_CHAIN UINT32_MAX
+
 void tail_calls_fini(struct tail_calls *tails)
 {
     exit_reader_fini(&tails->reader);
@@ -210,6 +213,19 @@ bool tail_calls_replace(const struct tail_calls *tails, size_t index)
     return index < tails->shared.size && tails->shared.data[index];
 }
 
+/* Record the empty chain for each counted function that only the site of the last graph, at CALLER,
+   can have entered.  A site with N callees would otherwise be studied up to N times.  */
+static void remember_called(struct tail_calls *tails, place_t caller)
+{
+    struct tail_graph *graph = &tails->graph;
+    for (uint32_t i = 0; i < graph->edge_count; i++)
+        if (graph->edges[i].from && tail_flow_allows(graph, &graph->edges[i]))
+            graph->nodes[graph->edges[i].to].jumped_to = true;
+    for (uint32_t i = 1; i < graph->node_count; i++)
+        if (graph->nodes[i].count && !graph->nodes[i].jumped_to)
+            pair_map_set(&tails->known_chains, caller, graph->nodes[i].function.place, EMPTY_CHAIN);
+}
+
 /* Append the frames that lead from the site FROM to GOAL.  */
 static void trace(struct tail_calls *tails, place_t from, struct destination goal)
 {
@@ -222,6 +238,12 @@ static void trace(struct tail_calls *tails, place_t from, struct destination goa
     if (!last)
         return;
     const struct tail_graph *graph = &tails->graph;
+    /* A goal that was counted adds nothing to the graph, which is then that of all such goals.  */
+    if (graph->nodes[last].count) {
+        remember_called(tails, from - 1);
+        if (!graph->nodes[last].jumped_to)
+            return;
+    }
     struct route *route = &tails->route;
     for (uint32_t i = 0; i < graph->edge_count; i++)
         if (tail_flow_allows(graph, &graph->edges[i]))
@@ -270,6 +292,8 @@ struct tail_chain tail_calls_chain(struct tail_calls *tails, place_t caller, pla
         return (struct tail_chain){0};
     place_t key = goal.symbol ? goal.place : 0;
     uint32_t number = pair_map_get(&tails->known_chains, caller, key);
+    if (number == EMPTY_CHAIN)
+        return (struct tail_chain){0};
     if (!number) {
         struct stretch stretch = {tails->frames.size / sizeof(struct tail_frame), 0, 0};
         trace(tails, caller + 1, goal);

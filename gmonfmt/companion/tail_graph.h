@@ -16,7 +16,7 @@ struct tail_node {
     /* From tail_flow: the entries that no settled edge accounts for, and those after which it is
        not known to have jumped.  */
     uint64_t unexplained, spare;
-    bool leads_to_goal; /* for tail_calls.c */
+    bool leads_to_goal, jumped_to; /* for tail_calls.c */
     /* For tail_graph.c.  */
     place_t pointer_jump, vague_jump; /* its exits to any function, and to one that has no name */
     uint64_t best_supply;             /* the greatest count of another node with an edge to it */
