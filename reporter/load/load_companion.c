@@ -202,6 +202,7 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
             }
             if (!weigh_thread(weigher, &thread))
                 out_of_memory();
+            run_sort_arcs(run, &thread);
             struct cut_thread cut;
             ok = cut_thread_init(&cut, run, process, &thread, weigher, error);
             if (ok)

@@ -1,5 +1,6 @@
 #include "reporter/load/load_thread.h"
 
+#include "gmonfmt/base/sort.h"
 #include "gmonfmt/companion/fragments_learn.h"
 #include "reporter/load/jit.h"
 #include "reporter/load/nesting.h"
@@ -11,6 +12,7 @@
 void run_fini(struct run *run)
 {
     map_fini(&run->objects);
+    buffer_fini(&run->arcs);
     call_list_fini(&run->calls);
     tail_calls_fini(&run->tails);
     nesting_free(run->nesting);
@@ -19,6 +21,27 @@ void run_fini(struct run *run)
     if (run->jit)
         module_free(run->jit);
     buffer_fini(&run->entries);
+}
+
+void run_sort_arcs(struct run *run, struct companion_thread *thread)
+{
+    struct turn {
+        place_t callee;
+        const struct companion_arc *arc;
+    };
+    struct buffer order = {0};
+    for (size_t i = 0; i < thread->arc_count; i++)
+        buffer_append(&order, &(struct turn){thread->arcs[i].self, &thread->arcs[i]},
+                      sizeof(struct turn));
+    if (!sort_by_key(&order, sizeof(struct turn)))
+        out_of_memory();
+    buffer_truncate(&run->arcs, 0);
+    for (size_t i = 0; i < thread->arc_count; i++)
+        buffer_append(&run->arcs, ((const struct turn *)order.data)[i].arc, sizeof *thread->arcs);
+    if (run->arcs.failed)
+        out_of_memory();
+    buffer_fini(&order);
+    thread->arcs = (const struct companion_arc *)run->arcs.data;
 }
 
 void run_begin_thread(struct run *run, const struct companion_thread *thread)

@@ -13,6 +13,7 @@ struct run {
     uint32_t last_object;
     const char *executable; /* by the path that it recorded */
     struct companion_image image;
+    struct buffer arcs; /* of the thread at hand, from run_sort_arcs */
     struct call_list calls;
     bool is_rank;                          /* of a job that has others */
     struct companion_thread short_threads; /* their sum, for lock_step.h */
@@ -30,6 +31,11 @@ struct run {
 };
 
 void run_fini(struct run *run);
+
+/* Put THREAD's arcs in order of their callees' addresses, in memory that lasts until the next call.
+   Symbols, code and names are then read in order, which in a large program saves most cache misses.
+ */
+void run_sort_arcs(struct run *run, struct companion_thread *thread);
 
 /* Turn to THREAD, before its stacks or calls are loaded.  */
 void run_begin_thread(struct run *run, const struct companion_thread *thread);
