@@ -57,8 +57,9 @@ static uint64_t edge_key(uint32_t from, uint32_t to)
 
 static void add_edge(struct tail_graph *graph, uint32_t from, uint32_t to, place_t jump)
 {
+    /* The site's own edges, which may be very many, are each added once and need no index.  */
     uint64_t key = edge_key(from, to);
-    uint32_t known = pair_map_get(&graph->index, key, KEY_EDGE);
+    uint32_t known = from ? pair_map_get(&graph->index, key, KEY_EDGE) : 0;
     if (known) {
         graph->edges[known - 1].jump = graph->nodes[from].function.place;
         return;
@@ -69,7 +70,11 @@ static void add_edge(struct tail_graph *graph, uint32_t from, uint32_t to, place
         return;
     *edge = (struct tail_edge){.from = from, .to = to, .jump = jump};
     graph->edges = (struct tail_edge *)graph->edge_store.data;
-    pair_map_set(&graph->index, key, KEY_EDGE, ++graph->edge_count);
+    graph->edge_count++;
+    if (from)
+        pair_map_set(&graph->index, key, KEY_EDGE, graph->edge_count);
+    else
+        graph->nodes[to].called = true;
     uint64_t supply = graph->nodes[from].count ? graph->nodes[from].count : UINT64_MAX;
     if (from != to && supply > graph->nodes[to].best_supply)
         graph->nodes[to].best_supply = supply;
@@ -187,8 +192,7 @@ static bool may_reenter(const struct builder *builder, uint32_t index)
 static bool may_point_to_itself(const struct builder *builder, uint32_t index)
 {
     const struct tail_node *node = &builder->graph->nodes[index];
-    bool called = pair_map_get(&builder->graph->index, edge_key(0, index), KEY_EDGE);
-    return called ? may_reenter(builder, index) : node->count > node->best_supply;
+    return node->called ? may_reenter(builder, index) : node->count > node->best_supply;
 }
 
 /* Whether a jump of FROM through a pointer is a rival to the direct jumps into TO.  Libraries are

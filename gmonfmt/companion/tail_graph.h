@@ -18,6 +18,7 @@ struct tail_node {
     uint64_t unexplained, spare;
     bool leads_to_goal, jumped_to; /* for tail_calls.c */
     /* For tail_graph.c.  */
+    bool called;                      /* the site has an edge to it */
     place_t pointer_jump, vague_jump; /* its exits to any function, and to one that has no name */
     uint64_t best_supply;             /* the greatest count of another node with an edge to it */
     /* For tail_flow.c: sums over its unsettled edges.  */

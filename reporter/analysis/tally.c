@@ -122,6 +122,11 @@ static void drop_hidden(struct tally *tally)
 {
     const struct location *locations = tally->profile->locations;
     size_t rows = 0, arcs = 0, lines = 0, sites = 0;
+    bool any = false;
+    for (size_t i = 0; i < tally->row_count; i++)
+        any |= tally->rows[i].hidden;
+    if (!any)
+        return;
     for (size_t i = 0; i < tally->arc_count; i++)
         if (is_shown(tally, tally->arcs[i].caller) && is_shown(tally, tally->arcs[i].callee))
             tally->arcs[arcs++] = tally->arcs[i];
@@ -135,8 +140,6 @@ static void drop_hidden(struct tally *tally)
     for (size_t i = 0; i < tally->row_count; i++)
         if (!tally->rows[i].hidden)
             tally->rows[rows++] = tally->rows[i];
-    if (rows == tally->row_count)
-        return;
     tally->row_count = rows;
     tally->arc_count = arcs;
     tally->line_count = lines;

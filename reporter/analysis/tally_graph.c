@@ -48,6 +48,7 @@ void tally_graph_init(struct graph *graph, const struct tally *tally, struct sym
     const struct profile *profile = tally->profile;
     graph_init(graph, (uint32_t)tally->row_count);
     graph->measured = profile->has_stacks;
+    graph->arcs_are_distinct = true;
     graph->total = cost_seconds(tally->cost);
     for (size_t i = 0; i < tally->row_count; i++) {
         const struct row *row = &tally->rows[i];

@@ -54,6 +54,10 @@ void graph_add_arc(struct graph *graph, struct graph_arc arc)
     if (!symspecs_select_arc(graph->specs, &graph->nodes[arc.caller].symbol,
                              &graph->nodes[arc.callee].symbol))
         return;
+    if (graph->arcs_are_distinct) {
+        *APPEND(graph->arcs, graph->arc_count) = arc;
+        return;
+    }
     uint32_t *number = map_at(&graph->arc_index, arc.caller, arc.callee);
     if (!*number) {
         *APPEND(graph->arcs, graph->arc_count) = arc;

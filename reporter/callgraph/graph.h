@@ -64,6 +64,7 @@ struct graph {
     /* Given by the graph's user.  */
     struct graph_node *nodes; /* in a fixed order, such as by address, which settles ties */
     bool measured;            /* nodes and arcs come with times from stacks: do not estimate */
+    bool arcs_are_distinct;   /* no two join the same nodes, so none need be looked up */
     double total;             /* all time, that in no node included */
 
     struct symspecs *specs;

@@ -4,18 +4,19 @@
 
 #include <stdlib.h>
 
-static const char *const columns[] = {"name",         "object",        "file",
-                                      "line",         "inline",        "calls",
-                                      "self_seconds", "total_seconds", "self_waiting_seconds",
-                                      "samples",      "part",          "pid",
-                                      "tid"};
+static const char *const columns[] = {"name",         "object",         "file",
+                                      "line",         "inline",         "calls",
+                                      "self_seconds", "total_seconds",  "self_waiting_seconds",
+                                      "samples",      "part",           "pid",
+                                      "tid",          "recursive_calls"};
 
 enum {
+    FIRST_PART_COLUMN = 10,
     PART_COLUMNS = 3
 };
 
 static void put_row(struct table_writer *writer, const struct report *report,
-                    const struct part *part, struct location place, const struct line *figures)
+                    const struct part *part, struct location place, const struct row *figures)
 {
     const struct function *function = &report->profile->functions[place.function];
     table_writer_text(writer, function->name);
@@ -33,6 +34,8 @@ static void put_row(struct table_writer *writer, const struct report *report,
         table_writer_count(writer, part->pid);
         table_writer_count(writer, part->tid);
     }
+    if (!report->options->lines)
+        table_writer_count(writer, figures->recursive_calls);
 }
 
 static void put_part(struct table_writer *writer, const struct report *report,
@@ -42,14 +45,13 @@ static void put_part(struct table_writer *writer, const struct report *report,
     struct tally tally;
     tally_init(&tally, profile, part, TALLY_EXPORT);
     if (report->options->lines) {
-        for (size_t i = 0; i < tally.line_count; i++)
-            put_row(writer, report, part, profile->locations[tally.lines[i].location],
-                    &tally.lines[i]);
+        for (const struct line *line = tally.lines; line < tally.lines + tally.line_count; line++)
+            put_row(writer, report, part, profile->locations[line->location],
+                    &(struct row){.calls = line->calls, .self = line->self, .total = line->total});
     } else {
         for (size_t i = 0; i < tally.row_count; i++) {
             const struct row *row = &tally.rows[i];
-            put_row(writer, report, part, profile_definition(profile, row->function),
-                    &(struct line){.calls = row->calls, .self = row->self, .total = row->total});
+            put_row(writer, report, part, profile_definition(profile, row->function), row);
         }
     }
     tally_fini(&tally);
@@ -57,8 +59,13 @@ static void put_part(struct table_writer *writer, const struct report *report,
 
 int export_csv(const struct report *report)
 {
-    size_t count = COUNT_OF(columns) - (view_is_split(report) ? 0 : PART_COLUMNS);
-    struct table_writer writer = table_writer_begin(report, columns, count);
+    const char *names[COUNT_OF(columns)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (view_is_split(report) || i < FIRST_PART_COLUMN || i >= FIRST_PART_COLUMN + PART_COLUMNS)
+            names[count++] = columns[i];
+    count -= report->options->lines; /* a line has no recursive calls */
+    struct table_writer writer = table_writer_begin(report, names, count);
     for (size_t i = 0; i < report->part_count; i++)
         put_part(&writer, report, &report->parts[i]);
     table_writer_end(&writer);

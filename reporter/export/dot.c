@@ -46,7 +46,9 @@ static void put_node(struct drawing *drawing, const struct row *row)
     put_text(out, label);
     fprintf(out, "\\ntotal %.3f s (%.1f%%)\\nself %.3f s (%.1f%%)", cost_seconds(row->total),
             100 * total, cost_seconds(row->self), 100 * self);
-    put_calls(out, "\\n", row->calls);
+    put_calls(out, "\\n", row->calls - row->recursive_calls);
+    if (row->recursive_calls)
+        fprintf(out, "\\n+ %" PRIu64 " recursive", row->recursive_calls);
     fprintf(out, "\", fillcolor=\"0.08 %.3f 1\", penwidth=%.2f];\n", 0.75 * square_root(self),
             0.5 + 1.5 * total);
     free(label);

@@ -7,10 +7,8 @@
 
 void profile_init(struct profile *profile, const char *executable)
 {
-    static const char *const names[FUNCTION_FIRST_REAL] = {[FUNCTION_ROOT] = "<root>",
-                                                           [FUNCTION_OVERHEAD] = "<overhead>",
-                                                           [FUNCTION_UNSAMPLED] = "<unsampled>",
-                                                           [FUNCTION_CUT] = "<cut>"};
+    static const char *const names[FUNCTION_FIRST_REAL] = {
+        [FUNCTION_ROOT] = "<root>", [FUNCTION_UNSAMPLED] = "<unsampled>", [FUNCTION_CUT] = "<cut>"};
     *profile = (struct profile){
         .bin_bytes = 1, .whole = {.label = "all", .name = "", .host = "", .start = "", .rank = -1}};
     profile->executable = string_set_keep(&profile->strings, executable);

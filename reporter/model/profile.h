@@ -66,7 +66,6 @@ enum {
 /* The first entries of a profile's FUNCTIONS stand for what is no function.  */
 enum {
     FUNCTION_ROOT,      /* above the outermost frame of every stack; an unknown caller */
-    FUNCTION_OVERHEAD,  /* "<overhead>": the runtime's own time */
     FUNCTION_UNSAMPLED, /* "<unsampled>": CPU time that no sample stands for */
     FUNCTION_CUT,       /* "<cut>": the unknown outer frames of a stack */
     FUNCTION_FIRST_REAL
