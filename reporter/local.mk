@@ -9,8 +9,8 @@ include reporter/input/local.mk
 include reporter/callgraph/local.mk
 include reporter/gnu/local.mk
 include reporter/model/local.mk
-include reporter/load/local.mk
 include reporter/analysis/local.mk
+include reporter/load/local.mk
 include reporter/view/local.mk
 include reporter/summary/local.mk
 include reporter/html/local.mk

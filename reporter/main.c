@@ -80,6 +80,8 @@ static struct output choose_output(const struct options *options)
     struct output output = outputs[options->format];
     if (options->timeline)
         output = (struct output){view_timeline, LOAD_TIMELINE};
+    if (options->scaling)
+        output = (struct output){view_scaling, LOAD_LINES | LOAD_THREADS | LOAD_TIMELINE};
     if (options->locks)
         output = (struct output){view_locks, LOAD_LINES};
     if (options->imbalance)
@@ -202,7 +204,8 @@ static bool wants_report(const struct options *options)
 {
     return !(options->file_info || options->sum) || options_select_output(options) ||
            options->format != FORMAT_TEXT || options->per_thread || options->per_process ||
-           options->timeline || options->locks || options->imbalance || options->diff.count;
+           options->timeline || options->scaling || options->locks || options->imbalance ||
+           options->diff.count;
 }
 
 /* Print all that was asked for.  PROFILE is NULL if none of it needs the model.  */

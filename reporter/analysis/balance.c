@@ -9,10 +9,12 @@ static void add_wait(struct peer *peer, struct map *index, const struct activity
                      struct cost self)
 {
     enum wait_kind kind = activity->wait == WAIT_NONE ? WAIT_BLOCKED : activity->wait;
-    double seconds = kind == WAIT_BLOCKED ? self.waiting : cost_seconds(self);
-    if (seconds <= 0 || activity->is_service)
+    if (activity->is_service)
         return;
-    seconds /= (double)peer->weight;
+    double seconds = (activity->spins ? cost_seconds(self) : self.waiting) / (double)peer->weight;
+    peer->ready += activity->spins ? 0 : self.ready / (double)peer->weight;
+    if (seconds <= 0)
+        return;
     uint32_t *number = map_at(index, kind, map_pair(activity->user, activity->call));
     if (!*number) {
         *APPEND(peer->sites, peer->site_count) =
@@ -30,93 +32,161 @@ static int by_seconds(const void *left, const void *right)
     return order ? order : COMPARE(map_pair(a->user, a->call), map_pair(b->user, b->call));
 }
 
-static void measure(struct peer *peer, const struct profile *profile, const bool *selected)
+/* A function's work on one peer, in the making.  */
+struct work_sum {
+    struct work work;
+    double heaviest; /* of its frames */
+};
+
+/* Whether most of the time of the node at INDEX goes to a function of the user's, through a few
+   others at most.  A node's heaviest child comes next after it.  */
+static bool leads_to_user(const struct tree *tree, const struct activity *activities,
+                          uint32_t index)
 {
+    const uint32_t reach = 32;
+    for (uint32_t i = index + 1; i < tree->count && i < index + reach; i++) {
+        if (tree->nodes[i].parent != i - 1 ||
+            2 * activities[i].work.running < activities[index].work.running)
+            break;
+        if (activities[i].is_user)
+            return true;
+    }
+    return false;
+}
+
+static void add_work(struct work_sum *sum, const struct visit *visit,
+                     const struct activity *activities, bool is_help)
+{
+    const struct activity *activity = &activities[visit->index];
+    cost_add(&sum->work.cost, activity->work_in_region);
+    if (is_help)
+        cost_add(&sum->work.help, activity->work_in_region);
+    if (activity->work_in_region.running <= sum->heaviest)
+        return;
+    sum->heaviest = activity->work_in_region.running;
+    sum->work.caller = activities[visit->node->parent].user;
+    sum->work.depth = visit->node->depth;
+    sum->work.is_user = activity->user == visit->node->function;
+    sum->work.leads_to_user = leads_to_user(visit->tree, activities, visit->index);
+}
+
+/* IS_BODY flags the functions that a pool's workers were seen to begin with.  Under --fold-clones
+   nothing else shows where a region begins on the thread that opens it.  */
+static void measure(struct peer *peer, const struct profile *profile, const bool *selected,
+                    bool *is_body)
+{
+    const struct role *role = &peer->part->role;
     struct tally tally;
     tally_init(&tally, profile, peer->part, TALLY_WHOLE);
     struct activity *activities = wait_kinds_classify(profile, &tally.tree);
-    struct cost *costs = xcalloc(tally.row_count, sizeof *costs);
+    struct work_sum *sums = xcalloc(tally.row_count, sizeof *sums);
+    bool *is_help = xcalloc(tally.tree.count, sizeof *is_help);
     struct map seen = {0}, sites = {0};
     for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
         const struct activity *activity = &activities[visit.index];
-        const struct row *row = tally_row(&tally, visit.node->function);
-        peer->in_openmp |= activity->wait == WAIT_OPENMP;
+        uint32_t function = visit.node->function;
+        const struct row *row = tally_row(&tally, function);
+        if (role->is_pool && activity->region == visit.index && profile->options->fold_clones)
+            is_body[function] = true;
+        is_help[visit.index] = is_help[visit.node->parent] ||
+                               (role->help_function ? function == role->help_function
+                                                    : activity->region || is_body[function]);
         add_wait(peer, &sites, activity, visit.node->self);
         if (row && !activity->is_launcher && !activity->is_service &&
-            visit_is_outermost(&visit, &seen, map_pair(row->function, activity->region)))
-            cost_add(&costs[row - tally.rows], activity->work_in_region);
+            visit_is_outermost(&visit, &seen, map_pair(function, activity->region)))
+            add_work(&sums[row - tally.rows], &visit, activities,
+                     role->helps && is_help[visit.index]);
     }
     array_sort(peer->sites, peer->site_count, sizeof *peer->sites, by_seconds);
 
     double weight = (double)peer->weight;
     peer->working = activities[0].work.running / weight;
     for (size_t i = 0; i < tally.row_count; i++) {
-        uint32_t function = tally.rows[i].function;
-        double variance = profile_variance(profile, peer->part, costs[i]) / (weight * weight);
-        costs[i].running /= weight;
-        if (function >= FUNCTION_FIRST_REAL && selected[function] &&
-            (costs[i].running > 0 || tally.rows[i].calls))
-            *APPEND(peer->works, peer->work_count) = (struct work){function, costs[i], variance};
+        struct work work = sums[i].work;
+        work.function = tally.rows[i].function;
+        work.cost.running /= weight;
+        work.help.running /= weight;
+        if (work.function >= FUNCTION_FIRST_REAL && selected[work.function] &&
+            (work.cost.running > 0 || tally.rows[i].calls))
+            *APPEND(peer->works, peer->work_count) = work;
     }
     map_fini(&seen);
     map_fini(&sites);
-    free(costs);
+    free(is_help);
+    free(sums);
     free(activities);
     tally_fini(&tally);
 }
 
-/* Peers with one program and one start routine form a team.  Processes have no start routine.  */
-struct teams {
-    struct string_set starts;
-    const char *openmp_start; /* that of the OpenMP library's workers, or NULL */
-    uint64_t *sizes;
-    struct map counted; /* (function, team) */
-};
-
-static bool is_main_thread(const struct peer *peer)
-{
-    return peer->part->tid && peer->part->tid == peer->part->pid;
-}
-
-static uint32_t team_of(struct teams *teams, const struct peer *peer)
-{
-    const char *start = peer->part->start;
-    if (is_main_thread(peer))
-        start = peer->in_openmp && teams->openmp_start ? teams->openmp_start : "main";
-    char *key = xformat("%lu %s", (unsigned long)peer->part->program, start);
-    uint32_t team = string_set_add(&teams->starts, key);
-    free(key);
-    return team;
-}
-
-/* A spread in the making.  */
+/* A function's spread over one team, in the making.  */
 struct sum {
     struct spread spread;
+    uint32_t team;
     uint64_t runners;
     double seconds;
-    double variance; /* of the greatest */
+    double variance;         /* of the greatest */
+    const struct work *work; /* of the slowest */
+    struct sum *caller;      /* the same peer is slowest there, by about as much or more */
+    double explained;        /* the saving of the user's functions that it calls */
+    bool is_told;            /* it or a caller shows the finding */
 };
 
-static void add_peer(struct sum *sums, struct teams *teams, const struct peer *peer, uint32_t index)
+struct sums {
+    struct sum *items;
+    size_t count;
+    struct map index; /* (function, team) */
+    struct map sizes; /* by team */
+};
+
+static double saving(const struct sum *sum)
 {
-    uint32_t team = team_of(teams, peer);
-    for (size_t i = 0; i < peer->work_count; i++) {
-        const struct work *work = &peer->works[i];
-        struct sum *sum = &sums[work->function];
-        double seconds = work->cost.running;
-        uint32_t *counted = map_at(&teams->counted, work->function, team);
-        if (!*counted)
-            sum->spread.peer_count += teams->sizes[team];
-        *counted = 1;
-        if (sum->runners == 0 || seconds < sum->spread.least)
-            sum->spread.least = seconds;
-        if (seconds > sum->spread.greatest) {
-            sum->spread.greatest = seconds;
-            sum->spread.slowest = index;
-            sum->variance = work->variance;
-        }
-        sum->runners += peer->weight;
-        sum->seconds += seconds * (double)peer->weight;
+    return sum->spread.greatest - sum->spread.mean;
+}
+
+/* Add COST, which is all or part of WORK on the peer with INDEX, to the sum of TEAM.  */
+static void add_share(struct sums *sums, const struct profile *profile, const struct peer *peers,
+                      uint32_t index, uint32_t team, const struct work *work, struct cost cost)
+{
+    const struct peer *peer = &peers[index];
+    double seconds = cost.running, weight = (double)peer->weight;
+    if (seconds <= 0)
+        return;
+    uint32_t *number = map_at(&sums->index, work->function, team);
+    if (!*number) {
+        *APPEND(sums->items, sums->count) =
+            (struct sum){{.function = work->function, .least = seconds}, .team = team};
+        *number = (uint32_t)sums->count;
+    }
+    struct sum *sum = &sums->items[*number - 1];
+    if (seconds < sum->spread.least)
+        sum->spread.least = seconds;
+    if (seconds > sum->spread.greatest) {
+        sum->spread.greatest = seconds;
+        sum->spread.slowest = index;
+        sum->spread.caller = work->caller;
+        sum->work = work;
+        cost.running *= weight;
+        sum->variance = profile_variance(profile, peer->part, cost) / (weight * weight);
+    }
+    sum->runners += peer->weight;
+    sum->seconds += seconds * weight;
+}
+
+static void add_peer(struct sums *sums, const struct profile *profile, const struct peer *peers,
+                     uint32_t index)
+{
+    const double rounding = 1e-9;
+    const struct peer *peer = &peers[index];
+    const struct role *role = &peer->part->role;
+    uint32_t team = role->team ? role->team : peer->part->program;
+    *map_at(&sums->sizes, team, 0) += (uint32_t)peer->weight;
+    if (role->helps)
+        *map_at(&sums->sizes, role->helps, 0) += (uint32_t)peer->weight;
+    for (const struct work *work = peer->works; work < peer->works + peer->work_count; work++) {
+        struct cost own = cost_less(work->cost, work->help);
+        add_share(sums, profile, peers, index, role->helps, work, work->help);
+        if (own.running > rounding)
+            add_share(sums, profile, peers, index, team, work, own);
     }
 }
 
@@ -139,38 +209,74 @@ static int by_saving(const void *left, const void *right)
     return order ? order : COMPARE(a->function, b->function);
 }
 
+static int callers_first(const void *left, const void *right)
+{
+    const struct sum *a = *(struct sum *const *)left, *b = *(struct sum *const *)right;
+    int order = COMPARE(a->work->depth, b->work->depth);
+    return order ? order : COMPARE(a, b);
+}
+
+/* Uneven work shows in every frame of its stack.  Leave it to the innermost function of the user's
+   that still has most of it.  */
+static void mark_repeats(struct sums *sums)
+{
+    const double most = 0.8;
+    struct sum **order = xcalloc(sums->count, sizeof *order);
+    for (size_t i = 0; i < sums->count; i++) {
+        struct sum *sum = order[i] = &sums->items[i];
+        uint32_t number = map_get(&sums->index, sum->work->caller, sum->team);
+        struct sum *caller = number ? &sums->items[number - 1] : NULL;
+        if (!caller || caller->spread.slowest != sum->spread.slowest ||
+            caller->work->depth >= sum->work->depth || saving(caller) < most * saving(sum))
+            continue;
+        sum->caller = caller;
+        if (sum->work->is_user && saving(sum) > (1 - most) * saving(caller) &&
+            !sum->spread.within_error)
+            caller->explained += saving(sum);
+    }
+    array_sort(order, sums->count, sizeof *order, callers_first);
+    for (size_t i = 0; i < sums->count; i++) {
+        struct sum *sum = order[i];
+        bool was_told = sum->caller && sum->caller->is_told;
+        /* A library's function that calls the user's, as std::thread's do, only passes it on.  */
+        bool passes_on = sum->explained > most * saving(sum) ||
+                         (!sum->work->is_user && sum->work->leads_to_user);
+        sum->spread.is_repeat = was_told || passes_on;
+        sum->is_told = was_told || (!passes_on && !sum->spread.within_error);
+    }
+    free(order);
+}
+
 static void find_spreads(struct balance *balance, const struct profile *profile)
 {
-    struct teams teams = {.sizes = xcalloc(balance->peer_count, sizeof *teams.sizes)};
-    const struct peer *peers = balance->peers;
-    /* --fold-clones hides where a region begins on the main thread, whose outer functions would
-       then seem to have work that the workers lack.  */
-    for (size_t i = 0; i < balance->peer_count && !profile->options->fold_clones; i++)
-        if (peers[i].in_openmp && !is_main_thread(&peers[i]))
-            teams.openmp_start = peers[i].part->start;
-    for (size_t i = 0; i < balance->peer_count; i++)
-        teams.sizes[team_of(&teams, &peers[i])] += peers[i].weight;
-    struct sum *sums = xcalloc(profile->function_count, sizeof *sums);
+    struct sums sums = {0};
     for (uint32_t i = 0; i < balance->peer_count; i++)
-        add_peer(sums, &teams, &balance->peers[i], i);
-
-    for (uint32_t function = 0; function < profile->function_count; function++) {
-        const struct sum *sum = &sums[function];
-        if (sum->seconds <= 0)
-            continue;
-        struct spread *spread = APPEND(balance->spreads, balance->spread_count);
-        *spread = sum->spread;
-        spread->function = function;
+        add_peer(&sums, profile, balance->peers, i);
+    for (struct sum *sum = sums.items; sum < sums.items + sums.count; sum++) {
+        struct spread *spread = &sum->spread;
+        spread->peer_count = map_get(&sums.sizes, sum->team, 0);
         spread->mean = sum->seconds / (double)spread->peer_count;
         if (sum->runners < spread->peer_count)
             spread->least = 0;
         spread->within_error = is_within_error(spread, sum->variance);
     }
+    mark_repeats(&sums);
+
+    uint32_t *numbers = xcalloc(profile->function_count, sizeof *numbers);
+    for (const struct sum *sum = sums.items; sum < sums.items + sums.count; sum++) {
+        uint32_t *number = &numbers[sum->spread.function];
+        if (!*number) {
+            *APPEND(balance->spreads, balance->spread_count) = sum->spread;
+            *number = (uint32_t)balance->spread_count;
+        } else if (by_saving(&sum->spread, &balance->spreads[*number - 1]) < 0) {
+            balance->spreads[*number - 1] = sum->spread;
+        }
+    }
     array_sort(balance->spreads, balance->spread_count, sizeof *balance->spreads, by_saving);
-    free(sums);
-    free(teams.sizes);
-    string_set_fini(&teams.starts);
-    map_fini(&teams.counted);
+    free(numbers);
+    free(sums.items);
+    map_fini(&sums.index);
+    map_fini(&sums.sizes);
 }
 
 void balance_init(struct balance *balance, const struct profile *profile, const struct part *parts,
@@ -181,8 +287,14 @@ void balance_init(struct balance *balance, const struct profile *profile, const 
         balance->peers[i].part = &parts[i];
         balance->peers[i].weight =
             parts == profile->threads && parts[i].thread_count > 1 ? parts[i].thread_count : 1;
-        measure(&balance->peers[i], profile, selected);
     }
+    /* Pools come first, to learn where their regions begin.  */
+    bool *is_body = xcalloc(profile->function_count, sizeof *is_body);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < count; i++)
+            if (parts[i].role.is_pool == (pass == 0))
+                measure(&balance->peers[i], profile, selected, is_body);
+    free(is_body);
     find_spreads(balance, profile);
 }
 

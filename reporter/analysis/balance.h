@@ -10,7 +10,11 @@
 struct work {
     uint32_t function;
     struct cost cost;
-    double variance;
+    struct cost help; /* the part of COST that is a share of the work of a team that it helps */
+    /* The nearest function of the user's above it, or FUNCTION_ROOT, where it does most work.  */
+    uint32_t caller;
+    uint32_t depth; /* there */
+    bool is_user, leads_to_user;
 };
 
 struct wait_site {
@@ -19,32 +23,33 @@ struct wait_site {
     double seconds;
 };
 
-/* Whether it is that of an OpenMP worker that has finished its share of a region.  */
+/* Whether it is that of a pool's worker that has finished its share of a region.  */
 static inline bool wait_site_is_idle(const struct wait_site *site)
 {
-    return site->kind == WAIT_OPENMP && site->user == FUNCTION_ROOT;
+    return wait_kind_is_pool(site->kind) && site->user == FUNCTION_ROOT;
 }
 
 struct peer {
     const struct part *part;
     uint64_t weight; /* above 1 for ended threads folded into one part; times are then their mean */
     double working, waiting;
-    bool in_openmp;     /* it was seen in the OpenMP library */
+    double ready;       /* it had work and no CPU */
     struct work *works; /* of the functions that it was seen in or counted a call of */
     size_t work_count;
     struct wait_site *sites; /* the longest first */
     size_t site_count;
 };
 
-/* One function's work over all processes, or over the threads that ran it and those with the same
-   start routine.  So a main thread that only joins its workers is not taken for an idle one; but
-   one that runs OpenMP regions belongs with their workers.  */
+/* One function's work over a team: the processes of one program, or the threads that do the same
+   work, as struct role has it.  Of several teams that run a function, this is the least even.  */
 struct spread {
     uint32_t function;
     uint64_t peer_count;
     double least, mean, greatest;
     uint32_t slowest;  /* index into PEERS */
     bool within_error; /* sampling alone could put GREATEST that far above MEAN */
+    uint32_t caller;   /* as in struct work, on the slowest */
+    bool is_repeat;    /* a caller or callee shows the same finding */
 };
 
 struct balance {

@@ -1,7 +1,7 @@
 #include "reporter/analysis/blame.h"
 
 #include "reporter/analysis/wait_kinds.h"
-#include "reporter/load/system_header.h"
+#include "reporter/util/system_header.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static bool is_installed_library(const struct object *object)
                                    fnmatch("/lib*/*", object->path, 0) == 0);
 }
 
-static bool may_be_own(const struct profile *profile, const struct location *location)
+bool blame_may_be_own(const struct profile *profile, const struct location *location)
 {
     const struct function *function = &profile->functions[location->function];
     const struct object *object = &profile->objects[function->object];
@@ -31,7 +31,7 @@ bool *blame_own_locations(const struct tally *tally)
     for (size_t i = 1; i < tree->count; i++)
         own[tree->nodes[i].location] |= activities[i].user == tree->nodes[i].function;
     for (size_t i = 0; i < profile->location_count; i++)
-        own[i] = own[i] && may_be_own(profile, &profile->locations[i]);
+        own[i] = own[i] && blame_may_be_own(profile, &profile->locations[i]);
     free(activities);
     return own;
 }

@@ -27,13 +27,15 @@ struct scaling_loss {
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */
     struct location region; /* where the OpenMP region around it begins */
+    bool in_tbb;            /* it is in a task of TBB */
     const char *lock;       /* the lock's name */
     bool blames_waiter;     /* the lock's holder is unknown */
     const char *stage;      /* in a pipeline: the threads that run it */
     const char *held_up;    /* and those that wait for them */
 };
 
-/* While K threads work, each one's stack gets 1/K of the elapsed time and of the idle CPUs' time. */
+/* While K threads work, each one's stack gets 1/K of the elapsed time and of the idle CPUs' time.
+ */
 struct scaling_function {
     uint32_t function;
     double elapsed_seconds, idle_seconds;             /* self */
@@ -56,6 +58,7 @@ struct scaling {
     size_t loss_count;
     struct scaling_function *functions; /* by self elapsed time, descending */
     size_t function_count;
+    struct string_set strings; /* private */
 };
 
 /* Why PROFILE cannot be accounted for, as "cause; remedy", or NULL if it can.  It must have been

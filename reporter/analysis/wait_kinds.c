@@ -1,6 +1,8 @@
 #include "reporter/analysis/wait_kinds.h"
 
 #include "gmonfmt/symbols/fragment.h"
+#include "reporter/model/record.h"
+#include "reporter/options/options.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -8,10 +10,17 @@
 
 enum trait {
     TRAIT_USER = 1,
-    TRAIT_SYSTEM, /* does whatever its caller is doing */
+    TRAIT_TEMPLATE, /* of a C++ library, but compiled with the user's code */
+    TRAIT_SYSTEM,   /* does whatever its caller is doing */
     TRAIT_OPENMP,
-    TRAIT_OPENMP_WORK, /* hands out iterations or tasks */
+    TRAIT_TBB,
+    TRAIT_DEALER, /* hands out iterations or tasks, which is work */
+    /* The rest hold for all that they call, but for the user's callbacks.  */
+    TRAIT_MUTEX, /* takes a free lock itself, and calls another function to wait */
     TRAIT_LOCK,
+    TRAIT_CONDITION,
+    TRAIT_BARRIER,
+    TRAIT_JOIN,
     TRAIT_MPI,
     TRAIT_TRANSPORT /* what MPI is built on */
 };
@@ -21,104 +30,204 @@ struct rule {
     const char *pattern;
 };
 
-/* The first rule that fits decides.  Leading underscores do not count.  */
+/* The first rule that fits the name or the symbol decides.  Leading underscores do not count, so a
+   mangled name begins with Z.  */
 static const struct rule symbol_rules[] = {
     {TRAIT_MPI, "MPI_[A-Z]*"},
     {TRAIT_MPI, "PMPI_[A-Z]*"},
-    {TRAIT_LOCK, "pthread_mutex_*lock"},
-    {TRAIT_LOCK, "pthread_rwlock_*lock"},
+    {TRAIT_MUTEX, "pthread_mutex_*lock"},
+    {TRAIT_MUTEX, "pthread_rwlock_*lock"},
+    {TRAIT_MUTEX, "omp_set_*lock*"},
+    {TRAIT_MUTEX, "GOMP_critical*_start"},
+    {TRAIT_MUTEX, "GOMP_atomic_start"},
+    {TRAIT_MUTEX, "kmpc_critical*"},
     {TRAIT_LOCK, "pthread_spin_lock"},
-    {TRAIT_LOCK, "pthread_cond_*wait"},
-    {TRAIT_LOCK, "pthread_barrier_wait"},
-    {TRAIT_LOCK, "sem_*wait"},
-    {TRAIT_LOCK, "new_sem_wait*"},
     {TRAIT_LOCK, "lll_lock_wait*"},
-    {TRAIT_LOCK, "omp_set_*lock*"},
-    {TRAIT_LOCK, "GOMP_critical*_start"},
-    {TRAIT_LOCK, "GOMP_atomic_start"},
     {TRAIT_LOCK, "gomp_mutex_lock_slow"},
-    {TRAIT_LOCK, "kmpc_critical*"},
-    {TRAIT_OPENMP_WORK, "GOMP_loop_*_next"},
-    {TRAIT_OPENMP_WORK, "GOMP_loop_*_start"},
-    {TRAIT_OPENMP_WORK, "GOMP_task"},
-    {TRAIT_OPENMP_WORK, "gomp_iter_*"},
-    {TRAIT_OPENMP_WORK, "kmpc_dispatch_*"},
-    {TRAIT_OPENMP_WORK, "kmpc_for_static_*"},
-    {TRAIT_OPENMP_WORK, "kmpc_omp_task"},
-    {TRAIT_OPENMP_WORK, "kmpc_omp_task_alloc"},
-    {TRAIT_OPENMP_WORK, "omp_get_*"},
-    /* The rest matter in a static program, whose libraries have no object of their own.  */
+    {TRAIT_LOCK, "GOMP_ordered_start"},
+    {TRAIT_LOCK, "kmpc_ordered"},
+    {TRAIT_LOCK, "ZN3tbb*atomic_backoff*pause*"},
+    {TRAIT_LOCK, "ZN3tbb*wait_on_address*"},
+    {TRAIT_LOCK, "std::sys::*::lock_contended*"},
+    {TRAIT_CONDITION, "pthread_cond_*wait*"},
+    {TRAIT_CONDITION, "sem_*wait*"},
+    {TRAIT_CONDITION, "new_sem_wait*"},
+    {TRAIT_CONDITION, "ZNSt18condition_variable4wait*"},
+    {TRAIT_CONDITION, "ZNSt28__atomic_futex_unsigned_base*wait*"},
+    {TRAIT_CONDITION, "ZNSt8__detail15__platform_wait*"},
+    {TRAIT_CONDITION, "ZSt*__atomic_wait_address*"},
+    {TRAIT_CONDITION, "ZN3tbb*wait_bounded_queue_monitor*"},
+    {TRAIT_CONDITION, "std::sys::*::Condvar::wait*"},
+    {TRAIT_BARRIER, "pthread_barrier_wait"},
+    {TRAIT_BARRIER, "ZN*St7barrierI*wait*"},
+    {TRAIT_BARRIER, "ZN*St5latch*wait*"},
+    {TRAIT_JOIN, "pthread_join"},
+    {TRAIT_JOIN, "pthread_*join_[en][xp]"},
+    {TRAIT_JOIN, "thrd_join"},
+    {TRAIT_JOIN, "ZNSt6thread4joinEv"},
+    {TRAIT_JOIN, "wait[34]"},
+    {TRAIT_JOIN, "waitpid"},
+    {TRAIT_JOIN, "waitid"},
+    {TRAIT_OPENMP, "GOMP_loop*_ordered_*"},
+    {TRAIT_DEALER, "GOMP_loop_*_next"},
+    {TRAIT_DEALER, "GOMP_loop_*start"},
+    {TRAIT_DEALER, "GOMP_sections_next"},
+    {TRAIT_DEALER, "GOMP_task"},
+    {TRAIT_DEALER, "gomp_iter_*"},
+    {TRAIT_DEALER, "gomp_loop_*_next"},
+    {TRAIT_DEALER, "kmpc_dispatch_*"},
+    {TRAIT_DEALER, "kmpc_for_static_*"},
+    {TRAIT_DEALER, "kmpc_omp_task"},
+    {TRAIT_DEALER, "kmpc_omp_task_alloc"},
+    {TRAIT_DEALER, "kmpc_global_thread_num"},
+    {TRAIT_DEALER, "omp_get_*"},
+    {TRAIT_DEALER, "ZN3tbb6detail2r1*allocate*"},
+    {TRAIT_DEALER, "ZN3tbb6detail2r15spawn*"},
+    {TRAIT_DEALER, "ZN3tbb6detail2r114execution_slot*"},
+    {TRAIT_DEALER, "ZN3tbb6detail2r128is_group_execution_cancelled*"},
+    /* These matter in a static program, whose libraries have no object of their own.  */
     {TRAIT_OPENMP, "GOMP_*"},
     {TRAIT_OPENMP, "gomp_*"},
     {TRAIT_OPENMP, "kmp_*"},
     {TRAIT_OPENMP, "kmpc_*"},
+    {TRAIT_TBB, "ZN3tbb6detail2r1*"},
     {TRAIT_SYSTEM, "libc_start_*"},
     {TRAIT_SYSTEM, "start_thread"},
+    {TRAIT_SYSTEM, "execute_native_thread_routine"},
     {TRAIT_SYSTEM, "clone3"},
     {TRAIT_SYSTEM, "syscall"},
     {TRAIT_SYSTEM, "sched_yield"},
 };
 
 static const struct rule object_rules[] = {
-    {TRAIT_SYSTEM, "libc.so*"},         {TRAIT_SYSTEM, "libc-2.*"},
-    {TRAIT_SYSTEM, "libpthread[.-]*"},  {TRAIT_SYSTEM, "ld-*.so*"},
-    {TRAIT_SYSTEM, "*vdso*"},           {TRAIT_SYSTEM, "libstdc++.so*"},
-    {TRAIT_SYSTEM, "libc++.so*"},       {TRAIT_SYSTEM, "libmcountmt*"},
-    {TRAIT_OPENMP, "libgomp[.-]*"},     {TRAIT_OPENMP, "libomp[.-]*"},
-    {TRAIT_OPENMP, "libiomp5.so*"},     {TRAIT_MPI, "libmpi[._]*"},
-    {TRAIT_MPI, "libopen_mpi.so*"},     {TRAIT_MPI, "libmpich*"},
-    {TRAIT_MPI, "libmpifort*"},         {TRAIT_TRANSPORT, "libuc[mpst].so*"},
-    {TRAIT_TRANSPORT, "libfabric.so*"}, {TRAIT_TRANSPORT, "libpmix.so*"},
-    {TRAIT_TRANSPORT, "libopen-*.so*"}, {TRAIT_TRANSPORT, "libpsm*"},
+    {TRAIT_SYSTEM, "libc.so*"},
+    {TRAIT_SYSTEM, "libc-2.*"},
+    {TRAIT_SYSTEM, "libm.so*"},
+    {TRAIT_SYSTEM, "libm-2.*"},
+    {TRAIT_SYSTEM, "libpthread[.-]*"},
+    {TRAIT_SYSTEM, "ld-*.so*"},
+    {TRAIT_SYSTEM, "*vdso*"},
+    {TRAIT_SYSTEM, "libstdc++.so*"},
+    {TRAIT_SYSTEM, "libc++.so*"},
+    {TRAIT_SYSTEM, "libmcountmt*"},
+    {TRAIT_OPENMP, "libgomp[.-]*"},
+    {TRAIT_OPENMP, "libomp[.-]*"},
+    {TRAIT_OPENMP, "libiomp5.so*"},
+    {TRAIT_TBB, "libtbb[.-]*"},
+    {TRAIT_MPI, "libmpi[._]*"},
+    {TRAIT_MPI, "libopen_mpi.so*"},
+    {TRAIT_MPI, "libmpich*"},
+    {TRAIT_MPI, "libmpifort*"},
+    {TRAIT_TRANSPORT, "libuc[mpst].so*"},
+    {TRAIT_TRANSPORT, "libfabric.so*"},
+    {TRAIT_TRANSPORT, "libpmix.so*"},
+    {TRAIT_TRANSPORT, "libopen-*.so*"},
+    {TRAIT_TRANSPORT, "libpsm*"},
 };
 
-static enum trait look_up(const struct rule *rules, size_t count, const char *name)
+/* For what neither of those has claimed.  */
+static const struct rule template_rules[] = {
+    {TRAIT_TEMPLATE, "std::*"},    {TRAIT_TEMPLATE, "ZSt*"},
+    {TRAIT_TEMPLATE, "ZNSt*"},     {TRAIT_TEMPLATE, "ZNKSt*"},
+    {TRAIT_TEMPLATE, "ZZNSt*"},    {TRAIT_TEMPLATE, "ZN9__gnu_cxx*"},
+    {TRAIT_TEMPLATE, "gthread_*"}, {TRAIT_TEMPLATE, "ZL*__gthread_*"},
+    {TRAIT_TEMPLATE, "tbb::*"},    {TRAIT_TEMPLATE, "ZN3tbb*"},
+    {TRAIT_TEMPLATE, "ZNK3tbb*"},  {TRAIT_TEMPLATE, "core::ops::function::*"},
+};
+
+static enum trait look_up(const struct rule *rules, size_t count, const char *name,
+                          const char *symbol)
 {
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(rules[i].pattern, name, 0) == 0)
+    for (size_t i = 0; i < count; i++) {
+        const char *pattern = rules[i].pattern;
+        if (fnmatch(pattern, name, 0) == 0 || (symbol && fnmatch(pattern, symbol, 0) == 0))
             return rules[i].trait;
+    }
     return TRAIT_USER;
+}
+
+static const char *bare_name(const char *name)
+{
+    /* glibc's debug info knows its functions by their internal aliases.  */
+    if (strncmp(name, "__GI_", strlen("__GI_")) == 0)
+        name += strlen("__GI_");
+    return name + strspn(name, "_");
 }
 
 static enum trait find_trait(const struct profile *profile, uint32_t index)
 {
     const struct function *function = &profile->functions[index];
-    const char *name = function->name;
-    if (index < FUNCTION_FIRST_REAL || strcmp(name, "_start") == 0 || strcmp(name, "__clone") == 0)
+    if (index < FUNCTION_FIRST_REAL || strcmp(function->name, "_start") == 0 ||
+        strcmp(function->name, "__clone") == 0 || strstr(function->name, "@plt"))
         return TRAIT_SYSTEM;
-    /* glibc's debug info knows its functions by their internal aliases.  */
-    if (strncmp(name, "__GI_", strlen("__GI_")) == 0)
-        name += strlen("__GI_");
-    name += strspn(name, "_");
+    const char *name = bare_name(function->name);
+    const char *symbol = function->symbol ? bare_name(function->symbol) : NULL;
+    symbol = symbol && strcmp(symbol, name) != 0 ? symbol : NULL;
+    enum trait trait = look_up(symbol_rules, COUNT_OF(symbol_rules), name, symbol);
     /* A pattern such as pthread_mutex_*lock also matches the unlock, which is no wait.  */
-    enum trait trait = look_up(symbol_rules, COUNT_OF(symbol_rules), name);
-    if (trait != TRAIT_USER && !strstr(name, "unlock"))
-        return trait;
-    return look_up(object_rules, COUNT_OF(object_rules), profile->objects[function->object].name);
+    if (trait == TRAIT_USER || strstr(name, "unlock"))
+        trait = look_up(object_rules, COUNT_OF(object_rules),
+                        profile->objects[function->object].name, NULL);
+    return trait == TRAIT_USER ? look_up(template_rules, COUNT_OF(template_rules), name, symbol)
+                               : trait;
 }
 
-/* The trait that a frame ends up with, given its function's OWN trait and the trait OUTER that its
-   caller ended up with.  AFTER_LAUNCHER says that only start-up code is outside it.  */
-static enum trait govern(enum trait outer, enum trait own, bool after_launcher)
+/* Whether FUNCTION, which is of no library that we know, is the user's code that a wait has called,
+   such as the operator of an MPI reduction.  It could also be a part or a plugin of the waiting
+   library.  */
+static bool is_callback(const struct profile *profile, const struct activity *outer,
+                        const struct function *function)
 {
-    /* Locks and MPI never call the user back, whatever libraries they use.  */
-    if (outer == TRAIT_LOCK || outer == TRAIT_MPI || outer == TRAIT_TRANSPORT)
-        return outer;
+    return function->object != outer->wait_object &&
+           (profile->objects[function->object].is_program ||
+            (outer->user != FUNCTION_ROOT &&
+             function->object == profile->functions[outer->user].object));
+}
+
+/* The trait that a frame of FUNCTION ends up with, given the function's OWN.  */
+static enum trait govern(const struct profile *profile, const struct activity *outer,
+                         const struct function *function, enum trait own)
+{
+    bool is_users = own == TRAIT_USER || own == TRAIT_TEMPLATE;
+    if (outer->trait >= TRAIT_MUTEX && is_users && is_callback(profile, outer, function))
+        return own;
+    if (outer->trait == TRAIT_MUTEX && own != TRAIT_MUTEX && !function->is_inline)
+        return TRAIT_LOCK;
+    if (outer->trait >= TRAIT_MUTEX)
+        return outer->trait;
     /* A transport library is MPI's only at the root of a thread.  If the program calls it directly,
        it is ordinary work.  */
-    if (own == TRAIT_TRANSPORT && !after_launcher)
-        own = TRAIT_USER;
-    bool in_openmp = outer == TRAIT_OPENMP || outer == TRAIT_OPENMP_WORK;
-    return in_openmp && own != TRAIT_USER && own != TRAIT_MPI ? outer : own;
+    if (own == TRAIT_TRANSPORT && !outer->is_launcher)
+        return TRAIT_USER;
+    if (outer->trait < TRAIT_OPENMP || own == TRAIT_MPI || own == TRAIT_DEALER)
+        return own;
+    /* What is inlined into a pool's library is that library's, whatever its name.  */
+    return is_users && !(function->is_inline && own == TRAIT_TEMPLATE) ? own : outer->trait;
 }
 
 static enum wait_kind wait_of(enum trait trait)
 {
-    static const enum wait_kind kinds[] = {[TRAIT_OPENMP] = WAIT_OPENMP,
-                                           [TRAIT_LOCK] = WAIT_LOCK,
-                                           [TRAIT_MPI] = WAIT_MPI,
-                                           [TRAIT_TRANSPORT] = WAIT_NONE};
+    static const enum wait_kind kinds[] = {
+        [TRAIT_OPENMP] = WAIT_OPENMP,       [TRAIT_TBB] = WAIT_TBB,
+        [TRAIT_MUTEX] = WAIT_LOCK,          [TRAIT_LOCK] = WAIT_LOCK,
+        [TRAIT_CONDITION] = WAIT_CONDITION, [TRAIT_BARRIER] = WAIT_BARRIER,
+        [TRAIT_JOIN] = WAIT_JOIN,           [TRAIT_MPI] = WAIT_MPI,
+        [TRAIT_TRANSPORT] = WAIT_NONE};
     return kinds[trait];
+}
+
+const char *wait_kind_name(enum wait_kind kind)
+{
+    static const char *const names[WAIT_KINDS] = {[WAIT_NONE] = "",
+                                                  [WAIT_OPENMP] = "OpenMP",
+                                                  [WAIT_TBB] = "TBB",
+                                                  [WAIT_LOCK] = "lock",
+                                                  [WAIT_CONDITION] = "condition",
+                                                  [WAIT_BARRIER] = "barrier",
+                                                  [WAIT_JOIN] = "join",
+                                                  [WAIT_MPI] = "MPI",
+                                                  [WAIT_BLOCKED] = "blocked"};
+    return names[kind];
 }
 
 /* Whether FUNCTION is the body of a parallel region.  Sets *IS_NAMELESS if its name does not tell
@@ -132,40 +241,62 @@ static bool is_region(const struct function *function, bool *is_nameless)
     return found && !function->is_inline;
 }
 
-static void descend(const struct profile *profile, const struct tree *tree,
-                    struct activity *activities)
+static bool has_only_lone_threads(const struct profile *profile)
 {
-    struct map known = {0};
-    enum trait *traits = xcalloc(tree->count, sizeof *traits);
-    traits[0] = TRAIT_SYSTEM;
-    activities[0].is_launcher = true;
-    for (uint32_t i = 1; i < tree->count; i++) {
-        const struct node *node = &tree->nodes[i];
-        const struct activity *outer = &activities[node->parent];
-        uint32_t *own = map_at(&known, node->function, 0);
-        if (!*own)
-            *own = find_trait(profile, node->function);
-        traits[i] = govern(traits[node->parent], (enum trait)(*own), outer->is_launcher);
+    return profile->has_stacks && !profile->options->threads.count && !profile->is_stretch &&
+           profile->whole.thread_count <= profile_distinct_processes(profile);
+}
 
-        bool is_user = traits[i] == TRAIT_USER;
-        bool is_call = is_user || traits[node->parent] == TRAIT_USER || outer->is_launcher;
-        /* On a worker's stack the loader puts the function that holds a region between the OpenMP
-           library and the body.  Under --fold-clones that function is the body.  */
-        bool is_nameless;
-        bool begins_region = is_region(&profile->functions[node->function], &is_nameless) ||
-                             outer->wait == WAIT_OPENMP;
-        activities[i] = (struct activity){
-            .wait = wait_of(traits[i]),
-            .user = is_user && !(is_nameless && outer->user != FUNCTION_ROOT) ? node->function
-                                                                              : outer->user,
-            .call = is_call ? node->function : outer->call,
-            .region = is_user && begins_region ? i : outer->region,
-            .is_service = traits[i] == TRAIT_TRANSPORT,
-            .is_launcher = outer->is_launcher && traits[i] == TRAIT_SYSTEM,
-        };
+static const struct activity above_roots = {.trait = TRAIT_SYSTEM, .is_launcher = true};
+
+/* The activity of the frame NUMBER, which is of the function INDEX and lies below OUTER.  */
+static struct activity step(const struct profile *profile, struct map *known,
+                            const struct activity *outer, uint32_t index, uint32_t number)
+{
+    const struct function *function = &profile->functions[index];
+    uint32_t *own = map_at(known, index, 0);
+    if (!*own)
+        *own = find_trait(profile, index);
+    enum trait trait = govern(profile, outer, function, (enum trait)(*own));
+    enum wait_kind wait = wait_of(trait);
+    bool is_user = trait == TRAIT_USER, is_template = trait == TRAIT_TEMPLATE;
+    /* On a worker's stack the loader puts the function that holds a region between the OpenMP
+       library and the body.  Under --fold-clones that function is the body.  */
+    bool is_nameless;
+    bool begins_region = is_region(function, &is_nameless) || wait_kind_is_pool(outer->wait);
+    return (struct activity){
+        .wait = wait,
+        .spins = wait == WAIT_MPI ||
+                 (wait != WAIT_NONE && trait != TRAIT_MUTEX && !has_only_lone_threads(profile)),
+        .user = is_user && !(is_nameless && outer->user != FUNCTION_ROOT) ? index : outer->user,
+        .call = is_user || outer->is_user || outer->is_launcher ? index : outer->call,
+        .region = (is_user || is_template) && begins_region ? number : outer->region,
+        .is_user = is_user,
+        .is_template = is_template,
+        .is_service = trait == TRAIT_TRANSPORT,
+        .is_launcher = outer->is_launcher && trait == TRAIT_SYSTEM,
+        .trait = (uint8_t)trait,
+        .wait_object = outer->trait >= TRAIT_MUTEX ? outer->wait_object : function->object,
+    };
+}
+
+struct activity wait_kinds_classify_function(const struct profile *profile, uint32_t function,
+                                             struct map *known)
+{
+    return step(profile, known, &above_roots, function, 1);
+}
+
+struct activity *wait_kinds_classify_record(const struct profile *profile,
+                                            const struct record *record, struct map *known)
+{
+    struct activity *activities = xcalloc(record->frame_count + 1, sizeof *activities);
+    activities[0] = above_roots;
+    for (uint32_t number = 1; number <= record->frame_count; number++) {
+        const struct record_frame *frame = &record->frames[number - 1];
+        activities[number] = step(profile, known, &activities[frame->parent],
+                                  profile->locations[frame->location].function, number);
     }
-    free(traits);
-    map_fini(&known);
+    return activities;
 }
 
 static const char *colour_of(const struct profile *profile, const struct node *node,
@@ -185,11 +316,16 @@ static const char *colour_of(const struct profile *profile, const struct node *n
 struct activity *wait_kinds_classify(const struct profile *profile, const struct tree *tree)
 {
     struct activity *activities = xcalloc(tree->count, sizeof *activities);
-    descend(profile, tree, activities);
+    struct map known = {0};
+    activities[0] = above_roots;
+    for (uint32_t i = 1; i < tree->count; i++)
+        activities[i] =
+            step(profile, &known, &activities[tree->nodes[i].parent], tree->nodes[i].function, i);
+    map_fini(&known);
     for (size_t i = tree->count; i-- > 0;) {
         const struct node *node = &tree->nodes[i];
         struct activity *activity = &activities[i];
-        if (activity->wait == WAIT_NONE && node->self.running > 0) {
+        if (!activity->spins && node->self.running > 0) {
             struct cost self = {.running = node->self.running, .samples = node->self.samples};
             cost_add(&activity->work, self);
             cost_add(&activity->work_in_region, self);

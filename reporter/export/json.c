@@ -192,6 +192,7 @@ static void put_parts(struct json *json, const struct report *report, bool threa
             put_count(json, "tid", part->tid);
             put_text(json, "name", part->name);
             put_text(json, "start", part->start);
+            put_text(json, "role", part->role.name);
             put_key(json, "idle");
             fputs(part->is_idle ? "true" : "false", json->out);
         } else {

@@ -1,8 +1,10 @@
 /* Puts the processes and threads in order, links each process to its parent, and labels them.  */
 #include "reporter/load/loader.h"
+#include "reporter/util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int by_rank(const void *left, const void *right)
 {
@@ -119,13 +121,22 @@ static char *process_label(const struct profile *profile, size_t index)
                  : xformat("rank %" PRId32, process->rank);
 }
 
+/* A thread that has no name of its own has its program's, cut to what the kernel keeps.  */
+static const char *thread_name(const struct profile *profile, const struct part *thread)
+{
+    const size_t longest_name = 15;
+    const char *program = text_base_name(profile->processes[thread->process].executable);
+    bool is_unnamed = strncmp(thread->name, program, longest_name) == 0;
+    return is_unnamed && thread->role.hides_behind_start ? thread->role.name : thread->name;
+}
+
 static char *thread_label(const struct profile *profile, const struct part *thread)
 {
     const char *owner = profile->process_count > 1 ? profile->processes[thread->process].label : "";
-    const char *of = *owner ? " of " : "";
+    const char *of = *owner ? " of " : "", *name = thread_name(profile, thread);
     if (!thread->tid)
-        return xformat("%" PRIu64 " threads %s%s%s", thread->thread_count, thread->name, of, owner);
-    return xformat("%s (%" PRIu32 ")%s%s", thread->name, thread->tid, of, owner);
+        return xformat("%" PRIu64 " threads %s%s%s", thread->thread_count, name, of, owner);
+    return xformat("%s (%" PRIu32 ")%s%s", name, thread->tid, of, owner);
 }
 
 void loader_arrange_parts(struct profile *profile)

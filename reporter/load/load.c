@@ -1,3 +1,4 @@
+#include "reporter/analysis/roles.h"
 #include "reporter/input/search.h"
 #include "reporter/load/idle.h"
 #include "reporter/util/diag.h"
@@ -135,21 +136,39 @@ static bool finish(struct loader *loader)
                          "-lmcountmt, and keep mtgmon.out beside gmon.out");
     if (!axis_finish(&loader->axis, profile))
         return false;
-    for (size_t i = 0; i < picks->count; i++)
-        if (!loader->picks_met[i])
-            return diag_fail(
-                "--thread: no thread%s has the ID or name '%s'; --per-thread lists them",
-                profile->is_stretch ? " of this stretch" : "", picks->items[i]);
     profile->has_stacks = !loader->plain_count;
     for (size_t i = 0; i < profile->whole.record.call_count; i++)
         profile->has_calls |= profile->whole.record.calls[i].count > 0;
     record_seal(&profile->whole.record);
     profile->whole.cpus_allowed = cpu_count_total(&loader->cpus);
     idle_set_apart(loader);
+    roles_assign(profile);
+    if (!picks_finish(&loader->picks, profile))
+        return false;
     loader_arrange_parts(profile);
     match_symspecs(loader);
     loader_add_notes(loader);
     return true;
+}
+
+static bool load_list(struct profile *profile, const struct input_list *list,
+                      const struct words *paths, unsigned flags);
+
+/* Load the whole run with all its threads, to learn their roles.  */
+static bool survey_threads(struct loader *loader)
+{
+    struct options options = *loader->profile->options;
+    options.threads.count = 0;
+    options.from.given = options.to.given = false;
+    struct profile all;
+    profile_init(&all, loader->profile->executable);
+    all.options = &options;
+    all.path = loader->profile->path;
+    bool ok = load_list(&all, loader->files, NULL, LOAD_THREADS);
+    if (ok)
+        picks_survey(&loader->picks, &all, loader->profile);
+    profile_fini(&all);
+    return ok;
 }
 
 /* Load LIST, or if that is NULL the files and directories that PATHS name.  */
@@ -163,7 +182,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
                             .flags = flags,
                             .files = list ? list : &named,
                             .resolver = {.profile = profile, .modules = &loader.modules}};
-    loader.picks_met = xcalloc(options->threads.count, sizeof *loader.picks_met);
+    picks_init(&loader.picks, options);
     bool ok = modules_init(&loader.modules, profile) && (list || input_list_init(&named, paths));
     /* One file may yet turn out to be the sum of several processes.  And a run of a few files may
        be one threaded program and its helpers.  */
@@ -174,6 +193,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
     profile->is_stretch = options->from.given || options->to.given;
     if (profile->is_stretch || flags & LOAD_TIMELINE)
         ok = ok && axis_survey(&loader.axis, loader.files, options);
+    ok = ok && (!picks_need_survey(&loader.picks) || survey_threads(&loader));
     ok = ok && load_inputs(&loader, loader.files) && finish(&loader);
 
     input_list_fini(&named);
@@ -182,7 +202,7 @@ static bool load_list(struct profile *profile, const struct input_list *list,
     variables_fini(&loader.variables);
     cpu_count_fini(&loader.cpus);
     axis_fini(&loader.axis);
-    free(loader.picks_met);
+    picks_fini(&loader.picks);
     map_fini(&loader.holders);
     resolver_fini(&loader.resolver);
     modules_fini(&loader.modules);

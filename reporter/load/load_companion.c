@@ -4,8 +4,6 @@
 #include "reporter/load/lock_step.h"
 #include "reporter/util/diag.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,20 +65,6 @@ static enum load_result map_objects(struct run *run, struct companion_reader *re
     return ok || input_fail(path, &error, remedy) ? LOAD_DONE : LOAD_FAILED;
 }
 
-static bool pick_thread(struct loader *loader, const struct companion_thread *thread)
-{
-    const struct words *picks = &loader->profile->options->threads;
-    bool picked = !picks->count;
-    char id[sizeof "4294967295"];
-    snprintf(id, sizeof id, "%" PRIu32, thread->tid);
-    for (size_t i = 0; i < picks->count; i++) {
-        const char *pick = picks->items[i];
-        if (!strcmp(pick, id) || !strcmp(pick, thread->name) || !fnmatch(pick, thread->name, 0))
-            picked = loader->picks_met[i] = true;
-    }
-    return picked;
-}
-
 static void charge_unsampled(struct run *run, struct part *part, struct record *record,
                              struct cost cost)
 {
@@ -104,15 +88,15 @@ static double unseen_waiting(const struct profile *profile, const struct cut_thr
     return rest > 0 ? rest * seconds_of(cut->thread.elapsed_ns) / elapsed : 0;
 }
 
-static const char *start_name(struct run *run, place_t start)
+static uint32_t start_function(struct run *run, place_t start)
 {
     struct loader *loader = run->loader;
     struct module *module = run_module(run, start);
     if (module->object == OBJECT_NONE)
-        return "";
+        return FUNCTION_ROOT;
     uint32_t location =
         resolve_symbol(&loader->resolver, module, module_find(module, place_address(start)));
-    return loader->profile->functions[loader_function(loader, location)].name;
+    return loader_function(loader, location);
 }
 
 static void add_weights(struct profile *profile, const struct companion_thread *thread,
@@ -181,7 +165,9 @@ static void add_thread(struct run *run, struct part *process, const struct cut_t
     record_seal(record);
     record_merge(loader_record(loader, process), record);
     part.name = string_set_keep(&profile->strings, thread->name);
-    part.start = start_name(run, thread->start);
+    part.start_function = start_function(run, thread->start);
+    part.start = part.start_function ? profile->functions[part.start_function].name : "";
+    part.serial = loader->picks.threads_read - 1;
     *APPEND(profile->threads, profile->thread_count) = part;
 }
 
@@ -194,9 +180,12 @@ static bool add_threads(struct run *run, struct part *process, struct companion_
         struct companion_thread thread;
         bool ok = companion_reader_init(&reader, image, error);
         while (ok && companion_next_thread(&reader, &thread, error)) {
-            if ((thread.tid == process->pid) != (pass == 0) || load_timeline_misses(run, &thread))
+            if ((thread.tid == process->pid) != (pass == 0))
                 continue;
-            if (!pick_thread(run->loader, &thread)) {
+            run->loader->picks.threads_read++;
+            if (load_timeline_misses(run, &thread))
+                continue;
+            if (!picks_take(&run->loader->picks, &thread)) {
                 load_unknown_holder(run, loader_record(run->loader, process), &thread);
                 continue;
             }

@@ -6,6 +6,7 @@
 #include "reporter/load/axis.h"
 #include "reporter/load/cpus.h"
 #include "reporter/load/load.h"
+#include "reporter/load/picks.h"
 #include "reporter/load/resolve.h"
 #include "reporter/load/runs.h"
 #include "reporter/load/variables.h"
@@ -49,7 +50,7 @@ struct loader {
     size_t snapshot_count, killed_count;
     uint32_t last_signal;
     uint32_t least_job_size, greatest_job_size; /* 0 if none is known */
-    bool *picks_met;                            /* for each --thread: has it taken any? */
+    struct picks picks;
 };
 
 enum load_result {

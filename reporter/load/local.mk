@@ -18,13 +18,13 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \
 	reporter/load/nesting.c reporter/load/nesting.h \
+	reporter/load/picks.c reporter/load/picks.h \
 	reporter/load/pointers.c reporter/load/pointers.h \
 	reporter/load/program.c reporter/load/program.h \
 	reporter/load/resolve.c reporter/load/resolve.h \
 	reporter/load/runs.c reporter/load/runs.h \
 	reporter/load/splice.c reporter/load/splice.h \
 	reporter/load/thin_entries.c reporter/load/thin_entries.h \
-	reporter/load/variables.c reporter/load/variables.h \
-	reporter/load/system_header.c reporter/load/system_header.h
+	reporter/load/variables.c reporter/load/variables.h
 
 EXTRA_DIST += reporter/load/README

@@ -2,8 +2,8 @@
 
 #include "gmonfmt/symbols/fragment.h"
 #include "reporter/load/naming.h"
-#include "reporter/load/system_header.h"
 #include "reporter/options/options.h"
+#include "reporter/util/system_header.h"
 
 #include <stdlib.h>
 #include <string.h>

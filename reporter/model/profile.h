@@ -152,6 +152,18 @@ struct origin {
     bool ends_in_exec; /* a later part is of the same process */
 };
 
+/* The work that a thread does, from analysis/roles.h.  All zeros for other parts.  */
+struct role {
+    /* The first function of the user's that sets it apart, "main", "OpenMP", "TBB" or "".  */
+    const char *name;
+    uint32_t team; /* a number from 1, which threads that do the same work share */
+    /* Another team in whose work it takes a share, or 0.  It does so within HELP_FUNCTION or, if
+       that is FUNCTION_ROOT, within parallel regions.  */
+    uint32_t helps, help_function;
+    bool is_pool;            /* it is a worker of OpenMP or TBB */
+    bool hides_behind_start; /* NAME is not that of its start routine */
+};
+
 /* A thread, a process, or everything.  A process has a part for each program that it ran.  */
 struct part {
     const char *label; /* for people: "w0 (1234)", "rank 2", "pid 77", "all" */
@@ -178,8 +190,12 @@ struct part {
     double unreliable_seconds; /* sampled by a tick that the thread was in step with */
     unsigned samplers;         /* enum sampler_bit */
     const char *executable;    /* a process's, by the path that it recorded */
-    struct origin origin;      /* a process's */
-    struct record record;      /* a process's is empty without LOAD_PROCESSES */
+    uint32_t start_function;   /* that of START, or FUNCTION_ROOT */
+    uint32_t serial;           /* a thread's place among all those in the files */
+    bool is_pooled;            /* --thread asks for one report of it and its like */
+    struct role role;
+    struct origin origin; /* a process's */
+    struct record record; /* a process's is empty without LOAD_PROCESSES */
     struct timeline timeline;
 };
 

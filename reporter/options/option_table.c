@@ -32,8 +32,10 @@ const struct option_entry option_table[] = {
     OPTION(0, "to", "SECONDS", MOMENT, to, "and up to then"),
 
     GROUP("Who holds the others up?"),
+    OPTION(0, "scaling", NULL, FLAG, scaling, "why CPUs were idle, and the lines to blame"),
+    OPTION(0, "cpus", "N", NUMBER, cpus, "the CPUs that --scaling accounts for"),
     OPTION(0, "per-thread", NULL, FLAG, per_thread, "a report for each thread"),
-    OPTION(0, "thread", "ID|NAME", WORDS, threads, "only these threads; NAME may hold * and ?"),
+    OPTION(0, "thread", "ID|NAME", WORDS, threads, "only this thread or pool; NAME may hold *"),
     OPTION(0, "per-process", NULL, FLAG, per_process,
            "the tree of processes, and a report for each"),
     OPTION(0, "locks", NULL, FLAG, locks, "contended locks, who waited and who held them"),

@@ -12,6 +12,7 @@
 enum {
     OPERAND = 1,         /* what getopt_long returns for a word that is no option */
     FIRST_NAMED = 0x100, /* and for the long name of the table's first entry */
+    MOST_CPUS = 10000000,
     WIDEST_INDEX = 10000
 };
 
@@ -246,9 +247,8 @@ static const char *own_report(const struct options *options, size_t skipped)
         bool given;
         const char *name;
     } reports[] = {
-        {options->timeline, "--timeline"},
-        {options->locks, "--locks"},
-        {options->imbalance, "--imbalance"},
+        {options->timeline, "--timeline"},   {options->scaling, "--scaling"},
+        {options->locks, "--locks"},         {options->imbalance, "--imbalance"},
         {options->diff.count > 0, "--diff"},
     };
     for (size_t i = 0; i < COUNT_OF(reports); i++)
@@ -270,6 +270,7 @@ static const char *beyond_gnu(const struct options *options)
         {options->per_thread, "--per-thread"},
         {options->per_process, "--per-process"},
         {options->imbalance, "--imbalance"},
+        {options->scaling, "--scaling"},
         {options->locks, "--locks"},
         {options->diff.count > 0, "--diff"},
         {options->top > 0, "--top"},
@@ -291,6 +292,10 @@ static bool check_values(const struct options *options)
         return diag_fail("-O: '%s' is none of auto, magic, bsd, 4.4bsd", options->file_format);
     if (options->width > WIDEST_INDEX)
         return diag_fail("-w: the greatest width is %d", WIDEST_INDEX);
+    for (size_t i = 0; i < options->given_count; i++)
+        if (strcmp(options->given[i].name, "cpus") == 0 &&
+            (!options->cpus || options->cpus > MOST_CPUS))
+            return diag_fail("--cpus: the number must be from 1 to %d", MOST_CPUS);
     if (options->threshold > 100)
         return diag_fail("--threshold: nothing costs more than 100%%");
     for (size_t i = 0; i < options->prefix_maps.count; i++)
@@ -341,6 +346,8 @@ static bool check_combinations(const struct parser *parser)
     if (!options->diff.count && (options->diff_exe || options->diff_threshold >= 0))
         return diag_fail("%s needs --diff=OLD_PROFILE",
                          options->diff_exe ? "--diff-exe" : "--diff-threshold");
+    if (options->cpus && !options->scaling && !options->summary && options->format != FORMAT_HTML)
+        return diag_fail("--cpus needs --scaling, --summary or --format=html");
     if (!options->diff.count && options->diff_calls >= 0)
         return diag_fail("--diff-calls needs --diff=OLD_PROFILE");
     if (text_section(options) && (options->format || report))
@@ -358,6 +365,7 @@ static void complete(struct options *options, const struct words *operands)
     options->names_profiles = operands->count > 1;
     if (!options->profiles.count)
         add_word(&options->profiles, DEFAULT_PROFILE);
+    options->one_by_one = options->per_thread;
     options->per_thread |= options->threads.count > 0;
     for (size_t i = 0; i < options->callers.count; i++)
         options->specs->need_lines |= symspec_needs_lines(options->callers.items[i]);
@@ -411,7 +419,7 @@ bool options_select_output(const struct options *options)
 
 bool options_want_wall_clock(const struct options *options)
 {
-    return options->locks;
+    return options->scaling || options->locks;
 }
 
 const char *options_need_timeline(const struct options *options)

@@ -112,10 +112,13 @@ struct options {            // NOLINT(clang-analyzer-optin.performance.Padding)
     enum grouping by;      /* --by */
     bool summary;          /* --summary */
     bool per_thread;       /* --per-thread */
+    bool one_by_one;       /* --per-thread was typed, not just implied by --thread */
     bool per_process;      /* --per-process */
     bool tree;             /* --tree */
     struct words callers;  /* --callers */
     bool timeline;         /* --timeline */
+    bool scaling;          /* --scaling */
+    uint64_t cpus;         /* --cpus; 0 unless given */
     bool locks;            /* --locks */
     bool idle;             /* --idle */
     bool imbalance;        /* --imbalance */

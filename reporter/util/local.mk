@@ -6,4 +6,5 @@ reporter_libreporter_a_SOURCES += \
 	reporter/util/diag.c reporter/util/diag.h \
 	reporter/util/map.c reporter/util/map.h \
 	reporter/util/mapped.c reporter/util/mapped.h \
+	reporter/util/system_header.c reporter/util/system_header.h \
 	reporter/util/text.c reporter/util/text.h

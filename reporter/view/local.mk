@@ -14,6 +14,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/view/view_lanes.c \
 	reporter/view/view_lines.c \
 	reporter/view/view_locks.c \
+	reporter/view/view_scaling.c \
 	reporter/view/view_source.c \
 	reporter/view/view_tables.c \
 	reporter/view/view_text.c \

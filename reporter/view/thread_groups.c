@@ -38,7 +38,7 @@ static char *kind_of(const struct report *report, const struct part *part)
                        part->origin.ends_in_exec ? ", until exec" : "");
     }
     char *pattern = pattern_of(part->name);
-    const char *start = part->tid == part->pid ? "main" : part->start;
+    const char *start = part->role.name;
     char *text = xformat("threads %s%s%s%s%s", pattern, *start ? " in " : "", start, of, program);
     free(pattern);
     return text;
@@ -111,7 +111,7 @@ static void gather(struct branches *branches, const struct report *report, bool 
         const struct part *part = order[i];
         uint32_t parent = branch_of[part->origin.parent];
         char *kind = kind_of(report, part);
-        bool joins = merge || is_empty_fork(part);
+        bool joins = merge || part->is_pooled || is_empty_fork(part);
         uint32_t *number =
             map_at(&index, map_pair(parent, joins), joins ? string_set_add(&kinds, kind) : i);
         if (!*number) {

@@ -20,10 +20,10 @@ struct thread_groups {
     bool merged; /* some group has several parts */
 };
 
-/* Group REPORT's parts.  Each is its own group if there are at most 16, or if --thread chose them.
-   Otherwise threads are grouped by program, by start routine and by name, ignoring digits, and
-   processes by program, host and their parent's group.  So always are those that measured nothing
-   before exec.  */
+/* Group REPORT's parts.  Each is its own group if there are at most 16, or if --thread chose them
+   other than as a pool.  Otherwise threads are grouped by program, by role and by name, ignoring
+   digits, and processes by program, host and their parent's group.  So always are those that
+   measured nothing before exec.  */
 void thread_groups_init(struct thread_groups *groups, const struct report *report);
 void thread_groups_fini(struct thread_groups *groups);
 

@@ -24,6 +24,7 @@ struct report {
 int view_text(const struct report *report);
 int view_timeline(const struct report *report);
 int view_imbalance(const struct report *report);
+int view_scaling(const struct report *report);
 int view_locks(const struct report *report);
 int view_diff(const struct report *report, struct profile *old);
 

@@ -16,11 +16,9 @@ enum {
     DEFAULT_PEERS = 32,
     DEFAULT_WAITS = 3,   /* for each peer */
     DEFAULT_PERCENT = 2, /* the least that a function or a wait must take */
+    NAME_COLUMN = 53,    /* of the table of functions, less the labels' width, and indented */
     BAR_WIDTH = 30
 };
-
-static const char *const wait_names[WAIT_KINDS] = {
-    [WAIT_OPENMP] = "OpenMP", [WAIT_LOCK] = "lock", [WAIT_MPI] = "MPI", [WAIT_BLOCKED] = "blocked"};
 
 struct view {
     const struct report *report;
@@ -31,6 +29,7 @@ struct view {
     size_t spread_count;
     double busiest; /* the greatest working time of a peer */
     double longest; /* the greatest time of a peer, working and waiting */
+    bool has_ready; /* some peer's time without a CPU would show */
     int label_width;
 };
 
@@ -49,8 +48,9 @@ static void pick_spreads(struct view *view)
         if ((limit && view->spread_count == limit) ||
             view_percent(saving(spread), view->busiest) < options->threshold)
             break;
-        if (view->abridged && (view_percent(spread->greatest, view->busiest) < DEFAULT_PERCENT ||
-                               (spread->within_error && ++even_count > DEFAULT_EVEN_FUNCTIONS)))
+        if (view->abridged &&
+            (spread->is_repeat || view_percent(spread->greatest, view->busiest) < DEFAULT_PERCENT ||
+             (spread->within_error && ++even_count > DEFAULT_EVEN_FUNCTIONS)))
             continue;
         *APPEND(view->spreads, view->spread_count) = *spread;
     }
@@ -74,7 +74,10 @@ static void put_peer(const struct view *view, const struct peer *peer)
 {
     FILE *out = view->report->out;
     put_label(view, peer->part->label);
-    fprintf(out, " %9.3f %9.3f  ", peer->working, peer->waiting);
+    fprintf(out, " %9.3f %9.3f ", peer->working, peer->waiting);
+    if (view->has_ready)
+        fprintf(out, "%9.3f ", peer->ready);
+    putc(' ', out);
     for (int column = 0; column < BAR_WIDTH; column++) {
         double seconds = view->longest * (column + 0.5) / BAR_WIDTH;
         if (seconds < peer->working + peer->waiting)
@@ -96,11 +99,11 @@ static void put_waits(const struct view *view, const struct peer *peer, bool *be
             putc('\n', out);
             view_heading(view->report, "Waiting, in seconds:");
             put_label(view, view->noun);
-            fputs("   waiting  kind     call\n", out);
+            fputs("   waiting  kind       call\n", out);
             *begun = true;
         }
         put_label(view, peer->part->label);
-        fprintf(out, " %9.3f  %-8s ", site->seconds, wait_names[site->kind]);
+        fprintf(out, " %9.3f  %-10s ", site->seconds, wait_kind_name(site->kind));
         if (wait_site_is_idle(site))
             fputs("idle in ", out);
         put_function(view, site->call);
@@ -150,6 +153,12 @@ static void put_spreads(const struct view *view)
         fputs("  ", report->out);
         put_function(view, spread->function);
         fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
+        if (view->abridged && !spread->within_error && spread->caller != FUNCTION_ROOT) {
+            fprintf(report->out, "%*s%sfrom ", NAME_COLUMN + view->label_width, "",
+                    view_style(report, STYLE_FAINT));
+            put_function(view, spread->caller);
+            fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
+        }
     }
     if (view->abridged && view->spread_count < view->balance.spread_count)
         fprintf(report->out, "and %zu more; --threshold=0 lists everything\n",
@@ -167,7 +176,7 @@ static void put_text(const struct view *view)
     view_heading(view->report, heading);
     free(heading);
     put_label(view, view->noun);
-    fputs("   working   waiting\n", report->out);
+    fprintf(report->out, "   working   waiting%s\n", view->has_ready ? "     ready" : "");
     for (size_t i = 0; i < count; i++) {
         if (count < view->balance.peer_count && i == count / 2)
             fprintf(report->out, "(%zu more between these)\n", view->balance.peer_count - count);
@@ -184,8 +193,10 @@ static void put_text(const struct view *view)
         return;
     fputs("\nsaving   greatest less mean: what even balance would take off the slowest\n"
           "~        within sampling error\n"
-          "waiting  time in the OpenMP runtime, in locks or in MPI, or else blocked\n",
+          "waiting  time blocked, or spinning in OpenMP, TBB, MPI or a lock\n",
           report->out);
+    if (view->has_ready)
+        fputs("ready    time with work to do and no CPU\n", report->out);
     if (strcmp(view->noun, "thread") != 0)
         fprintf(report->out, "Each %s's times are the sum over its threads.\n", view->noun);
     if (report->profile->clock != COMPANION_CLOCK_WALL)
@@ -197,7 +208,8 @@ static void put_spread_table(const struct view *view)
 {
     static const char *const columns[] = {
         "name",         "object",           "inline",  "peers",          "least_seconds",
-        "mean_seconds", "greatest_seconds", "slowest", "saving_seconds", "within_error"};
+        "mean_seconds", "greatest_seconds", "slowest", "saving_seconds", "within_error",
+        "repeat"};
     const struct profile *profile = view->report->profile;
     struct table_writer writer = table_writer_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->spread_count; i++) {
@@ -213,14 +225,15 @@ static void put_spread_table(const struct view *view)
         table_writer_text(&writer, view->balance.peers[spread->slowest].part->label);
         table_writer_seconds(&writer, saving(spread));
         table_writer_flag(&writer, spread->within_error);
+        table_writer_flag(&writer, spread->is_repeat);
     }
     table_writer_end(&writer);
 }
 
 static void put_peer_table(const struct view *view)
 {
-    static const char *const columns[] = {"peer",           "pid", "tid", "rank", "working_seconds",
-                                          "waiting_seconds"};
+    static const char *const columns[] = {
+        "peer", "pid", "tid", "rank", "working_seconds", "waiting_seconds", "ready_seconds"};
     struct table_writer writer = table_writer_begin(view->report, columns, COUNT_OF(columns));
     for (size_t i = 0; i < view->balance.peer_count; i++) {
         const struct peer *peer = &view->balance.peers[i];
@@ -230,6 +243,7 @@ static void put_peer_table(const struct view *view)
         table_writer_signed(&writer, peer->part->rank);
         table_writer_seconds(&writer, peer->working);
         table_writer_seconds(&writer, peer->waiting);
+        table_writer_seconds(&writer, peer->ready);
     }
     table_writer_end(&writer);
 }
@@ -244,7 +258,7 @@ static void put_wait_table(const struct view *view)
         for (size_t j = 0; j < peer->site_count; j++) {
             const struct wait_site *site = &peer->sites[j];
             table_writer_text(&writer, peer->part->label);
-            table_writer_text(&writer, wait_names[site->kind]);
+            table_writer_text(&writer, wait_kind_name(site->kind));
             table_writer_text(&writer, functions[site->call].name);
             table_writer_text(&writer,
                               site->user == FUNCTION_ROOT ? "" : functions[site->user].name);
@@ -275,6 +289,7 @@ static void survey(struct view *view)
         const struct peer *peer = &view->balance.peers[i];
         if (peer->working + peer->waiting > view->longest)
             view->longest = peer->working + peer->waiting;
+        view->has_ready |= peer->ready >= 0.0005;
         if (peer->working > view->busiest)
             view->busiest = peer->working;
         char *label = text_safe(peer->part->label);

@@ -38,7 +38,9 @@ static void put_group(const struct report *report, const struct thread_group *gr
 
     bool one_process = report->profile->process_count == 1;
     text_put(out, id && threads && one_process ? part->name : group->label);
-    const char *where = threads ? part->start : thread_groups_host(report, part);
+    const char *where = !threads                 ? thread_groups_host(report, part)
+                        : part->tid == part->pid ? part->start
+                                                 : part->role.name;
     if (id && *where) {
         fputs(threads ? " in " : " on ", out);
         text_put(out, where);

@@ -1,4 +1,4 @@
-#include "reporter/load/system_header.h"
+#include "reporter/util/system_header.h"
 
 #include "reporter/util/alloc.h"
 

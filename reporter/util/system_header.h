@@ -1,7 +1,7 @@
 /* Tells the headers of the compiler, the standard libraries and installed packages from the user's
    own source.  Debug info does not record that, so it goes by where the file lies.  */
-#ifndef REPORTER_LOAD_SYSTEM_HEADER_H
-#define REPORTER_LOAD_SYSTEM_HEADER_H
+#ifndef REPORTER_UTIL_SYSTEM_HEADER_H
+#define REPORTER_UTIL_SYSTEM_HEADER_H
 
 #include <stdbool.h>
 

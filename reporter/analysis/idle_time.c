@@ -1,0 +1,520 @@
+/* There are two passes over the timelines.  The first adds up what the threads did in each slice.
+   Each slice's spare CPU time is then dealt out among the threads' states, and the second pass
+   charges each stack its share of that.  */
+#include "reporter/analysis/idle_time.h"
+
+#include "reporter/analysis/slices.h"
+#include "reporter/options/options.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_SLICES = 200000,
+    MOST_PIECES = 20000000 /* slices times the threads that are alive in them */
+};
+
+/* What sums of doubles leave over is no loss.  */
+#define NEGLIGIBLE_SECONDS 1e-9
+
+struct slice {
+    double recorded;           /* seconds in which some process was recording */
+    double states[STATES];     /* the threads' seconds in each */
+    double weights[STATES];    /* the same, each times its claim to the blame */
+    double losses[STATES];     /* CPU seconds that the threads in each state answer for */
+    double used;               /* CPU seconds of work and overhead */
+    double waits, brief_waits; /* of workers that are out of work */
+    double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
+    uint32_t held_up;
+    uint32_t workers; /* threads that have work */
+    bool is_brief;
+    const struct lane *latest;
+    double latest_seconds; /* in which it has work */
+};
+
+struct account {
+    const struct lanes *lanes;
+    struct idle_time *idle;
+    struct slices slices;
+    struct slice *items;
+    double cpus;
+    const struct lane *lane; /* the one being cut */
+
+    struct map busy_index; /* (slice, crew) */
+    double *busy;          /* the crew's seconds in that slice, working or ready */
+    size_t busy_count;
+    double *peaks;      /* by crew: the most threads that were busy at once */
+    double *claims;     /* by crew */
+    double *serial_due; /* by merged frame; see mend_short_regions */
+    struct map charge_index;
+};
+
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double at_least_0(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+static double round_up(double value)
+{
+    double whole = (double)(uint64_t)lesser(at_least_0(value), UINT32_MAX);
+    return whole < value ? whole + 1 : whole;
+}
+
+static bool is_busy(enum state state)
+{
+    return state == STATE_WORK || state == STATE_READY;
+}
+
+static double busy_seconds(const struct slice *slice)
+{
+    return slice->states[STATE_WORK] + slice->states[STATE_READY];
+}
+
+static double crew_seconds(const struct account *account, size_t slice, uint32_t crew)
+{
+    uint32_t number = map_get(&account->busy_index, slice, crew);
+    return number ? account->busy[number - 1] : 0;
+}
+
+static const struct lane_entry *entry_facts(const struct lane *lane,
+                                            const struct timeline_entry *entry)
+{
+    return &lane->entries[entry - lane->timeline.entries];
+}
+
+/* Of the stages of a pipeline that run at one moment, the one that is never out of work holds up
+   the rest.  So a crew's claim to the blame falls steeply with its spare time.  */
+static void find_claims(struct account *account)
+{
+    const double least = 1e-6;
+    for (size_t i = 0; i < account->lanes->crew_count; i++) {
+        const struct crew *crew = &account->lanes->crews[i];
+        double all = crew->busy_seconds + crew->spare_seconds;
+        double claim = all > 0 ? crew->busy_seconds / all : 0;
+        for (int squarings = 0; squarings < 3; squarings++)
+            claim *= claim;
+        account->claims[i] = least + claim;
+    }
+}
+
+static double claim_of(const struct account *account, enum state state,
+                       const struct lane_frame *frame)
+{
+    const struct lane *lane = account->lane;
+    if (is_busy(state))
+        return account->claims[frame->crew];
+    /* A worker that is idle in its pool has no code of the user's to blame.  */
+    if (state == STATE_PEERS)
+        return account->lanes->activities[frame->stack].user != FUNCTION_ROOT;
+    /* Of several sleepers, one that feeds the others uses more CPU time than one that idles.  */
+    if (state == STATE_DORMANT || state == STATE_IDLE)
+        return lane->part->cpu_seconds * lane->part->cpu_seconds + NEGLIGIBLE_SECONDS;
+    return 1;
+}
+
+static void count_worker(struct slice *slice, const struct lane *lane, double seconds, double width)
+{
+    const double least_share = 0.1;
+    double before = slice->latest == lane ? slice->latest_seconds : 0;
+    double most = (double)lane->part->thread_count;
+    slice->latest = lane;
+    slice->latest_seconds = before + seconds;
+    slice->workers += (uint32_t)(lesser(round_up((before + seconds) / width - least_share), most) -
+                                 lesser(round_up(before / width - least_share), most));
+}
+
+/* Find the crew that waits most, by a running vote.  */
+static void vote(struct slice *slice, uint32_t crew, double seconds)
+{
+    slice->held_up_lead += crew == slice->held_up ? seconds : -seconds;
+    if (slice->held_up_lead < 0) {
+        slice->held_up_lead = -slice->held_up_lead;
+        slice->held_up = crew;
+    }
+}
+
+static void add_up(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
+{
+    struct account *account = data;
+    const struct lane *lane = account->lane;
+    const struct lane_frame *frame = &lane->frames[entry->frame];
+    const struct lane_entry *facts = entry_facts(lane, entry);
+    struct slice *slice = &account->items[index];
+    enum state state = facts->state;
+    double seconds = cost_seconds(cost), width = account->slices.width;
+    slice->states[state] += seconds;
+    slice->weights[state] += seconds * claim_of(account, state, frame);
+    if (state <= STATE_BLOCKED || (state == STATE_PEERS && !lane->part->role.is_pool))
+        count_worker(slice, lane, seconds, width);
+
+    enum wait_kind wait = account->lanes->activities[frame->stack].wait;
+    bool is_unfed = state == STATE_IDLE && wait != WAIT_JOIN;
+    if (state == STATE_PEERS || (is_unfed && !lane->is_service)) {
+        slice->waits += seconds;
+        slice->brief_waits += facts->is_brief ? seconds : 0;
+    }
+    if (is_unfed && !lane->is_service)
+        vote(slice, lane->crew, seconds);
+    if (!is_busy(state))
+        return;
+    uint32_t *number = map_at(&account->busy_index, index, frame->crew);
+    if (!*number) {
+        APPEND(account->busy, account->busy_count);
+        *number = (uint32_t)account->busy_count;
+    }
+    double threads = (account->busy[*number - 1] += seconds) / width;
+    if (threads > account->peaks[frame->crew])
+        account->peaks[frame->crew] = threads;
+}
+
+static void cut_lanes(struct account *account, slice_taker *take)
+{
+    const struct lanes *lanes = account->lanes;
+    for (account->lane = lanes->items; account->lane < lanes->items + lanes->count; account->lane++)
+        slices_cut(&account->slices, &account->lane->timeline, take, account);
+}
+
+static void add_recording(void *data, size_t index, const struct timeline_entry *entry,
+                          struct cost cost)
+{
+    (void)entry;
+    struct account *account = data;
+    struct slice *slice = &account->items[index];
+    slice->recorded = lesser(slice->recorded + cost.running, account->slices.width);
+}
+
+/* Returns the elapsed time, which leaves out the stretches in which recording was stopped.  */
+static double find_recorded_time(struct account *account)
+{
+    const struct profile *profile = account->lanes->profile;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct timeline *timeline = &profile->processes[i].timeline;
+        for (size_t k = 0; k < timeline->recording_count; k++) {
+            const struct timeline_recording *it = &timeline->recordings[k];
+            struct timeline_entry entry = {it->start, it->end, .cost.running = it->seconds};
+            slices_cut(&account->slices, &(struct timeline){.entries = &entry, .entry_count = 1},
+                       add_recording, account);
+        }
+    }
+    double seconds = 0;
+    for (size_t i = 0; i < account->slices.count; i++)
+        seconds += account->items[i].recorded;
+    return seconds;
+}
+
+/* One thread that hands over to another is in the same slice with it, so a count must last.  But
+   the threads of a pool were all made to work at once, however briefly.  */
+static unsigned count_most_workers(const struct account *account)
+{
+    size_t count = account->slices.count, window = count < RESOLVED_STEPS ? count : RESOLVED_STEPS;
+    uint64_t most = 1, pooled = 0;
+    for (size_t i = 0; i + window <= count; i++) {
+        uint32_t least = UINT32_MAX;
+        for (size_t k = i; k < i + window; k++)
+            least = account->items[k].workers < least ? account->items[k].workers : least;
+        most = least > most ? least : most;
+    }
+    const struct lanes *lanes = account->lanes;
+    bool are_ranks = lanes->profile->processes[0].rank >= 0;
+    for (const struct crew *it = lanes->crews; it < lanes->crews + lanes->crew_count; it++)
+        if (it->is_pool)
+            pooled = are_ranks ? pooled + it->size : it->size > pooled ? it->size : pooled;
+    return (unsigned)(pooled > most ? pooled : most);
+}
+
+/* Samples are placed only roughly, and a quota is spent in bursts, so a slice may hold more work
+   than fits.  Move that to the nearest slices with room, later ones first.  Returns what is left.
+ */
+static double level(struct account *account)
+{
+    const double quota_period = 0.1;
+    const struct profile *profile = account->lanes->profile;
+    size_t count = account->slices.count;
+    double reach = 4 * account->slices.width, excess = 0;
+    if (!profile->options->cpus && reach < quota_period)
+        reach = quota_period;
+    for (int pass = 0; pass < 2; pass++) {
+        double carried = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct slice *slice = &account->items[pass ? count - 1 - i : i];
+            double all = slice->used + carried, room = account->cpus * slice->recorded;
+            carried = i + 1 < count ? lesser(at_least_0(all - room), account->cpus * reach) : 0;
+            slice->used = pass ? lesser(all, room) : all - carried;
+            excess += all - carried - slice->used;
+        }
+    }
+    return excess;
+}
+
+static struct charge *find_charge(struct account *account, enum scaling_kind kind, uint32_t stack,
+                                  uint32_t lock)
+{
+    struct idle_time *idle = account->idle;
+    uint32_t *number = map_at(&account->charge_index, stack, map_pair(kind, lock));
+    if (!*number) {
+        *APPEND(idle->charges, idle->charge_count) = (struct charge){kind, stack, .lock = lock};
+        *number = (uint32_t)idle->charge_count;
+    }
+    return &idle->charges[*number - 1];
+}
+
+/* Share SECONDS among the states from FIRST to LAST, if any thread is in them.  */
+static bool share_out(struct slice *slice, enum state first, enum state last, double seconds)
+{
+    double all = 0;
+    for (enum state state = first; state <= last; state++)
+        all += slice->weights[state];
+    for (enum state state = first; all > 0 && state <= last; state++)
+        slice->losses[state] += seconds * slice->weights[state] / all;
+    return all > 0;
+}
+
+/* Deal out a slice's spare CPU time.  COVERED is for how long some thread was busy in it.  */
+static void deal(struct account *account, struct slice *slice, double covered)
+{
+    double spare = at_least_0(account->cpus * slice->recorded - slice->used), waited = 0;
+    /* A thread that is kept from its work explains one idle CPU.  */
+    for (enum state state = STATE_READY; state <= STATE_BLOCKED; state++) {
+        double loss = lesser(spare, slice->states[state]);
+        spare -= loss;
+        waited += state == STATE_READY ? 0 : loss;
+        if (state == STATE_READY)
+            find_charge(account, SCALING_STARVED, 0, 0)->seconds += loss;
+        else
+            slice->losses[state] = loss;
+    }
+    /* The rest goes to the busy threads, or while there are none to whatever kept them all.  */
+    double stalled =
+        lesser(spare, at_least_0(account->cpus * (slice->recorded - covered) - waited));
+    bool is_busy_too = covered > 0.1 * slice->recorded;
+    bool sees_waits = account->lanes->profile->clock == COMPANION_CLOCK_WALL;
+    if (share_out(slice, STATE_WAKING, STATE_BLOCKED, stalled) ||
+        share_out(slice, STATE_PEERS, STATE_PEERS, stalled) ||
+        (!is_busy_too && (share_out(slice, STATE_DORMANT, STATE_DORMANT, stalled) ||
+                          share_out(slice, STATE_IDLE, STATE_IDLE, stalled))))
+        spare -= stalled;
+    else if (!sees_waits || !is_busy_too) {
+        find_charge(account, SCALING_BLOCKED, 0, 0)->seconds += stalled;
+        spare -= stalled;
+    }
+    if (account->cpus < 2 || !share_out(slice, STATE_WORK, STATE_READY, spare))
+        find_charge(account, SCALING_BLOCKED, 0, 0)->seconds += spare;
+}
+
+static void find_brief_slices(struct account *account)
+{
+    struct slice *items = account->items;
+    for (size_t first = 0, end; first < account->slices.count; first = end + 1) {
+        for (end = first; end < account->slices.count; end++)
+            if (account->cpus * items[end].recorded - items[end].used < account->slices.width / 2)
+                break;
+        for (size_t i = first; i <= end && i < account->slices.count; i++)
+            items[i].is_brief =
+                end - first < RESOLVED_STEPS || 2 * items[i].brief_waits > items[i].waits;
+    }
+}
+
+/* Find each slice's work, and deal out the rest.  */
+static void settle(struct account *account, struct scaling *scaling)
+{
+    const struct lanes *lanes = account->lanes;
+    const struct part *whole = &lanes->profile->whole;
+    double unseen = whole->cost.running, work = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        unseen -= lanes->items[i].part->cost.running;
+    for (size_t i = 0; i < account->slices.count; i++)
+        work += account->items[i].states[STATE_WORK];
+    /* Overhead, and the time of threads that the runtime never saw, have no place on the axis.  */
+    double overhead = whole->overhead.running, used = 0;
+    unseen = at_least_0(unseen);
+    for (struct slice *it = account->items; it < account->items + account->slices.count; it++) {
+        it->used = it->states[STATE_WORK] * (work > 0 ? 1 + overhead / work : 1);
+        if (it->recorded > 0)
+            it->used += unseen * it->recorded / scaling->elapsed_seconds;
+    }
+    scaling->excess_seconds = level(account);
+    find_brief_slices(account);
+
+    double ahead = 0; /* busy time that was placed a little early */
+    for (struct slice *it = account->items; it < account->items + account->slices.count; it++) {
+        double busy = it->used + it->states[STATE_READY];
+        double covered = lesser(busy + (busy > 0 ? ahead : 0), it->recorded);
+        ahead = it->workers > 1 ? 0 : lesser(at_least_0(busy + ahead - it->recorded), it->recorded);
+        deal(account, it, covered);
+        used += it->used;
+    }
+    double own = work > 0 ? used * overhead / (work + overhead + unseen) : 0;
+    find_charge(account, SCALING_PROFILER, 0, 0)->seconds = own;
+    scaling->working_seconds = used - own;
+}
+
+static void charge_runner(struct account *account, size_t index, const struct lane_frame *frame,
+                          double loss)
+{
+    const struct slice *slice = &account->items[index];
+    const struct crew *crew = &account->lanes->crews[frame->crew];
+    /* It is imbalance as far as the idle CPUs would be taken up by the runner's own crew.  */
+    double size = (double)crew->size;
+    if (!crew->is_pool)
+        size = lesser(size, round_up(account->peaks[frame->crew] - 0.25));
+    if (frame->is_shared && size < 2 && crew->size > 1)
+        size = 2;
+    double absent = size * slice->recorded - crew_seconds(account, index, frame->crew);
+    double all = slice->losses[STATE_WORK] + slice->losses[STATE_READY];
+    double uneven = frame->is_shared ? loss * lesser(1, at_least_0(absent) / all) : 0;
+    const double shares[] = {[SCALING_SERIAL] = loss - uneven, [SCALING_IMBALANCE] = uneven};
+    for (enum scaling_kind kind = SCALING_SERIAL; kind <= SCALING_IMBALANCE; kind++) {
+        if (shares[kind] <= 0)
+            continue;
+        struct charge *charge = find_charge(account, kind, frame->stack, 0);
+        charge->seconds += shares[kind];
+        charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
+        if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->crew) {
+            charge->stage_seconds += shares[kind];
+            charge->stage = frame->crew;
+            charge->held_up = slice->held_up;
+        }
+    }
+}
+
+/* Note what is lost for certain while a thread works outside the regions of its OpenMP pool.  */
+static void note_serial_due(struct account *account, size_t index, const struct lane_frame *frame,
+                            double seconds)
+{
+    const struct lane *lane = account->lane;
+    const struct crew *pool = lane->helped ? &account->lanes->crews[lane->helped - 1] : NULL;
+    if (!pool || !pool->is_openmp || pool->helpers > 1 || frame->crew != lane->crew)
+        return;
+    double others = busy_seconds(&account->items[index]) -
+                    crew_seconds(account, index, lane->helped - 1) -
+                    crew_seconds(account, index, lane->crew);
+    double free_cpus = at_least_0(account->cpus - 1 - others / account->slices.width);
+    account->serial_due[frame->stack] += seconds * lesser((double)pool->size - 1, free_cpus);
+}
+
+static void charge(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
+{
+    static const enum scaling_kind kinds[STATES] = {
+        [STATE_WAKING] = SCALING_STARVED,  [STATE_LOCK] = SCALING_LOCK,
+        [STATE_MPI] = SCALING_MPI,         [STATE_BLOCKED] = SCALING_BLOCKED,
+        [STATE_PEERS] = SCALING_IMBALANCE, [STATE_DORMANT] = SCALING_BLOCKED,
+        [STATE_IDLE] = SCALING_BLOCKED};
+    struct account *account = data;
+    const struct lane_frame *frame = &account->lane->frames[entry->frame];
+    const struct slice *slice = &account->items[index];
+    enum state state = entry_facts(account->lane, entry)->state;
+    double seconds = cost_seconds(cost), loss = 0;
+    if (slice->losses[state] > 0)
+        loss = slice->losses[state] * seconds * claim_of(account, state, frame) /
+               slice->weights[state];
+    if (state == STATE_WORK) {
+        double work = slice->states[STATE_WORK], width = account->slices.width;
+        double workers = work > width ? work / width : 1;
+        account->idle->elapsed[frame->stack] += seconds / workers;
+        account->idle->idle[frame->stack] +=
+            seconds * at_least_0(account->cpus - workers) / workers;
+    }
+    if (is_busy(state))
+        note_serial_due(account, index, frame, seconds);
+    if (loss <= 0)
+        return;
+    if (is_busy(state)) {
+        charge_runner(account, index, frame, loss);
+        return;
+    }
+    struct charge *it = find_charge(account, kinds[state], state == STATE_WAKING ? 0 : frame->stack,
+                                    state == STATE_LOCK ? entry->detail : 0);
+    it->seconds += loss;
+    it->brief_seconds += state == STATE_PEERS ? loss : 0;
+}
+
+/* Threads are sampled at different moments.  Where OpenMP regions are short, a worker's idleness
+   therefore meets its master's sample in a region as often as outside.  But the workers are idle
+   whenever the master is outside, so what that lacks has been taken for imbalance.  */
+static void mend_short_regions(struct account *account)
+{
+    const struct lanes *lanes = account->lanes;
+    struct idle_time *idle = account->idle;
+    double uneven = 0, lacking = 0;
+    for (const struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
+        if (it->kind == SCALING_SERIAL)
+            account->serial_due[it->stack] -= it->seconds;
+        if (it->kind == SCALING_IMBALANCE && lanes->stacks[it->stack].pool == WAIT_OPENMP)
+            uneven += it->brief_seconds;
+    }
+    for (size_t i = 1; i <= lanes->record.frame_count; i++)
+        lacking += at_least_0(account->serial_due[i]);
+    double moved = lesser(uneven, lacking);
+    if (moved <= NEGLIGIBLE_SECONDS)
+        return;
+    for (struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
+        if (it->kind == SCALING_IMBALANCE && lanes->stacks[it->stack].pool == WAIT_OPENMP) {
+            double seconds = it->brief_seconds * moved / uneven;
+            it->seconds -= seconds;
+            it->brief_seconds -= seconds;
+        }
+    }
+    for (uint32_t i = 1; i <= lanes->record.frame_count; i++) {
+        if (account->serial_due[i] > 0) {
+            struct charge *it = find_charge(account, SCALING_SERIAL, i, 0);
+            it->seconds += account->serial_due[i] * moved / lacking;
+            it->brief_seconds += account->serial_due[i] * moved / lacking;
+        }
+    }
+}
+
+static struct slices choose_slices(const struct lanes *lanes)
+{
+    const struct timeline *span = &lanes->profile->whole.timeline;
+    double lives = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        lives += lanes->items[i].timeline.end - lanes->items[i].timeline.start;
+    double most = lives > 0 ? MOST_PIECES * (span->end - span->start) / lives : 1;
+    return slices_of(lanes->profile, (size_t)lesser(at_least_0(most) + 1, MOST_SLICES));
+}
+
+void idle_time_init(struct idle_time *idle, const struct lanes *lanes, struct scaling *scaling)
+{
+    size_t frames = lanes->record.frame_count + 1;
+    *idle = (struct idle_time){.elapsed = xcalloc(frames, sizeof(double)),
+                               .idle = xcalloc(frames, sizeof(double))};
+    struct account account = {lanes,
+                              idle,
+                              choose_slices(lanes),
+                              .peaks = xcalloc(lanes->crew_count, sizeof(double)),
+                              .claims = xcalloc(lanes->crew_count, sizeof(double)),
+                              .serial_due = xcalloc(frames, sizeof(double))};
+    account.items = xcalloc(account.slices.count, sizeof *account.items);
+    find_claims(&account);
+    cut_lanes(&account, add_up);
+    scaling->elapsed_seconds = find_recorded_time(&account);
+    scaling->resolution_seconds = account.slices.width;
+    scaling->most_workers = count_most_workers(&account);
+    if (!scaling->cpus)
+        scaling->cpus = scaling->allowed_cpus && scaling->allowed_cpus < scaling->most_workers
+                            ? scaling->allowed_cpus
+                            : scaling->most_workers;
+    account.cpus = scaling->cpus;
+    settle(&account, scaling);
+    cut_lanes(&account, charge);
+    mend_short_regions(&account);
+
+    free(account.items);
+    free(account.busy);
+    free(account.peaks);
+    free(account.claims);
+    free(account.serial_due);
+    map_fini(&account.busy_index);
+    map_fini(&account.charge_index);
+}
+
+void idle_time_fini(struct idle_time *idle)
+{
+    free(idle->charges);
+    free(idle->elapsed);
+    free(idle->idle);
+}

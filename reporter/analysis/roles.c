@@ -1,0 +1,389 @@
+/* A thread's trunk is the chain of functions, from the outermost in, that it hardly ever leaves.
+   Threads do the same work until their trunks part for functions that the others never run.  */
+#include "reporter/analysis/roles.h"
+
+#include "reporter/analysis/wait_kinds.h"
+#include "reporter/model/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_TRUNK = 16,
+    TELLING_SAMPLES = 10, /* with fewer, a function that a thread runs may easily be missed */
+    RUNS = 1,
+    RUNS_FROM_MAIN = 2
+};
+
+struct member {
+    struct part *thread;
+    uint32_t trunk[LONGEST_TRUNK + 1]; /* FUNCTION_ROOT from its end on */
+    enum wait_kind pool;               /* the library that started it as a worker, or WAIT_NONE */
+    enum wait_kind pool_used;          /* one that it was seen in */
+    bool is_known;                     /* it has calls, or enough samples */
+    bool is_launched;                  /* it was seen to come from start-up code */
+    bool works;
+    size_t depth; /* of the function in TRUNK that sets it apart */
+};
+
+struct cast {
+    struct profile *profile;
+    struct map traits;
+    struct map runs;  /* (thread, function): RUNS, and perhaps RUNS_FROM_MAIN */
+    struct map teams; /* (program, function or pool) */
+    uint32_t team_count;
+};
+
+struct range {
+    struct member *first, *end;
+};
+
+static bool is_main(const struct part *thread)
+{
+    return thread->tid && thread->tid == thread->pid;
+}
+
+static uint32_t runs(const struct cast *cast, const struct member *member, uint32_t function)
+{
+    return map_get(&cast->runs, (uintptr_t)member->thread, function);
+}
+
+static void note_run(struct cast *cast, const struct member *member, uint32_t caller,
+                     uint32_t function)
+{
+    bool from_main = strcmp(cast->profile->functions[caller].name, "main") == 0;
+    *map_at(&cast->runs, (uintptr_t)member->thread, function) |=
+        from_main ? RUNS | RUNS_FROM_MAIN : RUNS;
+}
+
+/* Inlined functions are left out, so that a thread has one name with and without line numbers.  */
+static bool can_be_trunk(struct cast *cast, uint32_t function)
+{
+    struct activity it = wait_kinds_classify_function(cast->profile, function, &cast->traits);
+    return (it.is_user || it.is_template) && !cast->profile->functions[function].is_inline;
+}
+
+/* TREE has functions for locations.  */
+static void follow_samples(struct member *member, struct record *tree)
+{
+    const double hardly_ever_leaves = 0.98;
+    double whole = 0;
+    for (size_t i = tree->frame_count; i-- > 0;) {
+        if (tree->frames[i].parent)
+            record_charge(tree, tree->frames[i].parent, tree->frames[i].self);
+        else
+            whole += cost_seconds(tree->frames[i].self);
+    }
+    size_t length = 0;
+    for (uint32_t number = 1, tip = 0; number <= tree->frame_count; number++) {
+        const struct record_frame *frame = &tree->frames[number - 1];
+        if (frame->parent == tip && length < LONGEST_TRUNK &&
+            cost_seconds(frame->self) > whole * (tip ? hardly_ever_leaves : 0.5)) {
+            member->trunk[length++] = frame->location;
+            tip = number;
+        }
+    }
+}
+
+static void read_stacks(struct cast *cast, struct member *member)
+{
+    const struct profile *profile = cast->profile;
+    const struct record *record = &member->thread->record;
+    struct activity *activities = wait_kinds_classify_record(profile, record, &cast->traits);
+    struct {
+        uint32_t frame; /* in TREE */
+        bool is_cut;
+    } *seen = xcalloc(record->frame_count + 1, sizeof *seen);
+    struct record tree = {0};
+    double work = 0;
+    for (uint32_t number = 1; number <= record->frame_count; number++) {
+        const struct record_frame *frame = &record->frames[number - 1];
+        const struct activity *activity = &activities[number];
+        uint32_t function = profile->locations[frame->location].function;
+        uint32_t parent = seen[frame->parent].frame;
+        seen[number] = seen[frame->parent];
+        seen[number].is_cut |= function == FUNCTION_CUT;
+        if (wait_kind_is_pool(activity->wait) && activities[frame->parent].is_launcher)
+            member->pool = activity->wait;
+        member->is_launched |= activity->is_launcher && function >= FUNCTION_FIRST_REAL;
+        if (wait_kind_is_pool(activity->wait))
+            member->pool_used = activity->wait;
+        else if (activity->region && !member->pool_used)
+            member->pool_used = WAIT_OPENMP;
+        if ((activity->is_user || activity->is_template) &&
+            !profile->functions[function].is_inline) {
+            note_run(cast, member, parent ? tree.frames[parent - 1].location : FUNCTION_ROOT,
+                     function);
+            if (!seen[number].is_cut)
+                seen[number].frame = record_frame(&tree, parent, function);
+        }
+        if (seen[number].frame)
+            record_charge(&tree, seen[number].frame, frame->self);
+        work += activity->spins ? 0 : frame->self.running;
+    }
+    double telling = TELLING_SAMPLES * profile->period_seconds;
+    member->works = work >= telling;
+    member->is_known = record->call_count || cost_seconds(member->thread->cost) >= telling;
+    follow_samples(member, &tree);
+    record_fini(&tree);
+    free(seen);
+    free(activities);
+}
+
+/* The one function that the thread called from CALLER, or FUNCTION_ROOT if there is no such.  A
+   CALLER of FUNCTION_ROOT stands for start-up code.  */
+static uint32_t only_callee(struct cast *cast, const struct record *record, uint32_t caller)
+{
+    uint32_t found = FUNCTION_ROOT;
+    for (size_t i = 0; i < record->call_count; i++) {
+        const struct record_call *call = &record->calls[i];
+        uint32_t from = cast->profile->locations[call->site].function;
+        bool is_launch =
+            wait_kinds_classify_function(cast->profile, from, &cast->traits).is_launcher;
+        if ((caller ? from != caller : !is_launch) || !can_be_trunk(cast, call->callee))
+            continue;
+        if (found && found != call->callee)
+            return FUNCTION_ROOT;
+        found = call->callee;
+    }
+    return found;
+}
+
+/* For a thread that has no samples.  */
+static void follow_calls(struct cast *cast, struct member *member)
+{
+    const struct profile *profile = cast->profile;
+    const struct record *record = &member->thread->record;
+    uint32_t *trunk = member->trunk;
+    for (size_t i = 0; i < LONGEST_TRUNK && (i == 0 || trunk[i - 1]); i++)
+        trunk[i] = only_callee(cast, record, i ? trunk[i - 1] : FUNCTION_ROOT);
+    member->is_launched |= trunk[0] != FUNCTION_ROOT;
+    for (size_t i = 0; !trunk[0] && !member->thread->start_function && i < record->call_count;
+         i++) {
+        uint32_t caller = profile->locations[record->calls[i].site].function;
+        enum wait_kind wait = wait_kinds_classify_function(profile, caller, &cast->traits).wait;
+        if (wait_kind_is_pool(wait))
+            member->pool = wait;
+        else if (wait_kinds_classify_function(profile, record->calls[i].callee, &cast->traits)
+                     .region)
+            member->pool = WAIT_OPENMP;
+    }
+}
+
+static void read_thread(struct cast *cast, struct member *member)
+{
+    const struct part *thread = member->thread;
+    const struct record *record = &thread->record;
+    uint32_t start = thread->start_function, *trunk = member->trunk;
+    read_stacks(cast, member);
+    for (size_t i = 0; i < record->call_count; i++)
+        note_run(cast, member, cast->profile->locations[record->calls[i].site].function,
+                 record->calls[i].callee);
+    if (is_main(thread)) {
+        member->pool = WAIT_NONE;
+        return;
+    }
+    if (!trunk[0] && !member->pool)
+        follow_calls(cast, member);
+    /* The start routine has no frame if it ended in a jump, or if the thread has no samples.  */
+    if (can_be_trunk(cast, start) && trunk[0] != start) {
+        memmove(trunk + 1, trunk, (LONGEST_TRUNK - 1) * sizeof *trunk);
+        trunk[0] = start;
+    }
+    enum wait_kind wait = wait_kinds_classify_function(cast->profile, start, &cast->traits).wait;
+    if (wait_kind_is_pool(wait))
+        member->pool = wait;
+}
+
+static bool has_trunk(const struct member *member)
+{
+    return !is_main(member->thread) && !member->pool && member->trunk[0];
+}
+
+static int by_trunk(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+    int order = COMPARE(has_trunk(b), has_trunk(a));
+    order = order ? order : COMPARE(a->thread->program, b->thread->program);
+    for (size_t i = 0; !order && i < LONGEST_TRUNK; i++)
+        order = COMPARE(a->trunk[i], b->trunk[i]);
+    return order ? order : COMPARE(a->thread, b->thread);
+}
+
+/* Those from FIRST on, before END, that have its program and its function at DEPTH.  */
+static struct range branch_at(struct member *first, const struct member *end, size_t depth)
+{
+    struct range branch = {first, first};
+    while (branch.end < end && branch.end->thread->program == first->thread->program &&
+           branch.end->trunk[depth] == first->trunk[depth])
+        branch.end++;
+    return branch;
+}
+
+/* Whether BRANCH has a function at DEPTH that no other thread of TEAM runs.  Ended threads that
+   were folded into one may be of any kind, so they do not count.  */
+static bool is_apart(const struct cast *cast, struct range team, struct range branch, size_t depth)
+{
+    uint32_t function = branch.first->trunk[depth];
+    for (const struct member *it = team.first; function && it < team.end; it++)
+        if ((it < branch.first || it >= branch.end) && it->thread->tid && runs(cast, it, function))
+            return false;
+    return function != FUNCTION_ROOT;
+}
+
+/* Whether the threads of GROUP go different ways at DEPTH.  One branch beside threads that do
+   nothing is only a pool with idle workers.  */
+static bool parts_ways(const struct cast *cast, struct range team, struct range group, size_t depth)
+{
+    size_t ways = 0;
+    bool is_known = false, rest_works = false;
+    for (struct range branch = {.end = group.first}; branch.end < group.end;) {
+        branch = branch_at(branch.end, group.end, depth);
+        bool apart = is_apart(cast, team, branch, depth);
+        ways += apart;
+        for (const struct member *it = branch.first; it < branch.end; it++) {
+            is_known |= apart && it->is_known;
+            rest_works |= !apart && it->works;
+        }
+    }
+    return is_known && ways + rest_works > 1;
+}
+
+/* Set apart the threads of GROUP, whose trunks agree above DEPTH, from the rest of TEAM.  Recurses
+   at most LONGEST_TRUNK deep.  */
+static void split(const struct cast *cast, struct range team, struct range group, size_t depth)
+{
+    bool parts = depth == 0 || parts_ways(cast, team, group, depth);
+    for (struct range branch = {.end = group.first}; branch.end < group.end;) {
+        branch = branch_at(branch.end, group.end, depth);
+        if (!branch.first->trunk[depth])
+            continue;
+        bool apart = depth == 0 || (parts && is_apart(cast, team, branch, depth));
+        for (struct member *it = branch.first; apart && it < branch.end; it++)
+            it->depth = depth;
+        split(cast, apart ? branch : team, branch, depth + 1);
+    }
+}
+
+/* Whether FUNCTION is a lambda, or a template that only leads to the user's function.  */
+static bool is_glue(struct cast *cast, uint32_t function)
+{
+    const char *name = cast->profile->functions[function].name;
+    return wait_kinds_classify_function(cast->profile, function, &cast->traits).is_template ||
+           strstr(name, "{lambda") || strstr(name, "::$_");
+}
+
+/* Where all the threads that one lambda sets apart go on into one named function, that stands for
+   them.  So two lambdas that call one function make one team.  */
+static void pass_glue(struct cast *cast, struct range all)
+{
+    for (struct member *it = all.first, *end; it < all.end; it = end) {
+        size_t depth = it->depth, common = LONGEST_TRUNK;
+        for (end = it;
+             end < all.end && end->depth == depth && end->thread->program == it->thread->program &&
+             !memcmp(end->trunk, it->trunk, (depth + 1) * sizeof *it->trunk);
+             end++)
+            for (size_t i = depth; i < common; i++)
+                common = end->trunk[i] && end->trunk[i] == it->trunk[i] ? common : i;
+        while (depth < common && is_glue(cast, it->trunk[depth]))
+            depth++;
+        for (; depth < common && it < end; it++)
+            it->depth = depth;
+    }
+}
+
+/* FUNCTION's name as one would type it: a lambda's without std::thread's wrapping, and any other
+   without its parameters.  */
+static const char *role_name(struct profile *profile, uint32_t function)
+{
+    static const char wrapping[] = "std::tuple<";
+    const char *name = profile->functions[function].name;
+    const char *wrapped = strstr(name, wrapping), *brace = wrapped ? strchr(wrapped, '}') : NULL;
+    const char *end = name + strlen(name), *close = strrchr(name, ')');
+    if (brace) {
+        name = wrapped + strlen(wrapping);
+        end = brace + 1;
+    } else if (close && (!close[1] || strcmp(close, ") const") == 0)) {
+        for (int level = 0; close > name && (level += (*close == ')') - (*close == '(')) > 0;)
+            close--;
+        end = close > name ? close : end;
+    }
+    char *text = xformat("%.*s", (int)(end - name), name);
+    const char *kept = string_set_keep(&profile->strings, text);
+    free(text);
+    return kept;
+}
+
+static uint32_t team_of(struct cast *cast, const struct part *thread, uint32_t function,
+                        enum wait_kind pool)
+{
+    uint32_t *team = map_at(&cast->teams, thread->program, map_pair(function, pool));
+    if (!*team)
+        *team = ++cast->team_count;
+    return *team;
+}
+
+static void assign(struct cast *cast, const struct member *member)
+{
+    struct part *thread = member->thread;
+    struct role *role = &thread->role;
+    uint32_t function = has_trunk(member) ? member->trunk[member->depth] : thread->start_function;
+    if (is_main(thread))
+        *role = (struct role){"main", team_of(cast, thread, FUNCTION_ROOT, WAIT_KINDS), .helps = 0};
+    else if (member->pool)
+        *role = (struct role){wait_kind_name(member->pool),
+                              team_of(cast, thread, FUNCTION_ROOT, member->pool), .is_pool = true};
+    else
+        *role =
+            (struct role){function ? role_name(cast->profile, function) : "",
+                          team_of(cast, thread, function, WAIT_NONE),
+                          .hides_behind_start = (thread->start_function || member->is_launched) &&
+                                                function != thread->start_function};
+}
+
+/* A thread helps the pool whose regions it opens.  A main thread may also take a share of its
+   workers' work, by calling their function itself.  */
+static void find_help(struct cast *cast, const struct member *member, struct range with_trunks)
+{
+    struct role *role = &member->thread->role;
+    if (member->pool_used && !member->pool)
+        role->helps = map_get(&cast->teams, member->thread->program,
+                              map_pair(FUNCTION_ROOT, member->pool_used));
+    if (!is_main(member->thread))
+        return;
+    for (const struct member *it = with_trunks.first; !role->helps && it < with_trunks.end; it++) {
+        if (it->thread->process != member->thread->process)
+            continue;
+        for (size_t i = it->depth; !role->helps && it->trunk[i]; i++) {
+            if (runs(cast, member, it->trunk[i]) & (i == it->depth ? RUNS : RUNS_FROM_MAIN) &&
+                !cast->profile->functions[it->trunk[i]].is_unnamed) {
+                role->helps = it->thread->role.team;
+                role->help_function = it->trunk[i];
+            }
+        }
+    }
+}
+
+void roles_assign(struct profile *profile)
+{
+    struct cast cast = {.profile = profile};
+    size_t count = profile->thread_count;
+    struct member *members = xcalloc(count, sizeof *members);
+    struct range with_trunks = {members, members};
+    for (size_t i = 0; i < count; i++) {
+        members[i].thread = &profile->threads[i];
+        read_thread(&cast, &members[i]);
+        with_trunks.end += has_trunk(&members[i]);
+    }
+    array_sort(members, count, sizeof *members, by_trunk);
+    split(&cast, with_trunks, with_trunks, 0);
+    pass_glue(&cast, with_trunks);
+    for (size_t i = 0; i < count; i++)
+        assign(&cast, &members[i]);
+    for (size_t i = 0; i < count; i++)
+        find_help(&cast, &members[i], with_trunks);
+    free(members);
+    map_fini(&cast.traits);
+    map_fini(&cast.runs);
+    map_fini(&cast.teams);
+}

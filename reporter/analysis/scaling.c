@@ -1,0 +1,286 @@
+#include "reporter/analysis/scaling.h"
+
+#include "reporter/analysis/idle_time.h"
+#include "reporter/analysis/locks.h"
+#include "reporter/analysis/tree.h"
+#include "reporter/analysis/visit.h"
+#include "reporter/model/record.h"
+#include "reporter/options/options.h"
+
+#include <stdlib.h>
+
+/* A loss in the making.  */
+struct sum {
+    struct scaling_loss loss;
+    double brief_seconds, stage_seconds, waiter_seconds;
+    double heaviest_line, heaviest_part, heaviest_stage;
+};
+
+struct sums {
+    struct scaling *scaling;
+    const struct lanes *lanes;
+    struct sum *items;
+    size_t count;
+    struct map index;      /* (kind, function) */
+    struct map line_index; /* (kind, location) */
+    double *lines;
+    size_t line_count;
+};
+
+const char *scaling_obstacle(const struct profile *profile)
+{
+    if (!profile->has_stacks)
+        return "a gmon.out without its mtgmon.out has neither threads nor times; link with "
+               "-lmcountmt, and keep the two together";
+    if (!profile->has_timeline)
+        return "this profile does not say when its samples fell; link with this release of "
+               "-lmcountmt, and run the program again";
+    if (profile->run_count > 1)
+        return "these profiles are from several runs, which did not share their time; name those "
+               "of one run";
+    if (profile->options->threads.count)
+        return "--thread leaves out threads that use the CPUs too; leave that option out";
+    return NULL;
+}
+
+/* For each function, the sum of BY_FRAME over the stacks that hold it; to be freed.  */
+static double *function_totals(const struct lanes *lanes, const double *by_frame)
+{
+    size_t count = lanes->record.frame_count;
+    struct record record = {xcalloc(count, sizeof *record.frames), .frame_count = count};
+    for (size_t i = 0; i < count; i++) {
+        record.frames[i] = lanes->record.frames[i];
+        record.frames[i].self = (struct cost){.running = by_frame[i + 1]};
+    }
+    struct tree tree;
+    tree_init(&tree, &record);
+    double *totals = xcalloc(lanes->profile->function_count, sizeof *totals);
+    struct map seen = {0};
+    for (struct visit visit = visit_start(&tree); visit_next(&visit);) {
+        uint32_t function = lanes->profile->locations[visit.node->location].function;
+        if (visit_is_outermost(&visit, &seen, function))
+            totals[function] += visit.node->total.running;
+    }
+    map_fini(&seen);
+    tree_fini(&tree);
+    record_fini(&record);
+    return totals;
+}
+
+/* For each merged frame, the one that answers for its losses of KIND; to be freed.  A phase that
+   runs many small functions would be lost among them, so their caller stands for them.  */
+static uint32_t *find_culprits(const struct lanes *lanes, const struct idle_time *idle,
+                               enum scaling_kind kind)
+{
+    const double least_share = kind <= SCALING_IMBALANCE ? 0.05 : 0;
+    size_t count = lanes->record.frame_count + 1;
+    double *seconds = xcalloc(count, sizeof *seconds), all = 0;
+    for (const struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
+        seconds[it->stack] += it->kind == kind ? it->seconds : 0;
+        all += it->kind == kind ? it->seconds : 0;
+    }
+    double *totals = function_totals(lanes, seconds);
+    uint32_t *culprits = xcalloc(count, sizeof *culprits);
+    for (uint32_t i = 1; i < count; i++) {
+        uint32_t outer = culprits[lanes->record.frames[i - 1].parent];
+        bool is_small = totals[lanes_function(lanes, i)] < least_share * all &&
+                        lanes->activities[outer].is_user;
+        culprits[i] = lanes->stacks[i].blamed == i && !is_small ? i : outer;
+    }
+    free(totals);
+    free(seconds);
+    return culprits;
+}
+
+/* Add SECONDS at LOCATION.  Sets *IS_HEAVIEST if they are the most that the sum has had at once. */
+static struct sum *add(struct sums *sums, enum scaling_kind kind, uint32_t location, double seconds,
+                       bool *is_heaviest)
+{
+    const struct location *where = &sums->lanes->profile->locations[location];
+    uint32_t *number = map_at(&sums->line_index, kind, location);
+    if (!*number) {
+        APPEND(sums->lines, sums->line_count);
+        *number = (uint32_t)sums->line_count;
+    }
+    double line = sums->lines[*number - 1] += seconds;
+    number = map_at(&sums->index, kind, where->function);
+    if (!*number) {
+        APPEND(sums->items, sums->count)->loss = (struct scaling_loss){kind, .where = *where};
+        *number = (uint32_t)sums->count;
+    }
+    struct sum *sum = &sums->items[*number - 1];
+    sum->loss.seconds += seconds;
+    if (line > sum->heaviest_line && where->line) {
+        sum->heaviest_line = line;
+        sum->loss.where = *where;
+    }
+    *is_heaviest = seconds > sum->heaviest_part;
+    sum->heaviest_part = *is_heaviest ? seconds : sum->heaviest_part;
+    return sum;
+}
+
+static void add_charge(struct sums *sums, const struct charge *charge, uint32_t culprit)
+{
+    const struct lanes *lanes = sums->lanes;
+    const struct stack *stack = &lanes->stacks[charge->stack];
+    bool is_heaviest;
+    struct sum *sum =
+        add(sums, charge->kind, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
+    sum->brief_seconds += charge->brief_seconds;
+    sum->stage_seconds += charge->stage_seconds;
+    if (is_heaviest)
+        sum->loss.in_tbb = stack->pool == WAIT_TBB;
+    if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !sum->loss.region.file))
+        sum->loss.region = lanes->profile->locations[lanes_location(lanes, stack->opener)];
+    if (charge->stage_seconds > sum->heaviest_stage) {
+        sum->heaviest_stage = charge->stage_seconds;
+        sum->loss.stage = lanes->crews[charge->stage].name;
+        sum->loss.held_up = lanes->crews[charge->held_up].name;
+    }
+}
+
+static void add_lock_share(struct sums *sums, const struct contended_lock *lock, uint32_t location,
+                           double seconds, bool is_waiter)
+{
+    bool is_heaviest;
+    struct sum *sum = add(sums, SCALING_LOCK, location, seconds, &is_heaviest);
+    sum->waiter_seconds += is_waiter ? seconds : 0;
+    if (lock && (is_heaviest || !sum->loss.lock))
+        sum->loss.lock = string_set_keep(&sums->scaling->strings, lock->name);
+}
+
+/* A lock's losses go to its holders as its waiting does.  A thread on its way into a wait has no
+   lock's number, and takes that of the waits at the same line.  */
+static void add_locks(struct sums *sums, const struct idle_time *idle, const uint32_t *culprits)
+{
+    const struct lanes *lanes = sums->lanes;
+    const struct charge *end = idle->charges + idle->charge_count;
+    struct locks locks;
+    locks_init(&locks, lanes->profile, &lanes->profile->whole);
+    uint32_t *usual = xcalloc(lanes->record.frame_count + 1, sizeof *usual);
+    for (const struct charge *it = idle->charges; it < end; it++)
+        if (it->lock)
+            usual[culprits[it->stack]] = it->lock;
+    for (const struct charge *it = idle->charges; it < end; it++) {
+        if (it->kind != SCALING_LOCK)
+            continue;
+        uint32_t waiter = culprits[it->stack];
+        const struct contended_lock *lock = locks_find(&locks, it->lock ? it->lock : usual[waiter]);
+        double held = 0;
+        for (size_t i = 0; lock && i < lock->holder_count; i++)
+            held += lock->holders[i].seconds;
+        double all = lock ? held + lock->unknown_seconds : 0;
+        for (size_t i = 0; all > 0 && i < lock->holder_count; i++)
+            add_lock_share(sums, lock, lock->holders[i].location,
+                           it->seconds * lock->holders[i].seconds / all, false);
+        add_lock_share(sums, lock, lanes_location(lanes, waiter),
+                       all > 0 ? it->seconds * lock->unknown_seconds / all : it->seconds, true);
+    }
+    free(usual);
+    locks_fini(&locks);
+}
+
+static int by_seconds(const void *left, const void *right)
+{
+    const struct scaling_loss *a = left, *b = right;
+    int order = COMPARE(b->seconds, a->seconds);
+    return order ? order
+                 : COMPARE(map_pair(a->kind, a->where.function),
+                           map_pair(b->kind, b->where.function));
+}
+
+static void find_losses(struct scaling *scaling, const struct lanes *lanes,
+                        const struct idle_time *idle)
+{
+    const double rounding = 1e-7;
+    struct sums sums = {scaling, .lanes = lanes};
+    for (enum scaling_kind kind = 0; kind < SCALING_KINDS; kind++) {
+        uint32_t *culprits = find_culprits(lanes, idle, kind);
+        if (kind == SCALING_LOCK)
+            add_locks(&sums, idle, culprits);
+        for (size_t i = 0; kind != SCALING_LOCK && i < idle->charge_count; i++)
+            if (idle->charges[i].kind == kind)
+                add_charge(&sums, &idle->charges[i], culprits[idle->charges[i].stack]);
+        free(culprits);
+    }
+    for (size_t i = 0; i < sums.count; i++) {
+        const struct sum *sum = &sums.items[i];
+        struct scaling_loss loss = sum->loss;
+        if (loss.seconds < rounding)
+            continue;
+        loss.saving_seconds = loss.seconds / scaling->cpus;
+        loss.is_brief = 2 * sum->brief_seconds > loss.seconds;
+        loss.blames_waiter = 2 * sum->waiter_seconds > loss.seconds;
+        if (2 * sum->stage_seconds < loss.seconds || !loss.stage || !loss.held_up)
+            loss.stage = loss.held_up = NULL;
+        *APPEND(scaling->losses, scaling->loss_count) = loss;
+        scaling->kind_seconds[loss.kind] += loss.seconds;
+    }
+    array_sort(scaling->losses, scaling->loss_count, sizeof *scaling->losses, by_seconds);
+    free(sums.items);
+    free(sums.lines);
+    map_fini(&sums.index);
+    map_fini(&sums.line_index);
+}
+
+static int by_elapsed(const void *left, const void *right)
+{
+    const struct scaling_function *a = left, *b = right;
+    int order = COMPARE(b->elapsed_seconds, a->elapsed_seconds);
+    order = order ? order : COMPARE(b->total_elapsed_seconds, a->total_elapsed_seconds);
+    return order ? order : COMPARE(a->function, b->function);
+}
+
+static void find_functions(struct scaling *scaling, const struct lanes *lanes,
+                           const struct idle_time *idle)
+{
+    size_t count = scaling->profile->function_count;
+    double *elapsed = function_totals(lanes, idle->elapsed);
+    double *unused = function_totals(lanes, idle->idle);
+    struct scaling_function *all = scaling->functions = xcalloc(count, sizeof *all);
+    for (uint32_t i = 1; i <= lanes->record.frame_count; i++) {
+        all[lanes_function(lanes, i)].elapsed_seconds += idle->elapsed[i];
+        all[lanes_function(lanes, i)].idle_seconds += idle->idle[i];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (elapsed[i] > 0)
+            all[scaling->function_count++] = (struct scaling_function){
+                i, all[i].elapsed_seconds, all[i].idle_seconds, elapsed[i], unused[i]};
+    array_sort(all, scaling->function_count, sizeof *all, by_elapsed);
+    free(elapsed);
+    free(unused);
+}
+
+void scaling_init(struct scaling *scaling, const struct profile *profile)
+{
+    /* A quota of 1.5 CPUs keeps two at work, and starves them for the rest of the time.  */
+    *scaling = (struct scaling){.profile = profile,
+                                .cpus = (unsigned)profile->options->cpus,
+                                .allowed_cpus = (unsigned)(profile->whole.cpus_allowed + 0.999)};
+    struct lanes lanes;
+    struct idle_time idle;
+    lanes_init(&lanes, profile);
+    idle_time_init(&idle, &lanes, scaling);
+    if (scaling->elapsed_seconds > 0)
+        scaling->busy_cpus = scaling->working_seconds / scaling->elapsed_seconds;
+    scaling->efficiency = scaling->busy_cpus / scaling->cpus;
+    find_losses(scaling, &lanes, &idle);
+    find_functions(scaling, &lanes, &idle);
+    idle_time_fini(&idle);
+    lanes_fini(&lanes);
+}
+
+void scaling_fini(struct scaling *scaling)
+{
+    free(scaling->losses);
+    free(scaling->functions);
+    string_set_fini(&scaling->strings);
+}
+
+bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_loss *loss)
+{
+    /* A sample or two may fall on the wrong side of any boundary.  */
+    const double least_share = 0.02, least_samples = 2;
+    return loss->saving_seconds >= least_share * scaling->elapsed_seconds &&
+           loss->seconds >= least_samples * scaling->profile->period_seconds;
+}
