@@ -4,7 +4,8 @@ from scenario import PLAIN, Scenario, variants
 
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
 NOTE = "are started within the regions of several functions"
-FUNCTIONS = ("never_runs", "listed", "stored", "exported", "distant",
+EXPORTED = "exported | looked_up (merged)"
+FUNCTIONS = ("never_runs", "listed", "stored", EXPORTED, "distant",
              "one_spawner", "other_spawner", "spawn")
 
 
@@ -28,7 +29,7 @@ class RegionCallers(Scenario):
         self.quietly("pointers", env=PASSIVE)
         for options in ([], ["--fold-clones"]):
             self.assertEqual(self.callers_of_job(*options),
-                             {("listed",), ("stored",), ("exported",), ("distant",)})
+                             {("listed",), ("stored",), (EXPORTED,), ("distant",)})
 
     def test_task_of_several_regions_earns_a_note(self):
         self.build("-pg")
