@@ -300,10 +300,10 @@ int export_firefox(const struct report *report)
     const struct part *tallied = NULL;
     for (size_t i = 0; i < profile->thread_count; i++) {
         const struct part *thread = &profile->threads[i];
-        const struct part *part = report->parts == profile->threads ? thread
-                                  : view_is_split(report) ? &profile->processes[thread->process]
-                                                          : &profile->whole;
-        if (part != tallied) {
+        const struct part *part = report->options->per_thread ? thread
+                                  : view_is_split(report)     ? &profile->processes[thread->process]
+                                                              : &profile->whole;
+        if (i == 0 || part != tallied) {
             tally_fini(&shown);
             tally_init(&shown, profile, part, TALLY_EXPORT);
             tallied = part;

@@ -24,8 +24,8 @@ class TimedCase(RunCase):
     def write_timed(self, *threads, ms, start_ms=0, name="gmon.out", **fields):
         """Write the profile of a process that lives for MS, from START_MS after some moment."""
         gmon = GMON.header() + GMON.arc(made_up.BASE, made_up.BASE, fields.get("pid", 1))
-        process = ProcessInRun(cpu_ns=sum(thread.cpu_ns for thread, _ in threads), elapsed_ns=ms * MS,
-                               start_ns=EPOCH_NS + start_ms * MS, **fields)
+        process = ProcessInRun(cpu_ns=sum(thread.cpu_ns for thread, _ in threads),
+                               elapsed_ns=ms * MS, start_ns=EPOCH_NS + start_ms * MS, **fields)
         life = timeline(0, ms * 1000, [(1, 0, ms * 1000, 0, ms * MS)])
         self.put(name, gmon)
         self.put(f"mt{name}", companion(process, life, Object(path="a.out"),

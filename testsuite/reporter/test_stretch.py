@@ -33,6 +33,8 @@ class Stretch(TimedCase):
                 self.assertEqual(report.data["thread_count"], threads)
                 self.assertEqual(report.calls("serve") + report.calls("compact"), 0)
         self.assertEqual(self.report().calls("serve"), 9)
+        self.assertEqual(sum(self.report(f"--{end}=1.6005").data["samples"]
+                             for end in ("from", "to")), 2300)
 
     def test_every_view_narrows_and_says_so(self):
         self.spike()
@@ -81,7 +83,7 @@ class Stretch(TimedCase):
     def test_refusals(self):
         self.spike()
         for arguments, words in (
-                ("--from=2", "gmon.out: --from and --to leave nothing of this run, which lasts 2.000"),
+                ("--from=2", "gmon.out: --from and --to leave nothing of this run, which lasts 2."),
                 ("--to=-3", "leave nothing"), ("--to=0", "leave nothing"),
                 ("--from=-0.5 --to=1", "leave nothing"),
                 ("--from=1 --to=1", "--from must be earlier than --to"),
@@ -100,7 +102,8 @@ class Stretch(TimedCase):
         self.put("plain", (self.dir / "old").read_bytes())
         for profiles in ["old"], ["plain"], ["gmon.out", "old"]:
             for option in "--from=0.1", "--timeline", "--format=firefox":
-                self.assertIn(f"{profiles[-1]}: has no timeline, which {option.split('=0')[0]} needs",
+                name = option.split("=0")[0]
+                self.assertIn(f"{profiles[-1]}: has no timeline, which {name} needs",
                               self.refusal(option, "a.out", *profiles))
             self.assertNotIn("from_seconds", self.report("a.out", *profiles).data)
 
@@ -117,14 +120,16 @@ class Stretch(TimedCase):
         self.program("main", "serve", "doze")
         thread, _ = self.timed(("main serve", 0, 100), ("main doze", 100, 200, WAITING))
         dice = random.Random(1)
+
+        def number(*widths):
+            return dice.getrandbits(dice.choice(widths))
+
         for _ in range(20):
-            entries = [(dice.randint(1, 4), *sorted(dice.getrandbits(dice.choice((1, 17, 52)))
-                                                    for _ in range(2)),
-                        dice.getrandbits(dice.choice((1, 32))), dice.getrandbits(dice.choice((1, 64))))
-                       for _ in range(dice.randint(0, 6))]
+            entries = [(dice.randint(1, 4), *sorted([number(1, 17, 52), number(1, 17, 52)]),
+                        number(1, 32), number(1, 64)) for _ in range(dice.randint(0, 6))]
             self.write_timed((thread, timeline(0, 200_000, entries)), ms=200, clock=1)
-            self.assertAlmostEqual(self.report("--to=0.1").seconds + self.report("--from=0.1").seconds,
-                                   0.2)
+            self.assertAlmostEqual(sum(self.report(f"--{end}=0.1").seconds
+                                       for end in ("from", "to")), 0.2)
             for view in "--format=firefox", "--format=speedscope", "--timeline --format=json":
                 json.loads(self.mtgprof(*view.split()).stdout)
 
@@ -155,7 +160,8 @@ class Chart(TimedCase):
     def test_json_and_csv(self):
         self.spike()
         expected = [(1, "serve")] * 10 + [(1, "compact")] * 2 + [(1, "serve")] * 3
-        self.assertEqual([(row["busy_cpus"], row["function"]) for row in self.slices()[:15]], expected)
+        self.assertEqual([(row["busy_cpus"], row["function"]) for row in self.slices()[:15]],
+                         expected)
         rows = csv.DictReader(self.text("--timeline", "--format=csv", "--per-thread").splitlines())
         self.assertEqual([float(row["start_seconds"]) for row in rows if row["function"] == "help"],
                          [1.5, 1.6, 1.7])

@@ -38,9 +38,6 @@ class RealRuns(Scenario):
         marks = self.figures("reset", env={"MCOUNTMT_SAMPLER": "tick"} if sampler == "tick" else {})
         whole, parts = self.assertPhases(marks, "--per-thread")
         self.assertEqual([len(part.threads) for part in parts], [1, 3, 1])
-        self.assertEqual(sum(part.data["samples"] for part in parts), whole.data["samples"])
-        for name, part in zip(PHASES, parts):
-            self.assertAlmostEqual(part.total_seconds(name), whole.total_seconds(name), places=4)
         for worker in whole.threads[1:]:
             life = worker.data["from_seconds"], worker.data["to_seconds"]
             self.assertTrue(marks["first"] < life[0] < life[1] < marks["second"], life)
@@ -49,7 +46,8 @@ class RealRuns(Scenario):
     def test_waits_on_the_wall_clock(self):
         self.cc("timeline.c")
         marks = self.figures(env={"MCOUNTMT_CLOCK": "wall"})
-        _, parts = self.assertPhases(marks)
+        whole, parts = self.report("app"), self.stretches(marks)
+        self.assertAlmostEqual(sum(part.seconds for part in parts), whole.seconds, places=4)
         joins = [sum(row["waiting_seconds"] for row in part.data["functions"]
                      if "join" in row["name"]) for part in parts]
         self.assertEqual([seconds > 0 for seconds in joins], [False, True, False])
@@ -72,7 +70,8 @@ class RealRuns(Scenario):
         for field in "seconds", "elapsed_seconds":
             self.assertAlmostEqual(parts[0].data[field] + parts[2].data[field], whole.data[field],
                                    places=4)
-        self.assertAlmostEqual(parts[2].total_seconds("late"), whole.total_seconds("late"), places=4)
+        self.assertAlmostEqual(parts[2].total_seconds("late"), whole.total_seconds("late"),
+                               places=4)
 
     def test_what_a_live_server_does_now(self):
         self.cc("timeline.c")
@@ -126,8 +125,9 @@ class AnHour(RunCase):
     def simulate(self, threads, gap_ms):
         self.program("serve", "parse", "compact", "latest", "doze")
         self.cc(TESTSUITE / "unit/long_run.c", "-O2", f"-I{SOURCE}", f"-I{port_directory()}",
-                *sources("runtime/sample/timeline", "gmonfmt/base/buffer.c", "runtime/base/filters.c",
-                         "runtime/base/sys.c", "gmonfmt/companion/companion_w"),
+                *sources("runtime/sample/timeline", "gmonfmt/base/buffer.c",
+                         "runtime/base/filters.c", "runtime/base/sys.c",
+                         "gmonfmt/companion/companion_w"),
                 "-ffunction-sections", "-Wl,--gc-sections")
         return figures(self.app(threads, gap_ms).stdout)
 

@@ -114,6 +114,7 @@ int main(int argc, char **argv)
     put_idle(&out, &idle, HOUR / gap);
     for (size_t i = 0; i < count; i++)
         put_busy(&out, &threads[i], 2 + (uint32_t)i);
+    free(threads);
     companion_finish(&out, NULL, 0);
     printf("grown_kib %ld\nidle_entries %lu\n", peak_kib() - before, (unsigned long)idle.count);
     FILE *file = fopen("mtgmon.out", "wb");

@@ -1,5 +1,5 @@
-/* Work at known times.  `NAME SECONDS` lines give the CPU time of each phase, and the moments on
-   the profile's axis that lie well between two phases.  */
+/* Work at known times.  `NAME SECONDS` lines give moments on the profile's axis that lie well
+   between two phases.  */
 #include "workload.h"
 
 #include <mcountmt.h>
@@ -26,23 +26,33 @@ static void begin(void)
     guard += now() - zero;
 }
 
+/* A slower run is thinned on a coarser grid, and so needs longer pauses.  */
 static void mark(const char *name)
 {
+    guard += (now() - zero) / 20;
     rest();
     printf("%s %f\n", name, now() - zero);
     fflush(stdout);
     rest();
 }
 
-#define PHASE(name)                                                                                \
-    KEEP void *name(void *ms)                                                                      \
-    {                                                                                              \
-        BURN((double)(long)ms / 1000);                                                             \
-        return NULL;                                                                               \
-    }
-PHASE(early)
-PHASE(middle)
-PHASE(late)
+KEEP void *early(void *ms)
+{
+    BURN((double)(long)ms / 1000);
+    return NULL;
+}
+
+KEEP void *middle(void *ms)
+{
+    BURN((double)(long)ms / 1000);
+    return NULL;
+}
+
+KEEP void *late(void *ms)
+{
+    BURN((double)(long)ms / 1000);
+    return NULL;
+}
 
 static void on_threads(void *(*routine)(void *), long ms, int count, int at_once)
 {
