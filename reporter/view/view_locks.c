@@ -145,7 +145,8 @@ static void put_text(const struct report *report, const struct locks *locks)
     view_header(report);
     bool has_locks = locks->count && locks->items->kind != LOCK_FUTEX;
     if (!has_locks)
-        fputs("\nNo thread was seen waiting for a lock.\n", report->out);
+        fprintf(report->out, "\nNo thread was seen waiting for %s.\n",
+                locks->count ? "a mutex or rwlock" : "a lock");
     put_section(report, locks, false);
     put_section(report, locks, true);
     if (has_locks)

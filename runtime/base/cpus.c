@@ -7,11 +7,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-/* Where systemd and container runtimes mount cgroups, and what names ours.  Tests have others.  */
-#ifndef CPUS_CGROUP_ROOT
-#define CPUS_CGROUP_ROOT "/sys/fs/cgroup"
-#define CPUS_OWN_CGROUPS "/proc/self/cgroup"
-#endif
+/* Where systemd and container runtimes mount cgroups.  */
+#define CGROUP_ROOT "/sys/fs/cgroup"
 
 enum {
     MOST_CPUS = 8192, /* that a kernel can be built for */
@@ -74,11 +71,11 @@ static bool find_cgroup(struct text *path, size_t *root_length)
     const size_t version_2 = sizeof marks / sizeof *marks - 1;
     struct text list = TEXT_OF_SIZE(4096);
     text_add(&list, "\n");
-    proc_find(CPUS_OWN_CGROUPS, '\0', "", &list);
+    proc_find("/proc/self/cgroup", '\0', "", &list);
     size_t mark = 0;
     while (mark < version_2 && !*text_after(list.string, marks[mark]))
         mark++;
-    text_add(path, mark < version_2 ? CPUS_CGROUP_ROOT "/cpu" : CPUS_CGROUP_ROOT);
+    text_add(path, mark < version_2 ? CGROUP_ROOT "/cpu" : CGROUP_ROOT);
     *root_length = path->length;
     const char *own = text_after(list.string, marks[mark]), *end = strchr(own, '\n');
     if (end && end > own + 1)

@@ -48,17 +48,19 @@ bool contention_has_holder(int tid)
     return false;
 }
 
-void contention_blame(int tid, struct stack_tree *holder, uint32_t node)
+void contention_blame(int tid, struct stack_tree *holder, uint32_t node, uintptr_t awaited)
 {
     stack_tree_claim(holder);
     for (struct contended *it = locks; it < locks + count; it++) {
         if (it->owner.tid != tid)
             continue;
+        it->owner = (struct futex_owner){0};
+        if (it->lock.address == awaited)
+            continue;
         if (node)
             holds_blame(&holder->holds, node, it->number, it->ns);
         else
             holds_blame_running(&holder->holds, it->lock, it->number, it->ns);
-        it->owner = (struct futex_owner){0};
     }
     stack_tree_release(holder);
 }

@@ -15,8 +15,9 @@ bool contention_find_holders(void);
 bool contention_has_holder(int tid);
 
 /* Blame the thread TID, whose tree is HOLDER, for the locks that it holds.  NODE is where it was
-   blocked all through contention_find_holders, or 0.  */
-void contention_blame(int tid, struct stack_tree *holder, uint32_t node);
+   blocked all through contention_find_holders, or 0.  AWAITED is the address of the lock that it
+   was last seen waiting for, or 0: the kernel may have handed that over, but it is not in use.  */
+void contention_blame(int tid, struct stack_tree *holder, uint32_t node, uintptr_t awaited);
 
 /* End the look.  Locks held by readers or by other processes have an unknown holder.  */
 void contention_end(void);

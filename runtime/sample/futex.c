@@ -85,7 +85,7 @@ static bool is_robust_mutex(uintptr_t address)
 {
     pthread_mutex_t mutex;
     return safe_read(&mutex, address, sizeof mutex) && mutex.__data.__kind & MUTEX_ROBUST &&
-           (unsigned)mutex.__data.__kind < 2 * MUTEX_SHARED;
+           !(mutex.__data.__kind & ~(MUTEX_TYPE | MUTEX_ROBUST | MUTEX_SHARED | MUTEX_ELISION));
 }
 
 static bool read_rwlock(uintptr_t address, uint32_t words[RWLOCK_WORDS])

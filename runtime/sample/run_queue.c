@@ -4,47 +4,65 @@
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
 
-/* Tests name a file that is not there.  */
-#ifndef RUN_QUEUE_FILE
-#define RUN_QUEUE_FILE "schedstat"
-#endif
+#include <string.h>
 
 enum {
-    AVERAGED_WAKES = 8
+    AVERAGED_WAKES = 8,
+    /* A delay below this can wait for the next reading.  */
+    SLIGHT_DELAY_NS = 250000,
+    /* The counts of context switches lie within so many bytes of the end of the status file.  */
+    STATUS_TAIL = 256
 };
 
-static bool number_after(const char *text, const char *word, uint64_t *number)
-{
-    const char *digits = text_after(text, word);
-    return text_parse_number(&digits, 10, number);
-}
-
-/* schedstat has the time run, the delay and the number of turns; or zeros, if it is turned off.  */
-static void read_delay(struct run_queue_reading *reading, int tid)
+/* schedstat has the time run and then the delay.  0 where the kernel keeps no such figure.  */
+static uint64_t read_delay_ns(int tid)
 {
     char line[80];
-    uint64_t turns = 0;
-    reading->has_delay = sys_read_task_file(tid, RUN_QUEUE_FILE, line, sizeof line) &&
-                         number_after(line, " ", &reading->delay_ns) &&
-                         number_after(text_after(line, " "), " ", &turns) && turns;
+    const char *at = sys_read_task_file(tid, "schedstat", line, sizeof line) ? line : "";
+    at = text_after(at, " ");
+    uint64_t ns = 0;
+    return text_parse_number(&at, 10, &ns) ? ns : 0;
 }
 
-static bool read_queue(struct run_queue_reading *reading, int tid)
+/* Why a thread that was as LAST says is now in the run queue.  */
+static enum thread_state queued_state(const struct run_queue_reading *last,
+                                      const struct run_queue_reading *now)
 {
-    /* The counts come last, after the lists of groups and CPUs.  */
+    if (now->preemptions != last->preemptions)
+        return THREAD_PREEMPTED;
+    if (now->sleeps != last->sleeps || last->state == THREAD_ASLEEP)
+        return THREAD_WOKEN;
+    return last->state;
+}
+
+static bool read_status(struct run_queue_reading *now, const struct run_queue_reading *last,
+                        int tid)
+{
+    /* With room for long lists of groups and CPUs.  */
     static char status[16 << 10];
-    read_delay(reading, tid);
+    uint64_t cpu_ns = sys_clock_ns(sys_thread_clock(tid));
     if (!sys_read_task_file(tid, "status", status, sizeof status))
         return false;
-    reading->is_runnable = *text_after(status, "\nState:\t") == 'R';
-    const char *counts = text_after(status, "\nvoluntary_ctxt_switches:\t");
-    return text_parse_number(&counts, 10, &reading->sleeps) &&
-           number_after(counts, "\t", &reading->preemptions);
+    size_t length = strlen(status);
+    const char *at =
+        text_after(status + length - least(length, STATUS_TAIL), "\nvoluntary_ctxt_switches:\t");
+    if (!text_parse_number(&at, 10, &now->sleeps))
+        return false;
+    at = text_after(at, "\t");
+    if (!text_parse_number(&at, 10, &now->preemptions))
+        return false;
+    if (*text_after(status, "\nState:\t") != 'R')
+        now->state = THREAD_ASLEEP;
+    else if (sys_clock_ns(sys_thread_clock(tid)) == cpu_ns)
+        now->state = queued_state(last, now);
+    return true;
 }
 
 void run_queue_begin(struct run_queue *queue, int tid)
 {
-    queue->has_begun = read_queue(&queue->last, tid);
+    struct run_queue_reading now = {.delay_ns = read_delay_ns(tid)};
+    read_status(&now, &queue->last, tid);
+    queue->last = now;
 }
 
 /* The kernel has one figure for both causes.  Where only one occurred there is no doubt, and those
@@ -62,26 +80,37 @@ static struct ready_time split(struct run_queue *queue, uint64_t ns, uint64_t wa
     return (struct ready_time){woken_ns, ns - woken_ns};
 }
 
-struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns)
+/* How many stays in the run queue ended, of those that BEGAN and the one that WAS going on.  */
+static uint64_t ended(uint64_t began, bool was_going_on, bool goes_on)
 {
-    struct run_queue_reading now = {0}, last = queue->last;
-    if (!read_queue(&now, tid))
-        return (struct ready_time){0};
-    bool was_runnable = last.is_runnable || !queue->has_begun;
-    queue->last = now;
-    queue->has_begun = true;
+    return began + was_going_on - least(began + was_going_on, goes_on);
+}
 
+struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
+                                 bool is_blocked)
+{
+    struct run_queue_reading now = {.delay_ns = read_delay_ns(tid)}, last = queue->last;
     uint64_t delay_ns = now.delay_ns - least(now.delay_ns, last.delay_ns);
+    if ((is_blocked && delay_ns < SLIGHT_DELAY_NS) || !read_status(&now, &last, tid))
+        return (struct ready_time){0};
+    queue->last = now;
     uint64_t sleeps = now.sleeps - last.sleeps, preemptions = now.preemptions - last.preemptions;
+    uint64_t unpaid_ns = delay_ns - least(delay_ns, queue->prepaid_ns);
+
     /* A thread that never slept was ready whenever it did not run.  That needs no schedstat, and
        includes a delay that is not over yet, and time that a virtual machine's host took.  */
-    if (was_runnable && now.is_runnable && !sleeps) {
-        uint64_t paid_ns = queue->prepaid_ns + off_cpu_ns;
-        queue->prepaid_ns = delay_ns ? 0 : paid_ns;
-        return (struct ready_time){0, off_cpu_ns};
+    if (!sleeps && last.state != THREAD_ASLEEP && now.state != THREAD_ASLEEP) {
+        uint64_t ns = off_cpu_ns > unpaid_ns ? off_cpu_ns : unpaid_ns;
+        if (now.state == THREAD_RUNNING)
+            queue->prepaid_ns = 0;
+        else
+            queue->prepaid_ns = delay_ns ? ns - unpaid_ns : queue->prepaid_ns + ns;
+        uint64_t woken_ns = last.state != THREAD_WOKEN ? 0 : preemptions ? unpaid_ns : ns;
+        return (struct ready_time){woken_ns, ns - woken_ns};
     }
-    delay_ns -= least(delay_ns, queue->prepaid_ns);
     queue->prepaid_ns = 0;
-    uint64_t waits = sleeps + !was_runnable;
-    return split(queue, delay_ns, waits - least(waits, !now.is_runnable), preemptions);
+    uint64_t wakes = ended(sleeps, last.state == THREAD_ASLEEP || last.state == THREAD_WOKEN,
+                           now.state == THREAD_ASLEEP || now.state == THREAD_WOKEN);
+    return split(queue, unpaid_ns, wakes,
+                 ended(preemptions, last.state == THREAD_PREEMPTED, now.state == THREAD_PREEMPTED));
 }

@@ -6,10 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum thread_state {
+    THREAD_RUNNING,
+    THREAD_ASLEEP,
+    /* These two wait for a CPU.  */
+    THREAD_WOKEN,
+    THREAD_PREEMPTED
+};
+
 /* What the kernel last said of one thread.  */
 struct run_queue_reading {
-    bool has_delay; /* not every kernel keeps it */
-    bool is_runnable;
+    enum thread_state state;
     uint64_t delay_ns; /* in the run queue, up to the last time that the thread got a CPU */
     uint64_t sleeps, preemptions;
 };
@@ -17,7 +24,6 @@ struct run_queue_reading {
 /* All zeros for a thread that has just begun.  */
 struct run_queue {
     struct run_queue_reading last;
-    bool has_begun;
     uint64_t prepaid_ns; /* known to be ready, and not in the kernel's figure yet */
     uint64_t wake_ns;    /* what a wake-up usually takes; 0 if unknown */
 };
@@ -31,7 +37,9 @@ struct ready_time {
 void run_queue_begin(struct run_queue *queue, int tid);
 
 /* The time that thread TID was ready since the last call, in which it was off the CPU for
-   OFF_CPU_NS.  A wake-up may reach further back than that.  */
-struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns);
+   OFF_CPU_NS.  A wake-up may reach further back than that.  IS_BLOCKED says that it was just seen
+   in a wait.  */
+struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
+                                 bool is_blocked);
 
 #endif

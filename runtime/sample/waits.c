@@ -170,7 +170,8 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
 {
     if (waits->unasked_ns < sampler_period_ns() / ASKING_SHARE)
         return;
-    struct ready_time ready = run_queue_take(&waits->queue, thread->tid, waits->unasked_ns);
+    struct ready_time ready =
+        run_queue_take(&waits->queue, thread->tid, waits->unasked_ns, waits->node != 0);
     waits->unasked_ns = 0;
     ready.preempted_ns = least(ready.preempted_ns, waits->off_cpu_ns + waits->assumed_ns);
     ready.woken_ns =
@@ -250,5 +251,6 @@ void waits_blame(const struct waits *waits, const struct watched_thread *thread)
     if (!contention_has_holder(thread->tid))
         return;
     bool is_still = waits->epoch == state.epoch && cpu_ns_of(thread) == waits->blocked_cpu_ns;
-    contention_blame(thread->tid, thread->stacks, is_still ? waits->node : 0);
+    contention_blame(thread->tid, thread->stacks, is_still ? waits->node : 0,
+                     waits->node ? waits->lock.address : 0);
 }

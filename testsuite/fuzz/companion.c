@@ -43,12 +43,19 @@ static bool is_modest(struct companion_image image)
         modest &= object.number != PLACE_EXECUTABLE || object.high - object.low < 1 << 16;
     while (opened && companion_next_thread(&reader, &thread, &error)) {
         read_timeline(&thread.timeline, thread.node_count);
+        for (size_t i = 0; i < thread.blame_count; i++)
+            if (thread.blames[i].node > thread.node_count)
+                abort();
         amounts |= thread.cpu_ns | thread.handler_ns;
         for (size_t i = 0; i < thread.arc_count; i++)
             amounts |= thread.arcs[i].count;
         for (size_t i = 0; i < thread.node_count; i++)
             amounts |= thread.nodes[i].kind == NODE_WAITING ? thread.nodes[i].ns : 0;
     }
+    struct buffer locks = {0};
+    if (opened)
+        companion_read_locks(&reader, &locks, &error);
+    buffer_fini(&locks);
     modest &= amounts >> 40 == 0;
     companion_reader_fini(&reader);
     return modest;

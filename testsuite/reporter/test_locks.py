@@ -1,0 +1,237 @@
+"""--locks: each contended lock, its waiters and its holders, against what the program measured."""
+
+import csv
+import io
+
+from harness import PROFILED
+from ports import I386, MUSL, MUSL_STATIC
+from scenario import PLAIN, STATIC, Scenario, each, variants
+from toolchain import SOURCE, figures
+from view_case import ViewCase, by
+
+WALL = {"MCOUNTMT_CLOCK": "wall"}
+
+
+def seconds_by_function(parties):
+    return {party["function"]: party["seconds"] for party in parties}
+
+
+class LockCase(Scenario, ViewCase):
+    def contend(self, mode, *flags, source="locks.c"):
+        """Build and run, and return the locks by name.  What the program printed is self.own."""
+        self.cc(source, *(flags or PROFILED), "-g")
+        self.own = self.figures(mode, env=WALL)
+        self.report("app")  # for its period
+        return self.locks()
+
+    def locks(self, *arguments):
+        locks = self.json("--locks", "--no-inline", *self.target.report_flags, *arguments,
+                          "app")["locks"]
+        for lock in locks:
+            for parties, rest in (("waiters", 0), ("holders", lock["unknown_holder_seconds"])):
+                self.assertAlmostEqual(sum(party["seconds"] for party in lock[parties]) + rest,
+                                       lock["waiting_seconds"], places=6)
+        return by("name", locks)
+
+    def assertWaitedFor(self, seconds, expected, waits):
+        """A look stands for the time since the last, so each wait is off by a look or two.  What a
+        thread spends in line for a CPU may fall on either side of the program's stopwatch."""
+        slack = self.own.get("ready", self.run_fact("ready_seconds"))
+        slack += self.run_fact("unsampled_seconds") + 3 * waits * self.run_fact("period_seconds")
+        self.assertAlmostEqual(seconds, expected, delta=slack)
+
+    def assertParties(self, lock, waiter, holder):
+        """WAITER did most of the waiting, and nobody but HOLDER is blamed.  A wait that ends just as
+        it is looked at has no stack."""
+        self.assertEqual(lock["waiters"][0]["function"], waiter)
+        self.assertEqual(list(seconds_by_function(lock["holders"])), [holder] if holder else [])
+        if holder:
+            self.assertGreater(lock["holders"][0]["seconds"], lock["waiting_seconds"] / 2)
+
+    def check(self, mode, name, kind, holder, *flags):
+        locks = self.contend(mode, *flags)
+        self.assertEqual(list(locks), [name])
+        self.assertEqual(locks[name]["kind"], kind)
+        self.assertWaitedFor(locks[name]["waiting_seconds"], self.own["waited"], 4)
+        self.assertParties(locks[name], "lookup", holder)
+        return locks[name]
+
+
+class Kinds(LockCase):
+    """rebuild holds the lock while lookup waits.  audit holds it while nobody does, and tidy
+    holds nothing."""
+
+    @each("plain", "recursive", "checking", "robust", "inheriting", "timed")
+    def test_mutex(self, mode):
+        lock = self.check(mode, "table_lock", "mutex", "rebuild")
+        self.assertEqual(int(lock["address"], 16), self.own["mutex"])
+
+    @each("reader_waits", "writer_waits")
+    def test_rwlock(self, mode):
+        self.check(mode, "table_rwlock", "rwlock", "rebuild")
+
+    def test_readers_are_an_unknown_holder(self):
+        self.check("reader_holds", "table_rwlock", "rwlock", None)
+
+    def test_static(self):
+        self.check("plain", "table_lock", "mutex", "rebuild", *STATIC)
+
+    def test_futex_has_waiters_only(self):
+        self.check("futex", "table_futex", "futex", None)
+
+    def test_lock_inside_libc(self):
+        (lock,) = self.contend("stream").values()
+        self.assertEqual(lock["kind"], "lock")
+        self.assertParties(lock, "lookup", None)
+
+    @variants({"dynamic": PROFILED, "static": STATIC})
+    def test_conditions_barriers_and_joins_are_no_locks(self, *flags):
+        self.assertEqual(self.contend("events", *flags), {})
+        self.assertGreater(self.run_fact("waiting_seconds"), 0.3)
+        self.assertIn("No thread was seen waiting for a lock.",
+                      self.mtgprof("--locks", "app").stdout)
+
+    def test_libc_without_its_debug_symbols(self):
+        self.contend("plain")
+        self.sh("sh", "-c", "ldd app | grep -o '/[^ ]*' | xargs cp --parents -t .")
+        locks = self.locks("--sysroot=.")
+        self.assertEqual(list(locks), ["table_lock"])
+        self.assertParties(locks["table_lock"], "lookup", "rebuild")
+        self.quietly("events", env=WALL)
+        self.assertEqual(self.locks("--sysroot=."), {})
+
+    @variants({"plain": ["-O0"], "optimised": ["-O2"]})
+    def test_cxx(self, level):
+        locks = self.contend("", level, "-std=c++17", "-pg", "-pthread", "-lmcountmt",
+                             source="locks.cc")
+        self.assertEqual(sorted(locks), ["store::index_lock", "store::table_lock"])
+        for name, kind, waiter in (("table_lock", "mutex", "lookup()"),
+                                   ("index_lock", "rwlock", "search()")):
+            lock = locks["store::" + name]
+            self.assertEqual(lock["kind"], kind)
+            self.assertWaitedFor(lock["waiting_seconds"], self.own[name], 1)
+            self.assertParties(lock, waiter, "rebuild()")
+
+    def test_openmp_critical_section_but_not_its_barrier(self):
+        self.cc("critical.c", *PROFILED, "-fopenmp")
+        self.own = self.figures(env={**WALL, "OMP_WAIT_POLICY": "passive"})
+        (lock,) = self.locks().values()
+        self.assertEqual(lock["kind"], "lock")
+        self.assertWaitedFor(lock["waiting_seconds"], self.own["waited"], 1)
+        self.assertParties(lock, "insert", None)
+
+
+class OtherLayouts(LockCase):
+    def use(self, port):
+        if (SOURCE / "config.status").exists():
+            self.skipTest("needs a source tree that is not itself configured")
+        self.need(*port.needs)
+        self.target = port.target()
+
+    def test_glibc_with_32_bits(self):
+        self.use(I386)
+        for mode in "plain", "recursive":
+            self.check(mode, "table_lock", "mutex", "rebuild")
+        for mode in "reader_waits", "writer_waits":
+            self.check(mode, "table_rwlock", "rwlock", "rebuild")
+
+    @variants({"dynamic": [MUSL], "static": [MUSL_STATIC]})
+    def test_musl_records_the_owner_of_some_mutexes(self, port):
+        self.use(port)
+        self.check("plain", "table_lock", "mutex", None)
+        self.check("recursive", "table_lock", "mutex", "rebuild")
+        self.check("reader_waits", "table_rwlock", "rwlock", None)
+        self.assertEqual(self.contend("events"), {})
+
+
+class Holders(LockCase):
+    def test_sections_of_microseconds(self):
+        """Most of a holder's samples are in prepare, which holds nothing."""
+        self.need_events()
+        locks = self.contend("brief")
+        self.assertEqual(list(locks), ["table_lock"])
+        holders = set(seconds_by_function(locks["table_lock"]["holders"]))
+        # main holds it for the few instructions between the two.
+        self.assertEqual(holders - {"begin_update", "main"}, {"update"})
+        self.assertEqual(locks["table_lock"]["waiters"][0]["function"], "lookup")
+
+    def test_running_and_sleeping_holders_get_their_shares(self):
+        lock = self.contend("two")["table_lock"]
+        holders = seconds_by_function(lock["holders"])
+        self.assertEqual(sorted(holders), ["flush", "rebuild"])
+        self.own["ready"] = self.run_fact("ready_seconds")
+        self.assertWaitedFor(holders["flush"], self.own["flush"], 4)
+        self.assertWaitedFor(holders["rebuild"], self.own["waited"] - self.own["flush"], 4)
+
+    def test_a_stretch_has_its_own_holders(self):
+        self.contend("phases")
+        between = self.own["between"]
+        self.assertParties(self.locks(f"--to={between}")["table_lock"], "lookup", "flush")
+        self.assertParties(self.locks(f"--from={between}")["table_lock"], "lookup", "rebuild")
+
+    def test_holder_that_is_not_among_the_chosen_threads_is_unknown(self):
+        self.contend("plain")
+        waiter = self.report("--per-thread", "app").threads[1].data["tid"]
+        self.assertParties(self.locks(f"--thread={waiter}")["table_lock"], "lookup", None)
+
+    def test_memory_that_goes_away(self):
+        (lock,) = self.contend("unmapped").values()
+        self.assertEqual((lock["name"], int(lock["address"], 16)),
+                         ("futex in wait_on_unmapped", self.own["address"]))
+        self.assertWaitedFor(lock["waiting_seconds"], 0.6, 1)
+        self.assertParties(lock, "wait_on_unmapped", None)
+
+
+class Names(LockCase):
+    def test_inside_a_variable(self):
+        self.assertEqual(list(self.contend("member")), [f"cache+{int(self.own['offset']):#x}"])
+
+    def test_on_the_heap(self):
+        lock = self.check("heap", "mutex in lookup", "mutex", "rebuild")
+        self.assertEqual(int(lock["address"], 16), self.own["mutex"])
+
+    @variants({"array": ["array", "buckets"], "scattered": ["scattered", "mutex in lookup"]})
+    def test_a_million_locks_are_one_entry_and_crowd_out_no_other(self, mode, name):
+        locks = self.contend(mode)
+        self.assertEqual(sorted(locks), [name, "table_lock"])
+        self.assertNotIn("address", locks[name])
+        self.assertEqual(locks[name]["holders"][0]["function"], "flush")
+        self.assertParties(locks["table_lock"], "find_late", "hold_late")
+        # One stack has 64 locks of its own at most, and one entry for the rest.
+        companion = (self.dir / "mtgmon.out").read_bytes()
+        self.assertLessEqual(lock_count(companion), 64 + 8)
+
+
+def lock_count(companion):
+    """The number of entries in a companion's table of locks, by mtgmon.out(5)."""
+    at = 48
+    while companion[at] != 8:
+        at += 9 + int.from_bytes(companion[at + 1:at + 9], "little")
+    return companion[at + 9]
+
+
+class Command(LockCase):
+    def test_text_and_csv(self):
+        self.contend("plain")
+        text = self.mtgprof("--locks", "--no-inline", "app").stdout
+        self.assertRegex(text, r"\ntable_lock: \d+\.\d\d s of waiting \(mutex\)\n"
+                               r"  held by +\S+ s +\S+%  rebuild at locks.c:\d+, from main\n")
+        self.assertRegex(text, r"\n  waiting +\S+ s +\S+%  lookup at locks.c:\d+, from look_up_")
+        table = self.mtgprof("--locks", "--no-inline", "--format=csv", "app").stdout
+        rows = {(row["lock"], row["role"], row["function"]) for row in csv.DictReader(io.StringIO(table))}
+        self.assertLessEqual({("table_lock", "waiter", "lookup"), ("table_lock", "holder", "rebuild")},
+                             rows)
+        self.assertEqual(self.locks("--threshold=100"), {})
+
+    def test_run_chooses_the_wall_clock(self):
+        self.cc("locks.c", *PLAIN)
+        result = self.mtgprof("--locks", "--output=report", "--run", "--", "./app", "plain")
+        self.assertGreater(figures(result.stdout)["waited"], 0)
+        self.assertRegex((self.dir / "report").read_text(), r"\ntable_lock: .*\n  held by .* rebuild")
+
+    def test_cpu_clock_is_refused(self):
+        self.cc("locks.c")
+        self.quietly("events")
+        result = self.mtgprof("--locks", "app", status=1)
+        self.assertEqual(result.stdout, "")
+        self.assertRegex(result.stderr, "gmon.out: holds CPU time only.*MCOUNTMT_CLOCK=wall")
