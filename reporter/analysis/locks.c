@@ -3,6 +3,7 @@
 #include "reporter/analysis/wait_kinds.h"
 #include "reporter/model/record.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,23 +40,16 @@ static uint32_t function_of(const struct gathering *gathering, uint32_t frame)
 
 static uint32_t *find_users(const struct gathering *gathering)
 {
-    /* Node N is frame N.  Classifying needs only that parents come first.  */
     const struct record *record = gathering->record;
-    size_t count = record->frame_count + 1;
-    struct tree tree = {xcalloc(count, sizeof *tree.nodes), count};
-    for (uint32_t i = 1; i < count; i++) {
-        uint32_t parent = record->frames[i - 1].parent;
-        tree.nodes[i] = (struct node){.parent = parent,
-                                      .depth = tree.nodes[parent].depth + 1,
-                                      .function = function_of(gathering, i),
-                                      .location = location_of(gathering, i)};
-    }
-    struct activity *activities = wait_kinds_classify(gathering->profile, &tree);
-    uint32_t *users = xcalloc(count, sizeof *users);
-    for (uint32_t i = 1; i < count; i++)
-        users[i] = activities[i].user == tree.nodes[i].function ? i : users[tree.nodes[i].parent];
+    struct map known = {0};
+    struct activity *activities = wait_kinds_classify_record(gathering->profile, record, &known);
+    uint32_t *users = xcalloc(record->frame_count + 1, sizeof *users);
+    for (uint32_t i = 1; i <= record->frame_count; i++)
+        users[i] = activities[i].user == function_of(gathering, i)
+                       ? i
+                       : users[record->frames[i - 1].parent];
     free(activities);
-    free(tree.nodes);
+    map_fini(&known);
     return users;
 }
 
@@ -73,8 +67,13 @@ static uint32_t *find_sites(const struct gathering *gathering)
     double *longest = xcalloc(count, sizeof *longest);
     for (size_t i = 0; i < gathering->record->lock_count; i++) {
         const struct record_lock *use = &gathering->record->locks[i];
-        if (cost_seconds(use->waited) > longest[use->lock]) {
-            longest[use->lock] = cost_seconds(use->waited);
+        double seconds = cost_seconds(use->waited);
+        /* A wait that ended as it was looked at has no stack, and names a lock only for want of
+           any other.  */
+        if (!gathering->users[use->frame] && seconds > 0)
+            seconds = DBL_MIN;
+        if (seconds > longest[use->lock]) {
+            longest[use->lock] = seconds;
             sites[use->lock] = waiting_frame(gathering, use->frame);
         }
     }

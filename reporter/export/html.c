@@ -89,7 +89,7 @@ static void put_facts(struct page *page)
     html_seconds(page, whole->cost.waiting);
     html_seconds(page, whole->cost.ready);
     html_time(page, whole->overhead);
-    html_seconds(page, profile->idle.cost.waiting);
+    html_seconds(page, cost_seconds(profile->idle.cost));
     html_close(page, ']');
 }
 

@@ -70,14 +70,19 @@ void idle_judge(struct run *run, struct part *part, const struct companion_threa
     double life = cost_seconds(part->cost) - part->cost.ready;
     if (life <= 0 || part->cost.waiting < idle_share * life)
         return;
+    struct map frames = {0};
     for (uint32_t i = 0; i < thread->node_count; i++) {
-        if (is_idle_wait(run, thread, loaded, i + 1)) {
+        /* Time ready after a wake-up has a later node than the wait.  */
+        if (is_idle_wait(run, thread, loaded, i + 1) ||
+            (loaded[i].cost.ready > 0 && map_get(&frames, loaded[i].frame, 0))) {
+            *map_at(&frames, loaded[i].frame, 0) = true;
             seconds += loaded[i].cost.waiting;
             *APPEND(loader->idle_waits, loader->idle_wait_count) =
                 (struct idle_wait){loaded[i].frame, (uint32_t)loader->profile->thread_count,
                                    part->process, loaded[i].cost};
         }
     }
+    map_fini(&frames);
     part->is_idle = seconds >= idle_share * life;
     if (part->is_idle && loader->flags & LOAD_IDLE_APART)
         loader->idle_thread_count += part->thread_count;
@@ -92,6 +97,8 @@ static void deduct(struct cost *whole, struct cost part)
     *whole = cost_less(*whole, part);
     if (whole->waiting < nanosecond)
         whole->waiting = 0;
+    if (whole->ready < nanosecond)
+        whole->ready = 0;
 }
 
 /* Turn the waits' frames into those of RECORD.  A part's waits stand together.  */
@@ -121,9 +128,9 @@ void idle_set_apart(struct loader *loader)
     struct cost sum = {0};
     for (size_t i = 0; i < loader->idle_wait_count; i++)
         cost_add(&sum, loader->idle_waits[i].cost);
-    double all = cost_seconds(whole->cost);
-    if (loader->idle_thread_count < LEAST_IDLE_THREADS || sum.waiting < burying_share * all ||
-        all - sum.waiting < LEAST_OTHER_PERIODS * profile->period_seconds)
+    double all = cost_seconds(whole->cost), apart = cost_seconds(sum);
+    if (loader->idle_thread_count < LEAST_IDLE_THREADS || apart < burying_share * all ||
+        all - apart < LEAST_OTHER_PERIODS * profile->period_seconds)
         return;
 
     /* The frames get the same numbers in both records.  */

@@ -30,14 +30,14 @@ static struct site *find_sites(const struct profile *profile, size_t *count)
     struct site *sites = NULL;
     struct map index = {0};
     for (size_t i = 1; i < tally.tree.count; i++) {
-        if (tally.tree.nodes[i].self.waiting <= 0)
+        if (cost_seconds(tally.tree.nodes[i].self) <= 0)
             continue;
         uint32_t *number = map_at(&index, activities[i].user, activities[i].call);
         if (!*number) {
             *APPEND(sites, *count) = (struct site){activities[i].user, activities[i].call, 0};
             *number = (uint32_t)*count;
         }
-        sites[*number - 1].seconds += tally.tree.nodes[i].self.waiting;
+        sites[*number - 1].seconds += cost_seconds(tally.tree.nodes[i].self);
     }
     array_sort(sites, *count, sizeof *sites, by_seconds);
     map_fini(&index);
@@ -64,12 +64,12 @@ void view_idle(const struct report *report)
     fprintf(report->out,
             "Idle:      %" PRIu64 " threads did little but wait.  Those %.2f s are left out here; "
             "--idle keeps them\n",
-            idle->thread_count, idle->cost.waiting);
+            idle->thread_count, cost_seconds(idle->cost));
     size_t count = 0;
     struct site *sites = find_sites(report->profile, &count);
     double rest = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i < MOST_SITES && sites[i].seconds >= idle->cost.waiting / 100)
+        if (i < MOST_SITES && sites[i].seconds >= cost_seconds(idle->cost) / 100)
             put_site(report, &sites[i]);
         else
             rest += sites[i].seconds;

@@ -34,6 +34,8 @@ static void put_group(const struct report *report, const struct thread_group *gr
             view_percent(cost_seconds(group->cost), cost_seconds(whole)));
     if (whole.waiting > 0)
         fprintf(out, " %9.2f", group->cost.waiting);
+    if (whole.ready > 0)
+        fprintf(out, " %9.2f", group->cost.ready);
     fprintf(out, " %9" PRIu64 "  %*s", group->cost.samples, 2 * (int)group->depth, "");
 
     bool one_process = report->profile->process_count == 1;
@@ -55,8 +57,9 @@ void view_thread_groups(const struct report *report, const struct thread_groups 
 {
     bool threads = report->parts == report->profile->threads;
     view_heading(report, threads ? "Threads:" : "Processes:");
-    fprintf(report->out, "       id   seconds   share%s   samples  name\n",
-            report->profile->whole.cost.waiting > 0 ? "   waiting" : "");
+    fprintf(report->out, "       id   seconds   share%s%s   samples  name\n",
+            report->profile->whole.cost.waiting > 0 ? "   waiting" : "",
+            report->profile->whole.cost.ready > 0 ? "     ready" : "");
     bool is_tree = false;
     for (size_t i = 0; i < groups->count; i++) {
         put_group(report, &groups->items[i], threads);

@@ -155,8 +155,9 @@ class Holders(LockCase):
         self.assertEqual(holders - {"begin_update", "main"}, {"update"})
         self.assertEqual(locks["table_lock"]["waiters"][0]["function"], "lookup")
 
-    def test_running_and_sleeping_holders_get_their_shares(self):
-        lock = self.contend("two")["table_lock"]
+    @variants({"dynamic": PROFILED, "static": STATIC})
+    def test_running_and_sleeping_holders_get_their_shares(self, *flags):
+        lock = self.contend("two", *flags)["table_lock"]
         holders = seconds_by_function(lock["holders"])
         self.assertEqual(sorted(holders), ["flush", "rebuild"])
         self.own["ready"] = self.run_fact("ready_seconds")

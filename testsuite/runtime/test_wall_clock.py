@@ -98,8 +98,9 @@ class Idle(Scenario):
         shown, left_out = (float(re.search(pattern, header)[1])
                            for pattern in (r"app: (\S+) s", r"Those (\S+) s"))
         self.assertAlmostEqual(shown + left_out, report.own_seconds, delta=0.011)
-        self.assertAlmostEqual(left_out, sum(row_of(report, name)["waiting_seconds"] for name in
-                                             ("await_request", "await_job")), delta=0.006)
+        blocked = sum(row_of(report, name)["waiting_seconds"]
+                      for name in ("await_request", "await_job"))
+        self.assertTrue(blocked - 0.006 <= left_out <= idle + 0.006, (blocked, left_out, idle))
         for name in "crunch", "await_reply", "await_table":
             self.assertIn(name, tables)
 
