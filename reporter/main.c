@@ -74,9 +74,7 @@ static bool wants_summary(const struct options *options)
 static struct output choose_output(const struct options *options)
 {
     if (wants_summary(options))
-        return (struct output){summary_print,
-                               LOAD_LINES | LOAD_TIMELINE |
-                                   (options->threads.count ? LOAD_THREADS : LOAD_PEERS)};
+        return (struct output){summary_print, summary_load_flags(options)};
     struct output output = outputs[options->format];
     if (options->timeline)
         output = (struct output){view_timeline, LOAD_TIMELINE};

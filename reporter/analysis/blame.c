@@ -29,7 +29,7 @@ bool *blame_own_locations(const struct tally *tally)
     struct activity *activities = wait_kinds_classify(profile, tree);
     bool *own = xcalloc(profile->location_count, sizeof *own);
     for (size_t i = 1; i < tree->count; i++)
-        own[tree->nodes[i].location] |= activities[i].user == tree->nodes[i].function;
+        own[tree->nodes[i].location] |= activities[i].is_user;
     for (size_t i = 0; i < profile->location_count; i++)
         own[i] = own[i] && blame_may_be_own(profile, &profile->locations[i]);
     free(activities);
@@ -86,7 +86,9 @@ void blame_init(struct blame *blame, const struct tally *tally, const bool *take
         struct blamed *item = &items[stacks[i].taker];
         item->location = stacks[i].taker;
         item->seconds += cost_seconds(node->self);
-        item->working_seconds += activities[i].wait == WAIT_NONE ? node->self.running : 0;
+        double spinning = activities[i].spins ? node->self.running : 0;
+        item->working_seconds += node->self.running - spinning;
+        item->waiting_seconds += node->self.waiting + spinning;
         if (stacks[i].callee)
             add_call(&calls, item, stacks[i].callee, cost_seconds(node->self));
     }
@@ -125,6 +127,7 @@ void blame_merge_lines(struct blame *blame, const struct profile *profile)
         struct blamed *line = &blame->items[*number - 1];
         line->seconds += item.seconds;
         line->working_seconds += item.working_seconds;
+        line->waiting_seconds += item.waiting_seconds;
         line->callee_seconds += item.callee == line->callee ? item.callee_seconds : 0;
     }
     blame->count = count;

@@ -8,7 +8,8 @@
 struct blamed {
     uint32_t location;
     double seconds;
-    double working_seconds; /* of those, neither off the CPU nor spinning in a wait */
+    double working_seconds; /* of those, on a CPU and not spinning in a wait */
+    double waiting_seconds; /* blocked or spinning */
     uint32_t callee;        /* the call that brought it the most time; FUNCTION_ROOT if none did */
     double callee_seconds;
 };

@@ -60,16 +60,22 @@ static void follow_arcs(struct path *path, const struct tally *tally)
     const struct row *row = tally->rows;
     for (size_t i = 0; i < tally->row_count; i++)
         row = is_further_out(&tally->rows[i], row) ? &tally->rows[i] : row;
+    /* A caller's arcs stand together, the costliest first.  */
+    size_t *first_arc = xcalloc(tally->profile->function_count, sizeof *first_arc);
+    for (size_t i = tally->arc_count; i-- > 0;)
+        first_arc[tally->arcs[i].caller] = i;
     for (double seconds = row ? cost_seconds(row->total) : 0; seconds > 0;) {
         add_step(path, row->function, seconds);
-        const struct arc *arc = tally->arcs, *end = arc + tally->arc_count;
-        while (arc < end && (arc->caller != row->function || path->visited[arc->callee]))
-            arc++;
-        if (arc == end || cost_seconds(arc->total) < cost_seconds(row->self))
+        const struct arc *arc = NULL;
+        for (size_t i = first_arc[row->function];
+             !arc && i < tally->arc_count && tally->arcs[i].caller == row->function; i++)
+            arc = path->visited[tally->arcs[i].callee] ? NULL : &tally->arcs[i];
+        if (!arc || cost_seconds(arc->total) < cost_seconds(row->self))
             break;
         seconds *= cost_seconds(arc->total) / cost_seconds(row->total);
         row = tally_row(tally, arc->callee);
     }
+    free(first_arc);
 }
 
 /* Find each step's costliest call to the next, and whether it is the user's own.  */

@@ -1,6 +1,7 @@
 /* The commands to type next.  Each reads the same profile in the same way as this one did.  */
 #include "reporter/summary/sections.h"
 
+#include "reporter/analysis/scaling.h"
 #include "reporter/util/cxx_name.h"
 #include "reporter/util/text.h"
 
@@ -143,16 +144,20 @@ static void offer(struct commands *commands, const char *purpose, char *option)
 static void choose(struct commands *commands, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
-    if (summary->loses_to_lock && profile->lock_count)
+    const struct options *options = profile->options;
+    bool has_peers = profile->whole.thread_count > 1 && !options->threads.count;
+    if (summary->loses_to_lock && profile->sees_locks)
         offer(commands, "who holds the locks", xstrdup("--locks"));
-    else if (summary->loses_cpus)
-        offer(commands, "why CPUs were idle", xstrdup("--scaling"));
+    else if (has_peers && !scaling_obstacle(profile))
+        offer(commands, "why CPUs were idle",
+              options->cpus ? xformat("--scaling --cpus=%" PRIu64, options->cpus)
+                            : xstrdup("--scaling"));
+    else if (has_peers)
+        offer(commands, "how evenly work is shared", xstrdup("--imbalance"));
     if (summary->has_source)
         offer(commands, "the source around those lines", xstrdup("-A"));
     if (summary->culprit && profile->has_stacks)
-        offer(commands, "the callers of that function", callers_option(profile, summary->culprit));
-    if (!summary->loses_cpus && profile->whole.thread_count > 1 && !profile->options->threads.count)
-        offer(commands, "how evenly work is shared", xstrdup("--imbalance"));
+        offer(commands, "who calls the function", callers_option(profile, summary->culprit));
     offer(commands, "gprof's whole report", xstrdup("-p -q"));
 }
 

@@ -16,7 +16,10 @@ enum {
 static char *innermost_of(const char *name, int columns)
 {
     char *bare = cxx_name_bare(name);
-    const char *rest = bare, *next;
+    const char *rest = bare, *next, *end = bare + strlen(bare);
+    /* What is so far from the end has no chance, even at four bytes a column.  */
+    while (end - rest > 4 * (ptrdiff_t)columns && (next = strstr(rest, "::")))
+        rest = next + 2;
     while (screen_columns(rest) + (rest == bare ? 0 : 3) > columns && (next = strstr(rest, "::")))
         rest = next + 2;
     char *inner = xformat("%s%s", rest == bare ? "" : "...", rest);

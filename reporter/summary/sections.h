@@ -9,12 +9,11 @@ struct summary {
     const struct report *report;
     const struct profile *profile;
     struct screen screen;
-    struct tally tally; /* TALLY_WHOLE, of the whole less idle threads' waits */
+    struct tally tally; /* TALLY_WHOLE, of the whole */
     bool *own;          /* from blame_own_locations */
     /* What the sections found, for the commands to type next.  */
     uint32_t culprit; /* the verdict's function, or FUNCTION_ROOT */
     bool has_source;  /* of some costly line */
-    bool loses_cpus;  /* enough that --scaling has something to say */
     bool loses_to_lock;
 };
 

@@ -1,10 +1,9 @@
 #include "reporter/summary/summary.h"
 
-#include "reporter/model/record.h"
+#include "reporter/load/load.h"
 #include "reporter/summary/sections.h"
 #include "reporter/util/diag.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -51,48 +50,12 @@ static void add_header(struct summary *summary)
 {
     char *text = header_text(summary->report), *rest = text;
     screen_add_folded(&summary->screen, STYLE_HEADING, 0, "", strsep(&rest, "\n"), 2);
-    for (size_t spare = 1; rest && *rest; spare++)
-        screen_add(&summary->screen, STYLE_PLAIN, spare, "%s", strsep(&rest, "\n"));
-    free(text);
-}
-
-/* Add THREAD to SUM, without its blocked time if it is idle.  */
-static void add_thread(struct part *sum, const struct part *thread)
-{
-    struct record record = thread->record;
-    record.frames = xcalloc(record.frame_count, sizeof *record.frames);
-    for (size_t i = 0; i < record.frame_count; i++) {
-        record.frames[i] = thread->record.frames[i];
-        if (thread->is_idle && record.frames[i].self.waiting > 0)
-            record.frames[i].self = (struct cost){.running = record.frames[i].self.running};
-        cost_add(&sum->cost, record.frames[i].self);
+    /* An indented line is a detail of the one above.  */
+    while (rest && *rest) {
+        const char *line = strsep(&rest, "\n");
+        screen_add(&summary->screen, STYLE_PLAIN, *line == ' ' ? SCREEN_ROWS : 2, "%s", line);
     }
-    record_merge(&sum->record, &record);
-    free(record.frames);
-}
-
-/* Tally the whole.  On the wall clock, threads that wait for something to do would fill the tables,
-   so their waits are left out, unless there is little else.  */
-static void add_up(struct summary *summary)
-{
-    const double least_periods = 25;
-    const struct profile *profile = summary->profile;
-    uint64_t idle = 0;
-    for (size_t i = 0; i < profile->thread_count; i++)
-        idle += profile->threads[i].is_idle ? profile->threads[i].thread_count : 0;
-    struct part rest = {0};
-    for (size_t i = 0; idle && !summary->report->options->idle && i < profile->thread_count; i++)
-        add_thread(&rest, &profile->threads[i]);
-    record_seal(&rest.record);
-    double seconds = cost_seconds(rest.cost);
-    bool leaves_out = seconds > least_periods * profile->period_seconds;
-    if (leaves_out)
-        screen_add(&summary->screen, STYLE_PLAIN, 0,
-                   "Idle:      %" PRIu64 " thread%s mostly waited; shares below are of the other "
-                   "%.2f s, unless --idle",
-                   idle, idle == 1 ? "" : "s", seconds);
-    tally_init(&summary->tally, profile, leaves_out ? &rest : &profile->whole, TALLY_WHOLE);
-    record_fini(&rest.record);
+    free(text);
 }
 
 /* Add NOTES, each after LABEL, in at most NOTE_ROWS lines.  */
@@ -123,13 +86,21 @@ static void print(struct summary *summary, const struct string_set *messages)
     screen_fini(&errors);
 }
 
+unsigned summary_load_flags(const struct options *options)
+{
+    if (options->threads.count)
+        return LOAD_LINES | LOAD_THREADS;
+    return LOAD_LINES | LOAD_TIMELINE | LOAD_PEERS | (options->idle ? 0U : LOAD_IDLE_APART);
+}
+
 int summary_print(const struct report *report)
 {
     const struct profile *profile = report->profile;
     struct summary summary = {report, profile, .screen = {.width = width_of(report->out)}};
-    add_header(&summary);
-    add_up(&summary);
+    tally_init(&summary.tally, profile, &profile->whole, TALLY_WHOLE);
     summary.own = blame_own_locations(&summary.tally);
+
+    add_header(&summary);
     if (!report->terminal)
         add_notes(&summary.screen, "Note:      ", &profile->notes);
     summary_add_verdict(&summary);

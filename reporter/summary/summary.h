@@ -4,8 +4,10 @@
 
 #include "reporter/view/view.h"
 
-/* Print the summary, and then the messages that diag_hold has kept, which share its screen.  The
-   profile needs LOAD_LINES, and has more to say with LOAD_PEERS and LOAD_TIMELINE.  Returns
+/* The load_flags of the profile to be summarised.  */
+unsigned summary_load_flags(const struct options *options);
+
+/* Print the summary, and then the messages that diag_hold has kept, which share its screen. Returns
    mtgprof's exit status.  */
 int summary_print(const struct report *report);
 

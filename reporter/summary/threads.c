@@ -9,7 +9,8 @@
 
 enum {
     MOST_ROWS = 4,
-    LABEL_COLUMNS = 44
+    LEAST_PERCENT = 1,
+    LABEL_COLUMNS = 48
 };
 
 static int by_running(const void *left, const void *right)
@@ -19,15 +20,21 @@ static int by_running(const void *left, const void *right)
     return order ? order : COMPARE(a->parts[0], b->parts[0]);
 }
 
+/* The function in which GROUP ran the most, or FUNCTION_ROOT.  */
 static uint32_t costliest_function(const struct profile *profile, const struct thread_group *group)
 {
     struct tally tally;
     tally_init_sum(&tally, profile, group->parts, group->count, TALLY_WHOLE);
     uint32_t function = FUNCTION_ROOT;
-    for (size_t i = 0; i < tally.row_count && function < FUNCTION_FIRST_REAL; i++)
-        function = tally.rows[i].self.samples ? tally.rows[i].function : FUNCTION_ROOT;
+    double most = 0;
+    for (const struct row *row = tally.rows; row < tally.rows + tally.row_count; row++) {
+        if (row->function >= FUNCTION_FIRST_REAL && row->self.running > most) {
+            function = row->function;
+            most = row->self.running;
+        }
+    }
     tally_fini(&tally);
-    return function < FUNCTION_FIRST_REAL ? FUNCTION_ROOT : function;
+    return function;
 }
 
 /* The least and the most that one of GROUP ran; to be freed.  */
@@ -86,30 +93,53 @@ static void add_rest(struct summary *summary, const struct thread_groups *groups
     free(figures);
 }
 
-void summary_add_threads(struct summary *summary)
+static void add_groups(struct summary *summary, struct thread_groups *groups, bool threads)
 {
-    const struct profile *profile = summary->profile;
-    bool threads = profile->thread_count > profile->process_count;
-    struct report report = *summary->report;
-    report.parts = threads ? profile->threads : profile->processes;
-    report.part_count = threads ? profile->thread_count : profile->process_count;
-    if (report.part_count < 2)
-        return;
-    struct thread_groups groups;
-    thread_groups_init(&groups, &report);
-    array_sort(groups.items, groups.count, sizeof *groups.items, by_running);
-
-    size_t shown = groups.count <= MOST_ROWS + 1 ? groups.count : MOST_ROWS;
+    array_sort(groups->items, groups->count, sizeof *groups->items, by_running);
+    size_t shown = 1;
+    while (shown < groups->count && shown < MOST_ROWS &&
+           view_percent(groups->items[shown].cost.running, summary->tally.cost.running) >=
+               LEAST_PERCENT)
+        shown++;
+    /* The row for the rest may as well name it, if that is one group.  */
+    shown += groups->count - shown == 1;
     int columns = 0;
-    for (size_t i = 0; i < shown; i++) {
-        int own = screen_columns(groups.items[i].label);
+    for (struct thread_group *group = groups->items; group < groups->items + shown; group++) {
+        const char *role = group->parts[0]->role.name;
+        if (threads && group->count == 1 && role && *role) {
+            char *longer = xformat("%s in %s", group->label, role);
+            free(group->label);
+            group->label = longer;
+        }
+        int own = screen_columns(group->label);
         columns = own > columns ? own : columns;
     }
     screen_add_heading(&summary->screen,
                        threads ? " share    CPU s  Threads" : " share    CPU s  Processes");
     for (size_t i = 0; i < shown; i++)
-        add_group(summary, &groups.items[i], columns < LABEL_COLUMNS ? columns : LABEL_COLUMNS,
+        add_group(summary, &groups->items[i], columns < LABEL_COLUMNS ? columns : LABEL_COLUMNS,
                   i ? i + 1 : 0);
-    add_rest(summary, &groups, shown, threads);
+    add_rest(summary, groups, shown, threads);
+}
+
+void summary_add_threads(struct summary *summary)
+{
+    /* In a copy, all the parts are pooled with their like if there is no row for each.  */
+    struct profile profile = *summary->profile;
+    bool threads = profile.thread_count > profile.process_count;
+    size_t count = threads ? profile.thread_count : profile.process_count;
+    if (count < 2)
+        return;
+    struct part **list = threads ? &profile.threads : &profile.processes;
+    struct part *parts = memcpy(xcalloc(count, sizeof *parts), *list, count * sizeof *parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i].is_pooled = count > MOST_ROWS + 1;
+    *list = parts;
+
+    struct report report = {profile.options, &profile, .parts = parts, .part_count = count};
+    struct thread_groups groups;
+    thread_groups_init(&groups, &report);
+    add_groups(summary, &groups, threads);
     thread_groups_fini(&groups);
+    free(parts);
 }

@@ -1,6 +1,7 @@
 /* The verdict: which function and line to look at first, and how well the threads used the CPUs. */
 #include "reporter/summary/sections.h"
 
+#include "reporter/analysis/scaling.h"
 #include "reporter/util/text.h"
 
 #include <fnmatch.h>
@@ -33,7 +34,7 @@ struct verdict {
 
 static double seconds_of_kind(const struct blamed *item, enum time_kind kind)
 {
-    return kind == WORKING ? item->working_seconds : item->seconds - item->working_seconds;
+    return kind == WORKING ? item->working_seconds : item->waiting_seconds;
 }
 
 /* TAKES is as for blame_init.  */
@@ -93,13 +94,17 @@ static void say_suspect(struct verdict *verdict, const char *opening, const stru
 {
     const struct summary *summary = verdict->summary;
     double whole = summary->tally.cost.running;
-    double self = tally_row(&summary->tally, suspect->function)->self.running;
+    const struct row *row = tally_row(&summary->tally, suspect->function);
+    double percent = view_percent(suspect->seconds, whole);
+    double total_percent = view_percent(row->total.running, whole);
+    bool calls_libraries = percent - view_percent(row->self.running, whole) >= 0.5;
     char *name = summary_name(summary, suspect->function, NAME_COLUMNS);
-    say(verdict,
-        xformat("%s%s takes %.0f%% of the CPU time%s.", opening, name,
-                view_percent(suspect->seconds, whole),
-                view_percent(suspect->seconds - self, whole) >= 0.5 ? " with its library calls"
-                                                                    : ""));
+    char *total = total_percent - percent >= NOTABLE_PERCENT
+                      ? xformat(", and %.0f%% with all that it calls", total_percent)
+                      : xstrdup("");
+    say(verdict, xformat("%s%s takes %.0f%% of the CPU time%s%s.", opening, name, percent,
+                         calls_libraries ? " with its library calls" : "", total));
+    free(total);
     say_line(verdict, suspect, WORKING, whole);
     free(name);
 }
@@ -175,6 +180,15 @@ static void say_wait(struct verdict *verdict, const struct suspect *suspect)
     free(name);
 }
 
+/* Whether the run waited so much, and ran so little, that its work is not worth a word.  */
+static bool hardly_ran(const struct profile *profile)
+{
+    const double few_periods = 10;
+    struct cost cost = profile->whole.cost;
+    return cost.running < few_periods * profile->period_seconds &&
+           view_percent(cost.running, cost.waiting) < NOTABLE_PERCENT && cost.waiting > 0;
+}
+
 /* With no account of the CPUs, the greater of work and waiting comes first.  */
 static void say_work_and_waits(struct verdict *verdict)
 {
@@ -183,9 +197,50 @@ static void say_work_and_waits(struct verdict *verdict)
     double percent = summary_percent(summary, waiter.seconds);
     if (percent > 50)
         say_wait(verdict, &waiter);
-    say_work(verdict);
+    if (percent <= 50 || !hardly_ran(summary->profile))
+        say_work(verdict);
     if (percent <= 50 && percent >= NOTABLE_PERCENT)
         say_wait(verdict, &waiter);
+}
+
+/* The greatest loss that matters and that the reader can do something about, or NULL.  */
+static const struct scaling_loss *choose_loss(const struct scaling *scaling)
+{
+    for (size_t i = 0; i < scaling->loss_count; i++) {
+        const struct scaling_loss *loss = &scaling->losses[i];
+        if (scaling_loss_matters(scaling, loss) &&
+            (loss->where.function != FUNCTION_ROOT || loss->kind == SCALING_STARVED))
+            return loss;
+    }
+    return NULL;
+}
+
+/* A great loss of CPUs comes before the work.  But a server is blocked for most of its life, and
+   through no fault of its own.  */
+static bool comes_first(const struct scaling *scaling, const struct scaling_loss *loss)
+{
+    if (loss->kind == SCALING_BLOCKED)
+        return hardly_ran(scaling->profile);
+    return view_percent(loss->saving_seconds, scaling->elapsed_seconds) >= NOTABLE_PERCENT;
+}
+
+static void say_work_and_scaling(struct verdict *verdict)
+{
+    struct summary *summary = verdict->summary;
+    struct scaling scaling;
+    scaling_init(&scaling, summary->profile);
+    const struct scaling_loss *loss = choose_loss(&scaling);
+    bool leads = loss && comes_first(&scaling, loss);
+    if (!leads)
+        say_work(verdict);
+    if (loss || scaling.most_workers > 1)
+        say(verdict, scaling_verdict(&scaling));
+    if (loss)
+        say(verdict, scaling_finding(&scaling, loss));
+    if (leads && !hardly_ran(summary->profile))
+        say_work(verdict);
+    summary->loses_to_lock = loss && loss->kind == SCALING_LOCK;
+    scaling_fini(&scaling);
 }
 
 void summary_add_verdict(struct summary *summary)
@@ -193,7 +248,10 @@ void summary_add_verdict(struct summary *summary)
     static const char label[] = "Verdict:   ";
     struct verdict verdict = {summary, label, 0};
     screen_add(&summary->screen, STYLE_PLAIN, 0, "%s", "");
-    say_work_and_waits(&verdict);
+    if (summary->profile->thread_count > 1 && !scaling_obstacle(summary->profile))
+        say_work_and_scaling(&verdict);
+    else
+        say_work_and_waits(&verdict);
     if (verdict.label == label)
         say(&verdict, xstrdup("No function was sampled at work."));
 }

@@ -194,8 +194,10 @@ bool view_source(const struct report *report, const struct tally *tally)
         struct source source;
         const char *cause = source_init(&source, file->name, options);
         if (cause) {
-            add_missing(&missing, file, report->profile->objects[file->object].is_program, cause,
-                        &warned);
+            bool is_program = report->profile->objects[file->object].is_program;
+            /* Among the costly lines, a library's time shows where it was called.  */
+            if (whole || is_program)
+                add_missing(&missing, file, is_program, cause, &warned);
             continue;
         }
         *map_at(&readable, (uintptr_t)file->name, 0) = true;

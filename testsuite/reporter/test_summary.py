@@ -16,6 +16,17 @@ ON_PATH = {"PATH": f"{MTGPROF.parent}:{os.environ['PATH']}"}
 TEXT = (WORKLOADS / "costly_lines.c").read_text().splitlines()
 LINE = {mark[1]: number for number, text in enumerate(TEXT, 1)
         if (mark := re.search(r"; /\* (\w+) \*/$", text))}
+TEMPLATES = """#include <ctime>
+#include <map>
+#include <string>
+namespace vendor::version_1 {
+template <class T> struct mill { __attribute__((noinline)) static void grind(const T &) {
+    while (std::clock() < CLOCKS_PER_SEC / 5)
+        for (volatile int i = 0; i < 1000000; i = i + 1) continue;
+} };
+inline void run() { mill<std::map<std::string, std::map<int, std::string>>>::grind({}); }
+}
+"""
 
 
 def section(screen, heading):
@@ -102,6 +113,14 @@ class MadeUp(Screens, RunCase):
         self.assertEqual(commands(text), [])
         self.assertRegex(text, r"Next, in place of --summary\n(.*\n)*.* -p -q\n")
 
+    def test_like_threads_share_a_row_once_they_are_many(self):
+        workers = [self.thread({"solve dot": 100 * i}, tid=1 + i, name=f"w{i}", start="solve")
+                   for i in range(1, 6)]
+        self.write(self.thread({"main parse": 500}, tid=1, name="app"), *workers)
+        self.assertEqual(section(self.screen(), "Threads"),
+                         ["75.0% 1.50 5 threads w* in solve each 0.10 to 0.50 s; most in dot",
+                          "25.0% 0.50 app (1) in main most in parse"])
+
     def test_no_samples(self):
         self.write(self.thread({}, {"main solve": 2, "solve dot": 1000}))
         screen = self.screen()
@@ -147,7 +166,7 @@ class Real(Screens, ViewCase):
         self.app()
         screen = self.screen("app")
         self.assertRegex(verdict(screen), rf"^copy_all takes \d+% .* costly_lines.c:"
-                                          rf"{LINE['costliest']} \(\d+%\), mostly in memcpy\.$")
+                                          rf"{LINE['costliest']} \(\d+%\), mostly in memcpy")
         self.assertRegex(section(screen, "Costliest lines")[0], r"copy_all memcpy\(to, from, size\);")
         self.assertRegex(section(screen, "Hottest path")[0], r"main, at costly_lines.c:\d+$")
         self.assertIn("/* costliest */", self.follow(screen)["-A"])
@@ -161,6 +180,36 @@ class Real(Screens, ViewCase):
         self.assertRegex(verdict(screen), "copy_all takes")
         self.assertIn("/* costliest */", self.follow(screen)["-A"])
         self.assertEqual((self.dir / "log").read_text().count("stir"), 1)
+
+    def test_a_threaded_program_has_its_greatest_loss(self):
+        """On the four CPUs that it is told of, one thread does most of solve alone."""
+        self.cc("manual_app.c", *PROFILED, "-g", "-fopenmp")
+        self.app(env={"OMP_WAIT_POLICY": "passive"})
+        screen = self.screen("--summary", "--cpus=4", "app")
+        self.assertRegex(verdict(screen), r"In [\d.]+ s, [\d.]+ of 4 CPUs were at work .* "
+                                          r"efficiency\. .*\(manual_app.c:\d+\).* a cure saves")
+        self.assertIn("step takes", verdict(screen))
+        self.assertEqual(len(section(screen, "Threads")), 3)
+        self.assertIn(" of 4 CPUs", self.follow(screen)["--scaling"])
+
+    def test_templates_are_named_briefly_and_blamed_on_their_user(self):
+        (self.dir / "vendor").mkdir()
+        (self.dir / "vendor/grind.hpp").write_text(TEMPLATES)
+        (self.dir / "use.cc").write_text('#include "vendor/grind.hpp"\n'
+                                         "int main() {\n    vendor::version_1::run();\n}\n")
+        self.cc(self.dir / "use.cc", *PROFILED, "-g")
+        self.app()
+        screen = self.screen("app")
+        self.assertRegex(verdict(screen), r"^\S*mill\S*::grind\S* takes .* grind.hpp:7 .*"
+                                          r"Outside headers, main takes .* use.cc:3 ")
+        self.assertRegex(self.follow(screen)["--callers"], r"(?s)grind.*main")
+
+    def test_a_program_that_sleeps_on_the_wall_clock(self):
+        (self.dir / "nap.c").write_text("#include <unistd.h>\n"
+                                        "int main(void) {\n    usleep(400000);\n    return 0;\n}\n")
+        self.cc(self.dir / "nap.c", *PROFILED, "-g")
+        self.app(env={"MCOUNTMT_CLOCK": "wall"})
+        self.assertRegex(verdict(self.screen("app")), r"main waits for .* nap.c:3 .* in usleep")
 
     def test_plain_gmon_out(self):
         self.made_up({"main": 0, "solve": 10, "dot": 70, "parse": 20},
