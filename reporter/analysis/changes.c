@@ -1,6 +1,7 @@
 #include "reporter/analysis/changes.h"
 
 #include "reporter/analysis/visit.h"
+#include "reporter/analysis/wait_kinds.h"
 #include "reporter/util/text.h"
 
 #include <stdlib.h>
@@ -60,6 +61,7 @@ static void add_costs_of_calls(struct matcher *matcher, const struct side *side,
                                const struct tally *tally)
 {
     const struct tree *tree = &tally->tree;
+    struct activity *activities = wait_kinds_classify(side->profile, tree);
     uint32_t *counted = xcalloc(tree->count, sizeof *counted);
     for (size_t i = 1; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
@@ -68,6 +70,9 @@ static void add_costs_of_calls(struct matcher *matcher, const struct side *side,
         if (!side->selected[counted[i]] || node->function < FUNCTION_FIRST_REAL ||
             node->self.running <= 0)
             continue;
+        /* To spin at a barrier is to be idle, but a lock is part of what a call costs.  */
+        if (activities[i].spins && activities[i].wait != WAIT_LOCK)
+            continue;
         double share = node->self.running / cost_seconds(node->self);
         struct cost running = {.running = node->self.running,
                                .samples =
@@ -75,6 +80,7 @@ static void add_costs_of_calls(struct matcher *matcher, const struct side *side,
         cost_add(&sum_for(matcher, side->profile, counted[i])->in_calls[age], running);
     }
     free(counted);
+    free(activities);
 }
 
 static void add_side(struct matcher *matcher, const struct side *side, enum age age)

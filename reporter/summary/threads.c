@@ -49,15 +49,18 @@ static char *spread_of(const struct thread_group *group)
     return group->count > 1 ? xformat("each %.2f to %.2f s; ", least, most) : xstrdup("");
 }
 
-static char *figures_of(const struct summary *summary, double running)
+static char *figures_of(const struct summary *summary, struct cost cost)
 {
-    return xformat("%5.1f%% %8.2f  ", view_percent(running, summary->tally.cost.running), running);
+    double percent = view_percent(cost.running, summary->tally.cost.running);
+    return summary->profile->clock == COMPANION_CLOCK_WALL
+               ? xformat("%5.1f%% %8.2f %10.2f  ", percent, cost.running, cost.waiting)
+               : xformat("%5.1f%% %8.2f  ", percent, cost.running);
 }
 
 static void add_group(struct summary *summary, const struct thread_group *group, int columns,
                       size_t spare)
 {
-    char *figures = figures_of(summary, group->cost.running);
+    char *figures = figures_of(summary, group->cost);
     char *label = screen_fill(group->label, columns), *spread = spread_of(group);
     char *start = xformat("%s%s  %smost in ", figures, label, spread);
     uint32_t function = costliest_function(summary->profile, group);
@@ -79,14 +82,14 @@ static void add_rest(struct summary *summary, const struct thread_groups *groups
                      bool threads)
 {
     uint64_t members = 0;
-    double running = 0;
+    struct cost cost = {0};
     for (const struct thread_group *it = groups->items + first; it < groups->items + groups->count;
          it++) {
-        running += it->cost.running;
+        cost_add(&cost, it->cost);
         for (size_t i = 0; i < it->count; i++)
             members += threads ? it->parts[i]->thread_count : !it->parts[i]->origin.ends_in_exec;
     }
-    char *figures = figures_of(summary, running);
+    char *figures = figures_of(summary, cost);
     if (members)
         screen_add(&summary->screen, STYLE_PLAIN, MOST_ROWS, "%s%" PRIu64 " more", figures,
                    members);
@@ -114,8 +117,11 @@ static void add_groups(struct summary *summary, struct thread_groups *groups, bo
         int own = screen_columns(group->label);
         columns = own > columns ? own : columns;
     }
-    screen_add_heading(&summary->screen,
-                       threads ? " share    CPU s  Threads" : " share    CPU s  Processes");
+    char *heading = xformat(" share    CPU s  %s%s",
+                            summary->profile->clock == COMPANION_CLOCK_WALL ? "blocked s  " : "",
+                            threads ? "Threads" : "Processes");
+    screen_add_heading(&summary->screen, heading);
+    free(heading);
     for (size_t i = 0; i < shown; i++)
         add_group(summary, &groups->items[i], columns < LABEL_COLUMNS ? columns : LABEL_COLUMNS,
                   i ? i + 1 : 0);

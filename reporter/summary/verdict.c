@@ -240,6 +240,8 @@ static void say_work_and_scaling(struct verdict *verdict)
     if (leads && !hardly_ran(summary->profile))
         say_work(verdict);
     summary->loses_to_lock = loss && loss->kind == SCALING_LOCK;
+    if (loss && !summary->culprit)
+        summary->culprit = loss->where.function;
     scaling_fini(&scaling);
 }
 

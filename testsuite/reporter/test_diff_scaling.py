@@ -131,6 +131,19 @@ class Causes(DiffCase):
         self.assertNotIn("Extra", self.mtgprof("--diff=new.out", "a.out", "new.out").stdout)
 
 
+class Spinning(DiffCase):
+    def test_a_barrier_is_no_dearer_call_but_a_spin_lock_is(self):
+        self.program("main", "solve", "insert", "GOMP_barrier", "pthread_spin_lock")
+        calls = {"main solve": 10, "main insert": 10}
+        work = {"main solve": 500, "main insert": 500}
+        self.save("old.out", self.thread(work, calls))
+        self.save("new.out", self.thread({**work, "main solve GOMP_barrier": 900,
+                                          "main insert pthread_spin_lock": 900}, calls),
+                  self.thread({"main": 10}))
+        rows = by("name", self.json()["functions"])
+        self.assertEqual((rows["solve"]["cause"], rows["insert"]["cause"]), ("", "dearer calls"))
+
+
 class Rows(DiffCase):
     def test_a_large_change_within_its_error_outranks_a_few_calls(self):
         self.program("main", "large", "small", "polled", "rest")
