@@ -114,3 +114,8 @@ struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_
     return split(queue, unpaid_ns, wakes,
                  ended(preemptions, last.state == THREAD_PREEMPTED, now.state == THREAD_PREEMPTED));
 }
+
+void run_queue_give_back(struct run_queue *queue, uint64_t ns)
+{
+    queue->last.delay_ns -= least(queue->last.delay_ns, ns);
+}

@@ -42,4 +42,7 @@ void run_queue_begin(struct run_queue *queue, int tid);
 struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
                                  bool is_blocked);
 
+/* NS of the time just taken came after the look, and belong to the next.  */
+void run_queue_give_back(struct run_queue *queue, uint64_t ns);
+
 #endif

@@ -173,10 +173,15 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
     struct ready_time ready =
         run_queue_take(&waits->queue, thread->tid, waits->unasked_ns, waits->node != 0);
     waits->unasked_ns = 0;
+    uint64_t claimed_ns = ready.preempted_ns + ready.woken_ns;
     ready.preempted_ns = least(ready.preempted_ns, waits->off_cpu_ns + waits->assumed_ns);
     ready.woken_ns =
         least(ready.woken_ns, waits->off_cpu_ns + waits->assumed_ns - ready.preempted_ns);
     uint64_t ns = ready.preempted_ns + ready.woken_ns;
+    /* We may have lost our own CPU between reading the clocks and asking.  */
+    if (claimed_ns > ns)
+        run_queue_give_back(&waits->queue, least(claimed_ns - ns, sys_clock_ns(CLOCK_MONOTONIC) -
+                                                                      waits->seen_at_ns));
     uint64_t overcharged_ns = ns - least(ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns - overcharged_ns;
 
