@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    FIRST_CAPACITY = 8
+    FIRST_CAPACITY = 8,
+    BLOCK_SLOTS = 32
 };
 
 /* Keys are kept in halves so that a slot needs no padding.  */
@@ -21,10 +22,16 @@ static uint64_t mix(uint64_t bits)
     return bits ^ bits >> 32;
 }
 
+/* Most keys are numbers that are met in order.  Those that differ only in their last bits are
+   hashed as one block and lie side by side, which saves a large table most of its cache misses.
+   Blocks would pile up under linear probing, so each has a stride of its own.  */
 static struct map_slot *probe(const struct map *map, const uint64_t key[2])
 {
-    size_t at = (size_t)mix(mix(mix(key[0]) + key[1]));
-    for (;; at++) {
+    uint64_t offset = (key[1] ? key[1] : key[0]) % BLOCK_SLOTS;
+    uint64_t hash =
+        mix(mix(mix(key[1] ? key[0] : key[0] - offset) + key[1] / BLOCK_SLOTS) + !key[1]);
+    size_t stride = (size_t)(hash >> 32) | 1;
+    for (size_t at = (size_t)(hash + offset);; at += stride) {
         struct map_slot *slot = &map->slots[at & (map->capacity - 1)];
         if (!slot->value || memcmp(slot->key, key, sizeof slot->key) == 0)
             return slot;
