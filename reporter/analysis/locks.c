@@ -201,6 +201,62 @@ static struct share share_of(const struct gathering *gathering, uint32_t item, b
         item, holds, function_of(gathering, frame), location_of(gathering, frame), frame, seconds};
 }
 
+/* The frames of one function for one caller.  */
+struct call {
+    struct cost all, for_locks;
+};
+
+static struct call *call_of(const struct gathering *gathering, struct call *calls,
+                            struct map *index, uint32_t frame)
+{
+    uint32_t *first =
+        map_at(index, gathering->record->frames[frame - 1].parent, function_of(gathering, frame));
+    *first = *first ? *first : frame;
+    return &calls[*first];
+}
+
+/* Whether all that the function at USE's frame does is to wait for the lock.  A program's own may
+   do much else besides its futex call.  */
+static bool only_waits(const struct gathering *gathering, const struct record_lock *use)
+{
+    const struct profile *profile = gathering->profile;
+    return profile->locks[use->lock - 1].kind != LOCK_FUTEX ||
+           strcmp(profile->functions[function_of(gathering, use->frame)].name, "syscall") == 0;
+}
+
+/* The cost of each of the record's waits for a lock; to be freed.  A thread that runs in a call
+   which others are seen blocked in is on its way into that wait or out of it.  For waits of
+   microseconds that is most of their cost.  */
+static struct cost *complete_waits(const struct gathering *gathering)
+{
+    const struct record *record = gathering->record;
+    struct call *calls = xcalloc(record->frame_count + 1, sizeof *calls);
+    struct map index = {0};
+    for (uint32_t i = 1; i <= record->frame_count; i++)
+        cost_add(&call_of(gathering, calls, &index, i)->all, record->frames[i - 1].self);
+    for (const struct record_lock *it = record->locks; it < record->locks + record->lock_count;
+         it++)
+        if (it->frame)
+            cost_add(&call_of(gathering, calls, &index, it->frame)->for_locks, it->waited);
+
+    struct cost *waits = xcalloc(record->lock_count, sizeof *waits);
+    for (size_t i = 0; i < record->lock_count; i++) {
+        const struct record_lock *use = &record->locks[i];
+        waits[i] = use->waited;
+        if (use->waited.waiting <= 0 || !only_waits(gathering, use))
+            continue;
+        const struct call *call = call_of(gathering, calls, &index, use->frame);
+        struct cost rest = cost_less(call->all, call->for_locks);
+        double blocked = call->for_locks.waiting + (rest.waiting > 0 ? rest.waiting : 0);
+        double share = use->waited.waiting / blocked;
+        waits[i].running += rest.running * share;
+        waits[i].ready += rest.ready > 0 ? rest.ready * share : 0;
+    }
+    map_fini(&index);
+    free(calls);
+    return waits;
+}
+
 /* Each lock's waiting goes to its holders in proportion to their blame.  That includes the time
    that it takes to hand the lock over, when nobody holds it.  */
 static struct share *share_out(const struct gathering *gathering, size_t *count)
@@ -210,8 +266,9 @@ static struct share *share_out(const struct gathering *gathering, size_t *count)
     struct {
         double waited, blame;
     } *sums = xcalloc(gathering->profile->lock_count + 1, sizeof *sums);
+    struct cost *waits = complete_waits(gathering);
     for (size_t i = 0; i < record->lock_count; i++) {
-        sums[record->locks[i].lock].waited += cost_seconds(record->locks[i].waited);
+        sums[record->locks[i].lock].waited += cost_seconds(waits[i]);
         sums[record->locks[i].lock].blame += record->locks[i].blame;
     }
     struct share *shares = NULL;
@@ -221,8 +278,8 @@ static struct share *share_out(const struct gathering *gathering, size_t *count)
         if (!number)
             continue;
         struct contended_lock *item = &locks->items[number - 1];
-        double waited = cost_seconds(use->waited), blame = sums[use->lock].blame;
-        cost_add(&item->waited, use->waited);
+        double waited = cost_seconds(waits[i]), blame = sums[use->lock].blame;
+        cost_add(&item->waited, waits[i]);
         if (waited > 0)
             *APPEND(shares, *count) =
                 share_of(gathering, number, false, waiting_frame(gathering, use->frame), waited);
@@ -233,6 +290,7 @@ static struct share *share_out(const struct gathering *gathering, size_t *count)
             *APPEND(shares, *count) =
                 share_of(gathering, number, true, gathering->users[use->frame], caused);
     }
+    free(waits);
     free(sums);
     return shares;
 }

@@ -181,65 +181,16 @@ static uint32_t awaited_lock(struct run *run, const struct companion_thread *thr
     return number;
 }
 
-/* The blocked nodes of a thread, listed by the call that blocks.  A running sample in the same
-   function for the same caller is on its way into that wait or out of it.  */
-struct blocking_calls {
-    struct map first; /* a node's number, by caller and function */
-    uint32_t *next;   /* by number */
-};
-
-static uint64_t function_key(struct run *run, const struct companion_node *node)
-{
-    const struct symbol *symbol = run_symbol(run, node->place);
-    return symbol ? (uintptr_t)symbol : place_object(node->place);
-}
-
-/* Give the cost OWN of the running NODE to the locks that the same call blocked for.  */
-static void share_running(struct run *run, struct record *record,
-                          const struct blocking_calls *calls, const struct loaded_node *loaded,
-                          const struct companion_node *node, const struct loaded_node *own)
-{
-    uint32_t first = map_get(&calls->first, node->parent, function_key(run, node));
-    double blocked = 0;
-    for (uint32_t i = first; i; i = calls->next[i])
-        blocked += loaded[i - 1].cost.waiting;
-    for (uint32_t i = first; i; i = calls->next[i]) {
-        uint32_t lock = loaded[i - 1].lock;
-        /* A program's own function may do much else besides its futex call.  */
-        if (!lock ||
-            (run->loader->profile->locks[lock - 1].kind == LOCK_FUTEX && !is_syscall(run, node)))
-            continue;
-        double share = loaded[i - 1].cost.waiting / blocked;
-        struct cost cost = {.running = own->cost.running * share, .ready = own->cost.ready * share};
-        record_add_lock(record, (struct record_lock){own->frame, lock, cost, 0});
-    }
-}
-
 static void load_waits(struct run *run, struct record *record,
                        const struct companion_thread *thread, struct loaded_node *loaded)
 {
-    struct blocking_calls calls = {.next = xcalloc(thread->node_count + 1, sizeof *calls.next)};
-    bool waits = false;
-    for (uint32_t i = 0; i < thread->node_count; i++) {
-        const struct companion_node *node = &thread->nodes[i];
+    for (size_t i = 0; i < thread->node_count; i++) {
         struct loaded_node *own = &loaded[i];
-        if (node->kind != NODE_WAITING || !own->frame)
-            continue;
-        own->lock = awaited_lock(run, thread, node);
+        if (thread->nodes[i].kind == NODE_WAITING && own->frame)
+            own->lock = awaited_lock(run, thread, &thread->nodes[i]);
         if (own->lock)
             record_add_lock(record, (struct record_lock){own->frame, own->lock, own->cost, 0});
-        waits |= own->lock != 0;
-        if (own->cost.waiting > 0) {
-            uint32_t *first = map_at(&calls.first, node->parent, function_key(run, node));
-            calls.next[i + 1] = *first;
-            *first = i + 1;
-        }
     }
-    for (size_t i = 0; waits && i < thread->node_count; i++)
-        if (!thread->nodes[i].lock && loaded[i].frame && loaded[i].cost.waiting <= 0)
-            share_running(run, record, &calls, loaded, &thread->nodes[i], &loaded[i]);
-    map_fini(&calls.first);
-    free(calls.next);
 }
 
 static void add_blame(struct run *run, struct record *record, uint32_t frame, uint32_t number,

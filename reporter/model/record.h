@@ -26,8 +26,8 @@ struct record_call {
 struct record_lock {
     uint32_t frame; /* 0 for a holder whose stack is unknown */
     uint32_t lock;  /* a number: see struct lock */
-    /* The part of the frame's self cost that went on getting the lock: blocked, ready after being
-       woken, or running in the system call.  */
+    /* The part of the frame's self cost that went on getting the lock: blocked, or ready after
+       being woken.  */
     struct cost waited;
     /* Seconds that other threads were seen blocked while this stack held the lock.  It is no part
        of any cost, and only weighs a lock's holders against each other.  */

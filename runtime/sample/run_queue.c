@@ -7,7 +7,10 @@
 #include <string.h>
 
 enum {
-    AVERAGED_WAKES = 8,
+    /* The estimate of a wake-up starts here, and moves by this part of itself.  */
+    USUAL_WAKE_NS = 20000,
+    WAKE_STEP_SHARE = 4,
+    FASTEST_WAKE_NS = 500,
     /* A delay below this can wait for the next reading.  */
     SLIGHT_DELAY_NS = 250000,
     /* The counts of context switches lie within so many bytes of the end of the status file.  */
@@ -66,17 +69,19 @@ void run_queue_begin(struct run_queue *queue, int tid)
 }
 
 /* The kernel has one figure for both causes.  Where only one occurred there is no doubt, and those
-   cases teach what a wake-up takes.  */
+   cases teach what a wake-up takes.  That follows their median: on a busy machine the mean is that
+   of a few slow ones, which seldom share a reading with a preemption.  */
 static struct ready_time split(struct run_queue *queue, uint64_t ns, uint64_t wakes,
                                uint64_t preemptions)
 {
+    if (queue->wake_ns < FASTEST_WAKE_NS)
+        queue->wake_ns = queue->wake_ns ? FASTEST_WAKE_NS : USUAL_WAKE_NS;
     if (wakes && !preemptions) {
-        uint64_t before = queue->wake_ns ? queue->wake_ns : ns / wakes;
-        queue->wake_ns = (before * (AVERAGED_WAKES - 1) + ns / wakes) / AVERAGED_WAKES;
+        uint64_t step_ns = queue->wake_ns / WAKE_STEP_SHARE;
+        queue->wake_ns += ns / wakes > queue->wake_ns ? step_ns : -step_ns;
         return (struct ready_time){ns, 0};
     }
-    uint64_t each_ns = queue->wake_ns || !wakes ? queue->wake_ns : ns / (wakes + preemptions);
-    uint64_t woken_ns = least(ns, wakes * each_ns);
+    uint64_t woken_ns = least(ns, wakes * queue->wake_ns);
     return (struct ready_time){woken_ns, ns - woken_ns};
 }
 
