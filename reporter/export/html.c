@@ -102,6 +102,7 @@ static void put_profile(struct page *page, const struct report *report)
     html_scope(page, &profile->whole, SIZE_MAX);
     html_close(page, '}');
     html_teams(page);
+    html_scaling(page);
     struct locks locks;
     locks_init(&locks, profile, &profile->whole);
     html_locks(page, &locks);
@@ -109,6 +110,28 @@ static void put_profile(struct page *page, const struct report *report)
     locks_fini(&locks);
     put_names(page);
     html_close(page, '}');
+}
+
+/* The locations that the costliest lines are sought among: the user's own, or all where those
+   stand for little of the work, as in a stripped program.  To be freed.  */
+static bool *choose_own(const struct profile *profile)
+{
+    struct tally tally;
+    tally_init(&tally, profile, &profile->whole, TALLY_WHOLE);
+    bool *own = blame_own_locations(&tally);
+    struct blame blame;
+    blame_init(&blame, &tally, own);
+    double seconds = 0;
+    for (size_t i = 0; i < blame.count; i++)
+        seconds += blame.items[i].working_seconds;
+    struct activity *activities = wait_kinds_classify(profile, &tally.tree);
+    if (seconds < activities[0].work.running / 4)
+        for (size_t i = FUNCTION_FIRST_REAL; i < profile->location_count; i++)
+            own[i] = true;
+    free(activities);
+    blame_fini(&blame);
+    tally_fini(&tally);
+    return own;
 }
 
 int export_html(const struct report *report)
@@ -128,11 +151,8 @@ int export_html(const struct report *report)
     struct page page = {.profile = report->profile,
                         .out = out,
                         .separator = "",
+                        .own = choose_own(report->profile),
                         .used = xcalloc(report->profile->function_count, sizeof *page.used)};
-    struct tally tally;
-    tally_init(&tally, report->profile, &report->profile->whole, TALLY_WHOLE);
-    page.own = blame_own_locations(&tally);
-    tally_fini(&tally);
     fputs("<script id=\"profile\" type=\"application/json\">\n", out);
     put_profile(&page, report);
     fputs("\n</script>\n<script>\n\"use strict\";\n", out);

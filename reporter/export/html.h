@@ -11,7 +11,7 @@ struct page {
     FILE *out;
     const char *separator; /* before the next item of the open array, or member of the object */
     bool *used;            /* a flag for each function */
-    bool *own;             /* from blame_own_locations */
+    bool *own;             /* a flag for each location, as blame_init takes */
     struct excerpts excerpts;
 };
 

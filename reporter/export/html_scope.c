@@ -138,18 +138,35 @@ static void put_lines(struct page *page, const struct tally *tally, size_t most)
     html_close(page, ']');
 }
 
+/* A flag for each node, to be freed: whether it only starts a process or thread, or runs a pool, on
+   the way to the user's outermost function.  */
+static bool *find_start_up(const struct tree *tree, const struct activity *activities)
+{
+    bool *outside = xcalloc(tree->count, sizeof *outside);
+    bool *starts_up = xcalloc(tree->count, sizeof *starts_up);
+    outside[0] = true;
+    for (size_t i = 1; i < tree->count; i++)
+        outside[i] = outside[tree->nodes[i].parent] && !activities[i].is_user &&
+                     tree->nodes[i].function >= FUNCTION_FIRST_REAL;
+    for (size_t i = tree->count - 1; i > 0; i--) {
+        uint32_t parent = tree->nodes[i].parent;
+        starts_up[parent] |= parent && outside[parent] && (starts_up[i] || activities[i].is_user);
+    }
+    free(outside);
+    return starts_up;
+}
+
 void html_colours(struct page *page, const struct tree *tree, const struct activity *activities,
                   const bool *kept)
 {
+    bool *starts_up = find_start_up(tree, activities);
     char *letters = xcalloc(tree->count + 1, 1), *end = letters;
-    for (size_t i = 0; i < tree->count; i++) {
-        bool starts_up =
-            activities[i].is_launcher && tree->nodes[i].function >= FUNCTION_FIRST_REAL;
+    for (size_t i = 0; i < tree->count; i++)
         if (kept[i])
-            *end++ = *(starts_up ? "start-up" : activities[i].colour);
-    }
+            *end++ = *(starts_up[i] ? "start-up" : activities[i].colour);
     html_key(page, "colours");
     html_own_text(page, letters);
+    free(starts_up);
 }
 
 static void put_stacks(struct page *page, const struct tree *tree,
@@ -208,6 +225,10 @@ void html_scope(struct page *page, const struct part *part, size_t most)
     html_key(page, "name");
     html_text(page, part->label);
     html_member(page, "time", cost_microseconds(tally.cost));
+    html_member(page, "work", cost_microseconds(activities[0].work));
+    html_member(page, "partial",
+                tally.row_count > most || tally.arc_count > most || tally.line_count > most ||
+                    tally.tree.count - 1 > most);
     put_rows(page, &tally, activities, most);
     put_arcs(page, &tally, most);
     put_lines(page, &tally, most);

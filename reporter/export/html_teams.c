@@ -19,7 +19,7 @@ static void put_waits(struct page *page, const struct peer *peer)
     html_open(page, "split", '[');
     html_seconds(page, peer->working);
     html_seconds(page, peer->waiting);
-    html_seconds(page, peer->part->cost.ready / (double)peer->weight);
+    html_seconds(page, peer->ready);
     html_close(page, ']');
     html_open(page, "waits", '[');
     for (size_t i = 0; i < peer->site_count && i < WAITS_SHOWN; i++) {
@@ -47,7 +47,7 @@ static void put_spreads(struct page *page, const struct balance *balance)
     html_close(page, ']');
     html_open(page, "findings", '[');
     for (size_t i = 0; i < balance->spread_count; i++)
-        if (!balance->spreads[i].within_error)
+        if (!balance->spreads[i].within_error && !balance->spreads[i].is_repeat)
             html_function(page, balance->spreads[i].function);
     html_close(page, ']');
 }

@@ -111,17 +111,12 @@ static void add_cell(struct cutting *cutting, struct cell cell)
     }
 }
 
-/* How much of a wait of TRACK in FRAME the whole leaves out as idle.  A process's track does not
-   tell its threads apart, so it gets the frame's share over the run.  */
-static double share_apart(const struct chart *chart, uint32_t track, uint32_t frame)
+/* Whether a wait of TRACK in FRAME is one of those that the whole leaves out as idle.  */
+static bool is_apart(const struct chart *chart, uint32_t track, uint32_t frame)
 {
     const struct record *idle = &chart->profile->idle.record;
-    double apart = frame <= idle->frame_count ? idle->frames[frame - 1].self.waiting : 0;
-    if (apart <= 0)
-        return 0;
-    if (chart->tracks == chart->profile->threads)
-        return chart->tracks[track].is_idle;
-    return apart / chart->tree.nodes[frame].self.waiting;
+    return chart->tracks[track].is_idle && frame <= idle->frame_count &&
+           idle->frames[frame - 1].self.waiting > 0;
 }
 
 static void take_piece(void *data, size_t slice, const struct timeline_entry *entry,
@@ -133,22 +128,20 @@ static void take_piece(void *data, size_t slice, const struct timeline_entry *en
     if (!frame)
         return;
     const struct contended_lock *lock = locks_find(chart->locks, entry->detail);
-    if (cost.running <= 0 && (!lock || lock->kind == LOCK_FUTEX)) {
-        double share = share_apart(chart, track, frame);
-        add_cell(cutting, (struct cell){track, at, APART, frame, share * cost_seconds(cost)});
-        cost.waiting *= 1 - share;
-        cost.ready *= 1 - share;
+    if (cost.running <= 0 && (!lock || lock->kind == LOCK_FUTEX) && is_apart(chart, track, frame)) {
+        add_cell(cutting, (struct cell){track, at, APART, frame, cost_seconds(cost)});
+        return;
     }
     if (lock) {
         uint32_t state = FIRST_LOCK + (uint32_t)(lock - chart->locks->items);
         add_cell(cutting, (struct cell){track, at, state, frame, cost_seconds(cost)});
         return;
     }
-    uint32_t running = chart->activities[frame].wait != WAIT_NONE ? WAITING : WORKING;
+    bool spins = chart->activities[frame].spins;
     bool is_idle = chart->tracks[track].is_idle || chart->activities[frame].is_service;
-    add_cell(cutting, (struct cell){track, at, running, frame, cost.running});
+    add_cell(cutting, (struct cell){track, at, spins ? WAITING : WORKING, frame, cost.running});
     add_cell(cutting, (struct cell){track, at, is_idle ? IDLE : WAITING, frame, cost.waiting});
-    add_cell(cutting, (struct cell){track, at, READY, frame, cost.ready});
+    add_cell(cutting, (struct cell){track, at, spins ? WAITING : READY, frame, cost.ready});
 }
 
 static int by_place(const void *left, const void *right)

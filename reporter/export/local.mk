@@ -8,6 +8,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/export/folded.c \
 	reporter/export/html.c reporter/export/html.h \
 	reporter/export/html_locks.c \
+	reporter/export/html_scaling.c \
 	reporter/export/html_scope.c \
 	reporter/export/html_teams.c \
 	reporter/export/html_timeline.c \

@@ -38,7 +38,9 @@ class Balance {
     this.longestLife = greatest(this.peers, ({ working, waiting }) => working + waiting) || 1;
     const pane = byId("balance-pane");
     pane.style.setProperty("--who", `${greatest(this.peers, ({ scope }) => scope.name.length) + 1}ch`);
-    pane.classList.toggle("waiting", this.peers.some(({ waiting }) => waiting));
+    const columns = [pane.classList.toggle("waiting", this.peers.some(({ waiting }) => waiting)),
+      pane.classList.toggle("ready", this.peers.some(({ ready }) => ready >= LEAST_WAIT * this.mostWork))];
+    pane.style.setProperty("--splits", `${1 + columns.filter(Boolean).length}`);
     this.list.show(this.peers);
     const waits = this.peers.filter(({ scope }) => !scope.idle).flatMap((peer) => peer.waits)
       .filter(({ time }) => time >= LEAST_WAIT * this.longestLife);
@@ -55,7 +57,7 @@ class Balance {
       return [`Nothing works${stretch ? " in this stretch" : ""}.`];
     }
     if (stretch || team.noun === "programs") {
-      const all = this.peers.reduce((sum, { working, scope }) => sum + working * scope.weight, 0);
+      const all = sumOf(this.peers.map(({ working, scope }) => working * scope.weight));
       return [`${busiest.scope.name} does the most work${stretch ? " in this stretch" : ""}: ` +
         `${formatTime(busiest.working)} of ${formatTime(all)}.`];
     }
@@ -96,10 +98,12 @@ class Balance {
     const { total, work } = this.selectedIn(scope);
     const bar = element("span", "stack", swatch("chosen", work / this.mostWork),
       swatch("working", Math.max(working - work, 0) / this.mostWork));
-    bar.title = `working ${formatTime(working)}, waiting ${formatTime(waiting)}` +
-      (ready ? `, ready but without a CPU ${formatTime(ready)}` : "");
-    const times = [working, waiting, total].map((time) => element("span", "number", time ? formatTime(time) : ""));
+    const times = [working, waiting, ready, total].map((time) => element("span", "number", time ? formatTime(time) : ""));
     times[1].classList.add("wait");
+    times[2].classList.add("starved");
+    if (!state.stretch && scope.figures.omitted && !total) {
+      titled("Not among its costliest functions", times[3]).textContent = "little";
+    }
     return [scopeCell(scope), bar, ...times];
   }
 
@@ -114,18 +118,28 @@ class Balance {
     this.list.draw();
     byId("balance-chosen").replaceChildren(selected?.bareName ?? "");
     byId("balance-chosen").title = selected ? `Total time of ${selected.name}; the dark part of a bar is its work` : "";
-    const spread = selected && !stretch ? team?.spreads.get(selected) : undefined;
-    let text = "";
-    if (spread?.count === 1) {
-      text = `Only ${spread.slowest.name} works in ${spread.fn.bareName}.`;
-    } else if (spread && team?.noun === "programs") {
-      text = `${spread.slowest.name} spends the most in ${spread.fn.bareName}: ${formatTime(spread.most)}.`;
-    } else if (spread) {
-      const { fn, least, most, slowest, withinError } = spread;
-      text = `${fn.bareName}: ${formatTime(least)} to ${formatTime(most)} of work; ` +
-        (withinError ? "even, within sampling error." : `${slowest.name} is slowest.`);
-    }
+    const text = team && selected && !stretch ? compare(team, selected) : "";
     byId("balance-summary").textContent = byId("balance-summary").title = text;
     byId("balance-summary").hidden = !text;
   }
+}
+
+/**
+ * A sentence on FN's work over the whole run.
+ * @param {Team} team
+ * @param {Fn} fn
+ */
+function compare(team, fn) {
+  const spread = team.spreads.get(fn);
+  if (spread && spread.count > 1 && team.noun !== "programs") {
+    const { count, least, most, slowest, withinError } = spread;
+    return `${fn.bareName}: ${formatTime(least)} to ${formatTime(most)} of work in ${count} ${team.noun}; ` +
+      (withinError ? "even, within sampling error." : `${slowest.name} is slowest.`);
+  }
+  const workers = longestFirst(team.scopes.map((scope) => ({ scope, time: scope.workOf(fn) / scope.weight })))
+    .filter(({ time }) => time);
+  if (workers.length === 1 && !team.scopes.some(({ own }) => own.omitted)) {
+    return `Only ${workers[0].scope.name} works in ${fn.bareName}.`;
+  }
+  return workers.length ? `${workers[0].scope.name} spends the most in ${fn.bareName}: ${formatTime(workers[0].time)}.` : "";
 }

@@ -13,6 +13,8 @@
  * @typedef {object} ScopeData
  * @property {string} name
  * @property {number} time
+ * @property {number} work its time less waiting
+ * @property {number} partial 1 if some table holds only its costliest items
  * @property {number} omitted how many of the cheapest functions did not fit the page
  * @property {Flat} rows function, calls, self, total
  * @property {Flat} recursions function, its calls of itself
@@ -43,7 +45,7 @@
  */
 
 /**
- * The samples of one thread, or of one process.
+ * The samples of one thread.
  * @typedef {object} Track
  * @property {number} thread
  * @property {number} process
@@ -168,4 +170,9 @@ function longestFirst(items) {
  */
 function greatest(items, measure) {
   return items.reduce((most, item) => Math.max(most, measure(item)), 0);
+}
+
+/** @param {Float64Array | number[]} values */
+function sumOf(values) {
+  return [...values].reduce((sum, value) => sum + value, 0);
 }

@@ -43,8 +43,8 @@ class Detail {
     byId("selected").replaceChildren(fn ? nameOf(fn) : "No function");
     byId("selected").title = fn?.name ?? "";
     byId("selected-figures").textContent = fn ? this.summary() : "";
-    this.showArcs(this.callers, fn && figures.callers.get(fn), "No known caller.");
-    this.showArcs(this.callees, fn && figures.callees.get(fn), "No callee.");
+    this.showArcs(this.callers, fn && figures.callers.get(fn), figures.partial ? "None on this page." : "No known caller.");
+    this.showArcs(this.callees, fn && figures.callees.get(fn), figures.partial ? "None on this page." : "No callee.");
 
     this.lines = (fn && figures.lines.get(fn)) ?? [];
     const costliest = [...this.lines].sort((a, b) => b.total - a.total);

@@ -13,21 +13,6 @@
  * @property {FlameNode[]} children
  */
 
-/**
- * A flag for each of STACKS: whether it is start-up code on the way to some other code.
- * @param {StackNode[]} stacks
- */
-function findStartUp(stacks) {
-  const folded = new Uint8Array(stacks.length);
-  for (let node = stacks.length - 1; node > 0; node--) {
-    const { parent, kind } = stacks[node];
-    if (stacks[parent].kind === "start-up" && (folded[node] || kind !== "start-up")) {
-      folded[parent] = 1;
-    }
-  }
-  return folded;
-}
-
 class FlameLayout {
   /** @type {FlameNode[]} The first is the root, and parents come first. */
   nodes = [];
@@ -42,7 +27,6 @@ class FlameLayout {
    */
   constructor(stacks) {
     const root = this.child(undefined, stacks[0]);
-    const folded = findStartUp(stacks);
     const placed = [root];
     // What a node holds beyond its children: its self time, and callees that the page lacks.
     const own = stacks.map(({ total }) => total);
@@ -52,29 +36,24 @@ class FlameLayout {
     for (let index = 1; index < stacks.length; index++) {
       const frame = stacks[index];
       const parent = placed[frame.parent];
+      const folded = frame.kind === "start-up";
       placed[index] = parent;
-      if (frame.fn && frame.total && (!folded[index] || frame.self)) {
+      if (frame.fn && frame.total && (!folded || frame.self)) {
         const node = this.child(parent, frame);
         node.self += frame.self;
         node.total += own[index];
-        placed[index] = folded[index] ? parent : node;
+        placed[index] = folded ? parent : node;
       } else if (frame.fn) {
         parent.total += own[index];
       }
     }
-    for (const { parent, total } of this.bottomUp()) {
+    for (const { parent, total } of [...this.nodes].reverse()) {
       if (parent) {
         parent.total += total;
       }
     }
     for (let row = [root]; row.length; row = row.flatMap(placeChildren)) {
       this.rows.push(row);
-    }
-  }
-
-  *bottomUp() {
-    for (let index = this.nodes.length - 1; index >= 0; index--) {
-      yield this.nodes[index];
     }
   }
 

@@ -3,6 +3,7 @@
 
 const LEADERS = 5; // functions with a colour of their own
 const LANE_PIXELS = 32, CHART_PIXELS = 96;
+const LANES_IN_SIGHT = 4;
 const LEAST_DRAG = 4; // pixels
 
 // The layers of a picture, from the bottom up, by their colours.
@@ -30,6 +31,7 @@ class Lanes {
       const lanes = [...state.team?.scopes ?? []].sort((a, b) => Number(a.idle) - Number(b.idle));
       this.area.style.setProperty("--who", `${Math.max(greatest(lanes, ({ name }) => name.length), 12) + 1}ch`);
       this.area.classList.toggle("alone", !lanes.length);
+      byId("heighten").hidden = lanes.length <= LANES_IN_SIGHT;
       this.list.show(lanes);
     });
     watch(["team", "scope"], () => this.list.moveTo(this.list.items.indexOf(state.scope)));
@@ -115,7 +117,7 @@ class Lanes {
       times[this.layerOf(frame, doing)] += time;
     });
     const states = /** @type {[number, string][]} */ ([
-      [REST, "other work"], [LOCKED, "waits for a lock"], [STARVED, "ready, no CPU"], [ASLEEP, "waits"],
+      [REST, "other work"], [LOCKED, "waits for a lock"], [STARVED, "waits for a CPU"], [ASLEEP, "waits"],
     ]).filter(([layer]) => times[layer] > sumOf(times.subarray(0, LOCKED)) / 100 && (layer < LOCKED || teams.length));
     byId("lanes-legend").replaceChildren(
       ...this.leaders.map((fn, layer) =>
@@ -160,6 +162,8 @@ class Lanes {
       this.mark(state.stretch);
     });
     byId("chart").addEventListener("keydown", (event) => this.press(event));
+    byId("heighten").addEventListener("click", () =>
+      byId("heighten").setAttribute("aria-pressed", `${document.body.classList.toggle("heightened")}`));
     byId("widen").addEventListener("click", () => choose({ stretch: undefined }));
   }
 
@@ -223,11 +227,6 @@ class Lanes {
     byId("stretch").textContent = stretch ? formatStretch(stretch) : "Drag over a stretch to narrow every pane.";
     byId("stretch").classList.toggle("chosen", Boolean(stretch));
   }
-}
-
-/** @param {Float64Array} values */
-function sumOf(values) {
-  return values.reduce((sum, value) => sum + value, 0);
 }
 
 /**

@@ -36,7 +36,7 @@ function locksIn(scope, stretch) {
       entry(blames, lock, () => []).push([frame, time * inside[frame] / always[frame]]);
     }
   }
-  const sum = (/** @type {Spot[]} */ spots) => spots.reduce((all, { time }) => all + time, 0);
+  const sum = (/** @type {Spot[]} */ spots) => sumOf(spots.map(({ time }) => time));
   return longestFirst(Array.from(waits, ([index, frames]) => {
     const waiters = byFunction(spotsIn(frames, "user"));
     const blamed = byFunction(spotsIn(blames.get(index) ?? [], "user"));
@@ -52,7 +52,7 @@ class Locks {
   list = new List("locks", {
     cells: ({ index, time }) => {
       const { name, kind } = data.locks[index];
-      const cell = element("span", "named", cutInMiddle(name), element("span", "faint", kind));
+      const cell = element("span", "named", cutInMiddle(name), element("span", "faint", name.startsWith(`${kind} in `) ? "" : kind));
       return [timeCell(time, time / this.longest), titled(name, cell)];
     },
     choose: ({ index }, passing) => choose({ lock: index }, passing),

@@ -29,6 +29,8 @@
  * What the panels show of one scope, over the whole run or a stretch of it.
  * @typedef {object} Figures
  * @property {number} time
+ * @property {number} work
+ * @property {boolean} partial
  * @property {number} omitted
  * @property {Map<Fn, Row>} rows
  * @property {Map<Fn, Arc[]>} callers
@@ -94,7 +96,7 @@ function spotsOf(flat) {
  */
 function noFigures(time) {
   return {
-    time, omitted: 0, stacks: [], spots: [],
+    time, work: 0, partial: false, omitted: 0, stacks: [], spots: [],
     rows: new Map(), callers: new Map(), callees: new Map(), lines: new Map(),
   };
 }
@@ -113,7 +115,8 @@ function addArc(figures, caller, callee, calls, total) {
 
 /** @param {ScopeData} scope */
 function unpack(scope) {
-  const figures = { ...noFigures(scope.time), omitted: scope.omitted, spots: spotsOf(scope.spots) };
+  const { time, work, partial, omitted, spots } = scope;
+  const figures = { ...noFigures(time), work, partial: Boolean(partial), omitted, spots: spotsOf(spots) };
   const recursions = pairs(scope.recursions);
   for (const [id, calls, self, total] of records(scope.rows, 4)) {
     const fn = functions[id];

@@ -163,9 +163,10 @@ function figuresIn(scope, stretch) {
   for (let frame = stacks.length - 1; frame > 0; frame--) {
     stacks[stacks[frame].parent].total += stacks[frame].total;
   }
-  const spots = spotsIn([...frameTimes(scope, stretch, WORKING).entries()]
+  const works = frameTimes(scope, stretch, WORKING);
+  const spots = spotsIn([...works.entries()]
     .filter(([frame]) => timedFrames[frame].own && isShown(charged(frame, "own").fn)));
-  const figures = { ...noFigures(stacks[0].total), stacks, spots };
+  const figures = { ...noFigures(stacks[0].total), work: sumOf(works), stacks, spots };
 
   /** @type {Map<string, Line>} */
   const lines = new Map();

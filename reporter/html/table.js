@@ -62,7 +62,7 @@ class Table {
     const { omitted } = state.figures;
     const all = formatCount(this.rows.length);
     byId("table-count").textContent = (state.query ? `${formatCount(rows.length)} of ${all}` : all) +
-      (omitted ? `; for ${formatCount(omitted)} cheaper ones, give mtgprof --thread` : "");
+      (omitted ? `; ${formatCount(omitted)} cheaper ones are not on this page` : "");
     this.list.show(rows, state.query ? "No function matches." : "Nothing was recorded.",
       rows.findIndex(isSelected));
     byId("table-note").textContent = byId("table-note").title = explainBlanks(this.rows);

@@ -3,21 +3,24 @@
 const SPOTS_SHOWN = 3;
 
 /**
- * @param {number} time
- * @param {Node} what
- * @param {string} advice
+ * Advice that an earlier loss has given is not repeated.
+ * @param {LossData} loss
+ * @param {number} index
+ * @param {LossData[]} losses
  */
-function finding(time, what, advice = "") {
-  return element("li", "", element("span", "number", formatTime(time)),
-    element("div", "", what, ...advice ? [element("p", "faint", advice)] : []));
+function lossItem({ kind, time, finding, advice, place }, index, losses) {
+  const isNew = losses.findIndex((loss) => loss.advice === advice) === index;
+  const text = element("div", "", place.length ? link(() => visit(placeOf(place)), finding) : finding,
+    ...isNew ? [element("p", "faint", advice)] : []);
+  text.style.borderColor = `var(--as-${kind})`;
+  return element("li", "", element("span", "number", formatTime(time)), text);
 }
 
 /** @param {ScalingData} scaling */
 function accountOf({ account, losses }) {
-  const all = Object.values(account).reduce((sum, time) => sum + time, 0);
+  const all = sumOf(Object.values(account));
   const kinds = Object.entries(account).filter(([, time]) => time >= all / 200);
-  const items = losses.map(({ time, finding: text, advice, place }) =>
-    finding(time, place.length ? link(() => visit(placeOf(place)), text) : element("span", "", text), advice));
+  const items = losses.map(lossItem);
   return [
     element("div", "stack", ...kinds.map(([kind, time]) =>
       titled(`${kind}: ${formatTime(time)}`, swatch(`as-${kind}`, time / all)))),
@@ -31,7 +34,7 @@ function accountOf({ account, losses }) {
 function costliestOf(spots) {
   const items = spots.slice(0, SPOTS_SHOWN).map((spot) => element("li", "",
     element("span", "number", formatTime(spot.time)), link(() => visit(spot), placeCell(spot))));
-  const title = spots[0]?.file ? "Costliest lines, with their calls into libraries" : "Costliest code";
+  const title = spots[0]?.file ? "Lines with the most work, library calls included" : "Code with the most work";
   return items.length ? [element("h3", "", title), element("ul", "spots", ...items)] : [];
 }
 
@@ -47,13 +50,12 @@ function plainVerdict() {
     return `${scope.name} works for ${formatTime(working)}` + (waiting ? `, waits for ${formatTime(waiting)}` : "") +
       `${ready ? `, and is ready but without a CPU for ${formatTime(ready)}` : ""}.`;
   }
-  const [first] = figures.rows.values();
-  if (!figures.time || !first) {
-    return figures.time ? "The filters leave no function." : "No time was recorded.";
+  const [spot] = figures.spots;
+  if (!spot) {
+    return figures.time ? "No function was seen at work." : "No time was recorded.";
   }
-  const { fn, time } = figures.spots[0] ?? { fn: first.fn, time: first.self };
-  const where = figures.spots[0]?.file ? ` at ${fileAndLine(figures.spots[0])}` : "";
-  return `${fn.bareName}${where} takes ${formatPercent(shareOf(time))} of the time.`;
+  const where = spot.file ? ` at ${fileAndLine(spot)}` : "";
+  return `${spot.fn.bareName}${where} does ${formatPercent(spot.time / figures.work)} of the work.`;
 }
 
 /** @returns {string[]} */
@@ -66,6 +68,10 @@ function remarksOnView() {
         "the figures of a stretch are rougher than mtgprof's own."] : [],
       ...data.scaling ? [`For what kept CPUs idle here: mtgprof --scaling --from=${from} --to=${to}`] : [],
     ];
+  }
+  if (state.figures.partial) {
+    return ["To stay small, this page holds only the costliest functions, callers and lines of this one. " +
+      "For all of them, give mtgprof --thread, or that process's profile alone."];
   }
   if (scope === whole && !whole.time) {
     return [`The program ended before its first sample${data.clock === "cpu" ? ", or it only waited" : ""}. ` +

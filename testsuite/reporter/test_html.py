@@ -264,7 +264,7 @@ class Page(ViewCase):
     def test_what_is_missing_is_explained(self):
         self.made_up({"alpha": 60, "beta": 30}, {("alpha", "beta"): 4})
         page = self.visit()
-        self.assertEqual(page.text("#headline"), "alpha takes 66.7% of the time.")
+        self.assertEqual(page.text("#headline"), "alpha does 66.7% of the work.")
         self.assertIn("link with -lmcountmt", page.text("#findings"))
         self.assertIn("Calls are blank for code that is inlined", page.text("#table-note"))
         self.assertEqual(page.box("#lanes-panel")["height"], 0)

@@ -29,14 +29,15 @@ class TimedCase(RunCase, ViewCase):
             entries.append((len(thread.nodes), start * 1000, end * 1000, ms, ms * MS))
         return thread, timeline(0, length * 1000, sorted(entries, key=lambda entry: -entry[2]))
 
-    def write_run(self, length, lanes, **fields):
+    def write_run(self, length, lanes, name="gmon.out", grid_us=0, **fields):
         gmon = GMON.header()
         process = Process(cpu_ns=sum(thread.cpu_ns for thread, _ in lanes), elapsed_ns=length * MS,
                           **fields)
-        life = timeline(0, length * 1000, [(1, 0, length * 1000, 0, length * MS)])
-        self.put("gmon.out", gmon)
-        self.put("mtgmon.out", companion(process, life, Object(),
-                                         *(part for lane in lanes for part in lane), gmon=gmon))
+        life = timeline(0, length * 1000, [(1, 0, length * 1000, 0, length * MS)], grid_us,
+                        length * 1000 if grid_us else 0)
+        self.put(name, gmon)
+        self.put(f"mt{name}", companion(process, life, Object(),
+                                        *(part for lane in lanes for part in lane), gmon=gmon))
 
     def visit(self, *arguments):
         self.mtgprof("--format=html", "--output=page.html", *arguments)
@@ -94,7 +95,7 @@ class Stretches(TimedCase):
         self.assertAlmostEqual(start, 0.5, delta=0.005)
         self.assertAlmostEqual(end, 0.8, delta=0.005)
         self.assertIn("kept 2.00 CPUs at work", page.text("#headline"))
-        self.assertEqual(sorted(self.table("balance", 3, 5).values()),
+        self.assertEqual(sorted(self.table("balance", 3, 6).values()),
                          [(round(end - start, 3), 0), (round(end - start, 3), round(0.7 - start, 3))])
         self.assertIn("Calls have no times", page.text("#table-note"))
         flame = page.box("#flame canvas")
@@ -108,6 +109,21 @@ class Stretches(TimedCase):
         self.assertEqual(self.table("functions", 2)["split"], (0.3,))
         page.go("back")
         self.assertEqual(self.assertAsText("--thread=2"), (start, end))
+
+    def test_the_page_opens_on_the_verdict_of_scaling(self):
+        text = " ".join(self.mtgprof("--scaling").stdout.split())
+        lost = self.json("--scaling")["lost"]
+        self.assertEqual((lost[0]["kind"], lost[0]["function"]), ("serial", "load"))
+        page = self.visit()
+        self.assertEqual(page.text("#headline"),
+                         "In 1.00 s, 1.50 of 2 CPUs were at work on average: 75% efficiency.")
+        self.assertEqual(page.texts("#findings .legend > *"), ["working 75%", "serial 25%"])
+        self.assertEqual(seconds_in(page.text(".losses .number")), 0.4)
+        self.assertRegex(page.text(".losses .link"), "^load runs while other CPUs")
+        self.assertIn(page.text(".losses p"), text)
+        self.assertEqual(page.text("#selected"), "crunch")
+        page.click(".losses .link")
+        self.assertEqual(page.text("#selected"), "load")
 
     def test_keys_filters_and_a_page_of_a_stretch(self):
         page = self.visit("-Pcrunch")
@@ -143,6 +159,24 @@ class Runs(TimedCase):
         self.visit("--idle")
         self.assertEqual(self.table("functions", 1)["wait"], (2.4,))
 
+    def test_ranks_have_lanes_and_the_slowest_has_the_longest_bar(self):
+        self.program("main", "relax", "MPI_Barrier")
+        for rank, ms in enumerate((200, 900, 300)):
+            self.write_run(1000, [self.lane(rank + 1, 1000, ("main relax", 0, ms),
+                                            ("main MPI_Barrier", ms, 1000))],
+                           name=f"gmon.out.{rank}", pid=rank + 1, rank=rank)
+        page = self.visit("a.out", *(f"gmon.out.{rank}" for rank in range(3)))
+        self.assertEqual(page.texts("#lanes .name"), ["rank 0", "rank 1", "rank 2"])
+        self.assertEqual([page.probe("colourAt", f"#lanes-{rank} canvas", 0.5, 0.5) == FIRST_COLOUR
+                          for rank in range(3)], [False, True, False])
+        self.assertRegex(page.text("#balance-verdict"), "^Uneven in relax: rank 1 is slowest")
+        page.type("/MPI_Barrier" + ENTER)
+        self.assertEqual(list(self.table("balance", 3, 4, 6).items()),
+                         [("rank 1", (0.9, 0.1, 0.1)), ("rank 2", (0.3, 0.7, 0.7)),
+                          ("rank 0", (0.2, 0.8, 0.8))])
+        bars = page.probe("widths", "#balance i")
+        self.assertAlmostEqual(sum(bars[:2]) / sum(bars[2:4]), 3, delta=0.1)
+
     def test_a_thousand_threads_for_an_hour(self):
         hour, names = 3_600_000, [f"f{i}" for i in range(60)]
         self.program("main", "late", *names)
@@ -151,7 +185,7 @@ class Runs(TimedCase):
                   1000 + i) for i, name in enumerate(names)]
         thread, times = self.lane(1, hour, *spans)
         self.write_run(hour, [(Thread(**{**vars(thread), "tid": tid, "name": f"t{tid}"}), times)
-                              for tid in range(1, 1001)])
+                              for tid in range(1, 1001)], grid_us=1 << 23)
         page = self.visit()
         self.assertLess((self.dir / "page.html").stat().st_size, 8 << 20)
         self.assertLess(len(page.texts("main *")), 1500)
@@ -166,6 +200,10 @@ class Runs(TimedCase):
         self.assertAlmostEqual(rows["f59"][0], 1059, delta=1059 * 5 / (10000 / 5) ** 0.5)
 
         page.click("#widen")
+        lanes = len(page.texts("#lanes .row"))
+        page.click("#heighten")
+        self.assertGreater(len(page.texts("#lanes .row")), 2 * lanes)
+        page.click("#heighten")
         page.click("#lanes .row")
         page.type(END + ENTER)
         self.assertRegex(page.text("#picker :checked"), "^t1000 ")
@@ -199,7 +237,7 @@ class Runs(TimedCase):
         shutil.copytree(TESTSUITE / "samples/version-1", self.dir, dirs_exist_ok=True)
         report = self.report("app", "gmon.out")
         page = self.visit("app", "gmon.out")
-        self.assertRegex(page.text("#headline"), r" takes \d+\.\d% of the time")
+        self.assertRegex(page.text("#headline"), r" does \d+\.\d% of the work")
         self.assertIn("there is no timeline", page.text("#findings"))
         self.assertEqual(page.box("#lanes-panel")["height"], 0)
         first = report.data["functions"][0]
