@@ -17,7 +17,7 @@ enum {
 static const double idle_share = 0.95, burying_share = 0.25;
 
 struct idle_wait {
-    uint32_t frame; /* in the record of the finest part that is loaded */
+    uint32_t frame; /* in the whole's record, or with LOAD_THREADS in its thread's */
     uint32_t thread, process;
     struct cost cost;
 };
@@ -101,24 +101,17 @@ static void deduct(struct cost *whole, struct cost part)
         whole->ready = 0;
 }
 
-/* Turn the waits' frames into those of RECORD.  A part's waits stand together.  */
+/* Turn the waits' frames, which are their threads', into those of RECORD.  */
 static void renumber_waits(struct loader *loader, struct record *record)
 {
-    const struct part *last = NULL;
-    uint32_t *numbers = NULL;
-    for (size_t i = 0; i < loader->idle_wait_count; i++) {
-        struct idle_wait *wait = &loader->idle_waits[i];
-        const struct part *part = loader->flags & LOAD_THREADS
-                                      ? &loader->profile->threads[wait->thread]
-                                      : &loader->profile->processes[wait->process];
-        if (part != last) {
-            free(numbers);
-            numbers = record_add_frames(record, &part->record);
-            last = part;
-        }
-        wait->frame = numbers[wait->frame];
+    struct idle_wait *waits = loader->idle_waits;
+    for (size_t i = 0; i < loader->idle_wait_count;) {
+        uint32_t thread = waits[i].thread;
+        uint32_t *numbers = record_add_frames(record, &loader->profile->threads[thread].record);
+        for (; i < loader->idle_wait_count && waits[i].thread == thread; i++)
+            waits[i].frame = numbers[waits[i].frame];
+        free(numbers);
     }
-    free(numbers);
 }
 
 void idle_set_apart(struct loader *loader)
@@ -135,7 +128,7 @@ void idle_set_apart(struct loader *loader)
 
     /* The frames get the same numbers in both records.  */
     free(record_add_frames(&idle->record, &whole->record));
-    if (loader->flags & (LOAD_THREADS | LOAD_PROCESSES))
+    if (loader->flags & LOAD_THREADS)
         renumber_waits(loader, &idle->record);
     record_seal(&idle->record);
     for (size_t i = 0; i < loader->idle_wait_count; i++) {

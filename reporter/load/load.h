@@ -13,7 +13,7 @@ enum load_flags {
     LOAD_PEERS = 8,     /* LOAD_PROCESSES, and LOAD_THREADS unless there are many profiles */
     LOAD_TIMELINE = 16, /* the entries of model/timeline.h, if the profile has_timeline */
     /* Move idle threads' waits from the whole to the profile's IDLE, if they would bury the rest.
-       Threads, and processes that have records, keep theirs.  */
+       Threads keep theirs.  So do processes with LOAD_PROCESSES, which needs LOAD_THREADS here.  */
     LOAD_IDLE_APART = 32
 };
 
