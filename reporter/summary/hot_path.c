@@ -57,6 +57,8 @@ static bool is_further_out(const struct row *row, const struct row *other)
 
 static void follow_arcs(struct path *path, const struct tally *tally)
 {
+    if (!tally->row_count)
+        return;
     const struct row *row = tally->rows;
     for (size_t i = 0; i < tally->row_count; i++)
         row = is_further_out(&tally->rows[i], row) ? &tally->rows[i] : row;
@@ -64,7 +66,7 @@ static void follow_arcs(struct path *path, const struct tally *tally)
     size_t *first_arc = xcalloc(tally->profile->function_count, sizeof *first_arc);
     for (size_t i = tally->arc_count; i-- > 0;)
         first_arc[tally->arcs[i].caller] = i;
-    for (double seconds = row ? cost_seconds(row->total) : 0; seconds > 0;) {
+    for (double seconds = cost_seconds(row->total); seconds > 0;) {
         add_step(path, row->function, seconds);
         const struct arc *arc = NULL;
         for (size_t i = first_arc[row->function];

@@ -29,7 +29,7 @@ static void put_row(const struct report *report, const struct change *change)
     const double *seconds = change->in_calls.seconds;
     fprintf(report->out, "%+9.3f", measure_change(&change->in_calls));
     put_factor(report->out, old_calls, new_calls);
-    put_factor(report->out, old_calls ? seconds[OLD] / old_calls : 0, seconds[NEW] / new_calls);
+    put_factor(report->out, old_calls > 0 ? seconds[OLD] / old_calls : 0, seconds[NEW] / new_calls);
     fprintf(report->out, "  %-21s  ", cause_name(change->cause));
     diff_put_name(report, change);
     putc('\n', report->out);

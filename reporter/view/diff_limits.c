@@ -70,8 +70,6 @@ bool diff_can_judge(const struct report *report, const struct profile *old)
     const struct profile *uncounted = old->has_calls ? report->profile : old;
     if (report->options->diff_calls < 0 || uncounted->has_calls)
         return true;
-    if (uncounted->is_stretch)
-        return diag_fail("--diff-calls: calls have no times, so leave out --from and --to");
     return diag_fail("%s: no calls were counted, so --diff-calls has nothing to judge; compile "
                      "with -pg or -finstrument-functions",
                      uncounted->path);

@@ -210,5 +210,5 @@ class RealRuns(ViewCase):
         report = self.json("--diff=old.out", "--from=0.25", "--to=0.75", "app", "gmon.out")
         self.assertAlmostEqual(report["old_elapsed_seconds"], 0.5, places=5)
         self.assertAlmostEqual(report["new_elapsed_seconds"], 0.5, places=5)
-        self.assertIn("calls have no times", self.mtgprof(
+        self.assertIn("which have no times", self.mtgprof(
             "--diff=old.out", "--from=0.25", "--diff-calls=0", "app", status=1).stderr)

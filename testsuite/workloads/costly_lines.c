@@ -3,6 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+/* A costly loop stays on one line, which then has all its time.  */
+// clang-format off
 static char from[1 << 20], to[sizeof from];
 static volatile size_t size = sizeof from;
 static volatile unsigned long sink;

@@ -8,6 +8,8 @@
 #define STEPS 10
 #endif
 
+/* A costly loop stays on one line, which then has all its time.  */
+// clang-format off
 static char from[1 << 22], to[sizeof from];
 static volatile size_t size = sizeof from;
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
