@@ -1,4 +1,4 @@
-"""`mtgprof | gprof2dot`, judged by the real gprof2dot, which ./bootstrap fetches from conda-forge."""
+"""`mtgprof | gprof2dot`, judged by the real gprof2dot, which ./bootstrap gets from conda-forge."""
 
 import random
 import re
@@ -48,7 +48,8 @@ class Pipe(RunCase):
     def test_calls_of_unequal_cost(self):
         self.program("main", "often", "seldom", "idle", "lazy", "work")
         calls = {"often work": 999, "seldom work": 1, "idle work": 5000, "lazy work": 7}
-        self.write(self.thread({"main often work": 100, "main seldom work": 700, "work": 200}, calls))
+        self.write(self.thread({"main often work": 100, "main seldom work": 700, "work": 200},
+                               calls))
         totals, counts = self.draw()
         self.assertTotals(totals, {"main": 80, "often": 10, "seldom": 70, "idle": 0, "work": 100})
         self.assertLess({(tuple(arc.split()), n) for arc, n in calls.items()}, set(counts.items()))
@@ -57,7 +58,8 @@ class Pipe(RunCase):
 
     def test_graph_that_counts_share_rightly_has_no_relays(self):
         self.program("main", "a", "b", "work")
-        self.write(self.thread({"main a work": 750, "main b work": 250}, {"a work": 3, "b work": 1}))
+        self.write(self.thread({"main a work": 750, "main b work": 250},
+                               {"a work": 3, "b work": 1}))
         self.assertEqual(set(call_graph(self.text())), {"main", "a", "b", "work"})
         self.assertTotals(self.draw()[0], {"a": 75, "b": 25})
 
@@ -97,7 +99,8 @@ class Pipe(RunCase):
             report, (totals, counts) = self.report(), self.draw()
             in_cycles = re.findall(r"(f\d+) <cycle", self.text())
             self.assertTotals(totals, {name: 100 * report.total_seconds(name) / report.seconds
-                                       for name in (totals.keys() & names) - set(in_cycles)}, delta=2)
+                                       for name in (totals.keys() & names) - set(in_cycles)},
+                              delta=2)
             self.assertEqual({" ".join(arc): n for arc, n in counts.items() if n}, calls)
 
     def test_real_program(self):

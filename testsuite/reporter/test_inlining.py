@@ -73,7 +73,7 @@ class Inlining(Case):
         report, everything = self.report("app"), self.report("--inline=all", "app")
         self.assertEqual(borrowed(inlined(report)), set())
         for it in report, everything:
-            self.assertEqual([it.calls(name) for name in ("visits", "visit_all", "called", "melted")],
+            self.assertEqual(list(map(it.calls, ("visits", "visit_all", "called", "melted"))),
                              [1, 1, NUMBERS, NUMBERS])
         closure, = (arc["caller"] for arc in report.data["arcs"] if arc["callee"] == "melted")
         self.assertEqual((report.arc("visit_all", "called"), report.arc("visit_all", closure)),

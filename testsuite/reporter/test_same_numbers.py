@@ -60,7 +60,8 @@ class SameNumbers(ViewCase):
         entries = [(name, entry) for name, entry in call_graph(self.text("-q", *options)).items()
                    if not re.fullmatch(r"<\d+ [mu]s>|<cycle.*", name)]
         return {"self": summed((name, it.self_seconds) for name, it in entries),
-                "total": summed((name, it.self_seconds + it.children_seconds) for name, it in entries),
+                "total": summed((name, it.self_seconds + it.children_seconds)
+                                for name, it in entries),
                 "outside": summed((name, it.calls) for name, it in entries),
                 "recursive": summed((name, it.recursive) for name, it in entries)}, 0.0101
 
@@ -103,7 +104,8 @@ class SameNumbers(ViewCase):
     def read_pprof(self, options):
         def top(*arguments):
             text = self.consumer("Pprof").pprof(options, "-top", "-nodefraction=0", *arguments)
-            return re.findall(r"(?m)^ *([\d.]+)(?:us)? +\S+% +\S+% +([\d.]+)(?:us)? +\S+%  (.*)", text)
+            return re.findall(r"(?m)^ *([\d.]+)(?:us)? +\S+% +\S+% +([\d.]+)(?:us)? +\S+%  (.*)",
+                              text)
 
         times = top("-unit=us")
         return {"self": summed((name, float(own) / 1e6) for own, _, name in times),
@@ -142,7 +144,8 @@ class SameNumbers(ViewCase):
         def seconds(cell):
             return float(cell.partition(" s")[0] or 0)
 
-        self.assertEqual({row[0] for row in rows if "↻" in row[3]}, {row[0] for row in rows if row[4]})
+        self.assertEqual({row[0] for row in rows if "↻" in row[3]},
+                         {row[0] for row in rows if row[4]})
         return {"self": summed((row[0], seconds(row[1])) for row in rows),
                 "total": summed((row[0], seconds(row[2])) for row in rows),
                 "outside": summed((row[0], int(re.sub(r"\D", "", row[3]) or 0)) for row in rows),
@@ -156,8 +159,8 @@ class SameNumbers(ViewCase):
                     self.assertEqual(values[name], self.expected[kind][name], (kind, name))
                 elif kind == "self" or name not in namesakes:
                     seconds = self.expected[kind][name]
-                    self.assertAlmostEqual(values[name], seconds, msg=(kind, name),
-                                           delta=rounding(seconds) if callable(rounding) else rounding)
+                    delta = rounding(seconds) if callable(rounding) else rounding
+                    self.assertAlmostEqual(values[name], seconds, delta=delta, msg=(kind, name))
 
     def test_row_by_row(self):
         self.need("/usr/share/doc/libc6-dbg", "dot", "callgrind_annotate", "go", "chromedriver")
