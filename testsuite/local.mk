@@ -31,10 +31,13 @@ bench:
 accuracy:
 	$(run_python) $(top_srcdir)/testsuite/bench/accuracy.py $(BENCHFLAGS)
 
+savings:
+	$(run_python) $(top_srcdir)/testsuite/bench/savings.py $(BENCHFLAGS)
+
 fuzz: staged
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
-.PHONY: staged print-sources print-port demo stress bench accuracy fuzz
+.PHONY: staged print-sources print-port demo stress bench accuracy savings fuzz
 
 clean-local:
 	rm -rf stage test-cache toolchains demo fuzz

@@ -70,6 +70,17 @@ static void add_work(struct work_sum *sum, const struct visit *visit,
     sum->work.leads_to_user = leads_to_user(visit->tree, activities, visit->index);
 }
 
+/* Mark the functions on VISIT's stack, but for the innermost.  */
+static void mark_wrappers(struct work_sum *sums, const struct tally *tally,
+                          const struct visit *visit)
+{
+    for (uint32_t depth = 1; depth < visit->node->depth; depth++) {
+        const struct row *row = tally_row(tally, tally->tree.nodes[visit->path[depth]].function);
+        if (row)
+            sums[row - tally->rows].work.is_wrapper = true;
+    }
+}
+
 /* IS_BODY flags the functions that a pool's workers were seen to begin with.  Under --fold-clones
    nothing else shows where a region begins on the thread that opens it.  */
 static void measure(struct peer *peer, const struct profile *profile, const bool *selected,
@@ -81,6 +92,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     struct activity *activities = wait_kinds_classify(profile, &tally.tree);
     struct work_sum *sums = xcalloc(tally.row_count, sizeof *sums);
     bool *is_help = xcalloc(tally.tree.count, sizeof *is_help);
+    bool *is_inside = xcalloc(tally.tree.count, sizeof *is_inside);
     struct map seen = {0}, sites = {0};
     for (struct visit visit = visit_start(&tally.tree); visit_next(&visit);) {
         const struct activity *activity = &activities[visit.index];
@@ -92,6 +104,9 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
                                (role->help_function ? function == role->help_function
                                                     : activity->region || is_body[function]);
         add_wait(peer, &sites, activity, visit.node->self);
+        if (function == role->function && !is_inside[visit.node->parent])
+            mark_wrappers(sums, &tally, &visit);
+        is_inside[visit.index] = is_inside[visit.node->parent] || function == role->function;
         if (row && !activity->is_launcher && !activity->is_service &&
             visit_is_outermost(&visit, &seen, map_pair(function, activity->region)))
             add_work(&sums[row - tally.rows], &visit, activities,
@@ -113,6 +128,7 @@ static void measure(struct peer *peer, const struct profile *profile, const bool
     map_fini(&seen);
     map_fini(&sites);
     free(is_help);
+    free(is_inside);
     free(sums);
     free(activities);
     tally_fini(&tally);
@@ -149,7 +165,7 @@ static void add_share(struct sums *sums, const struct profile *profile, const st
 {
     const struct peer *peer = &peers[index];
     double seconds = cost.running, weight = (double)peer->weight;
-    if (seconds <= 0)
+    if (seconds <= 0 || work->is_wrapper)
         return;
     uint32_t *number = map_at(&sums->index, work->function, team);
     if (!*number) {

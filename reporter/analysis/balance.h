@@ -15,6 +15,7 @@ struct work {
     uint32_t caller;
     uint32_t depth; /* there */
     bool is_user, leads_to_user;
+    bool is_wrapper; /* it only leads to the function of the peer's role, and is not compared */
 };
 
 struct wait_site {

@@ -26,7 +26,9 @@ struct slice {
     double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
     uint32_t held_up;
     uint32_t workers; /* threads that have work */
+    double unseen;    /* the threads' seconds that no stack stands for */
     bool is_brief;
+    bool is_stalled; /* it is one of several in a row in which every thread is seen to wait */
     const struct lane *latest;
     double latest_seconds; /* in which it has work */
 };
@@ -147,8 +149,10 @@ static void add_up(void *data, size_t index, const struct timeline_entry *entry,
     enum state state = facts->state;
     double seconds = cost_seconds(cost), width = account->slices.width;
     slice->states[state] += seconds;
+    slice->unseen -= state == STATE_UNKNOWN ? 0 : seconds;
     slice->weights[state] += seconds * claim_of(account, state, frame);
-    if (state <= STATE_BLOCKED || (state == STATE_PEERS && !lane->part->role.is_pool))
+    bool has_work = state <= STATE_BLOCKED || (state == STATE_PEERS && !lane->part->role.is_pool);
+    if (lane->is_service ? state == STATE_LOCK || state == STATE_MPI : has_work)
         count_worker(slice, lane, seconds, width);
 
     enum wait_kind wait = account->lanes->activities[frame->stack].wait;
@@ -178,6 +182,38 @@ static void cut_lanes(struct account *account, slice_taker *take)
         slices_cut(&account->slices, &account->lane->timeline, take, account);
 }
 
+static void add_life(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
+{
+    (void)entry;
+    ((struct account *)data)->items[index].unseen += cost.running;
+}
+
+/* Give TAKE the pieces of SECONDS that are spread from START to END.  */
+static void cut_stretch(struct account *account, double start, double end, double seconds,
+                        slice_taker *take)
+{
+    struct timeline_entry entry = {start, end, .cost.running = seconds};
+    slices_cut(&account->slices, &(struct timeline){.entries = &entry, .entry_count = start < end},
+               take, account);
+}
+
+static void find_stalls(struct account *account)
+{
+    const struct lanes *lanes = account->lanes;
+    for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++)
+        cut_stretch(account, it->timeline.start, it->timeline.end,
+                    it->timeline.end - it->timeline.start, add_life);
+    struct slice *items = account->items;
+    double width = account->slices.width;
+    for (size_t first = 0, end; first < account->slices.count; first = end + 1) {
+        for (end = first; end < account->slices.count; end++)
+            if (busy_seconds(&items[end]) > width / 2 || items[end].unseen > width / 2)
+                break;
+        for (size_t i = first; i < end; i++)
+            items[i].is_stalled = end - first >= RESOLVED_STEPS;
+    }
+}
+
 static void add_recording(void *data, size_t index, const struct timeline_entry *entry,
                           struct cost cost)
 {
@@ -195,9 +231,7 @@ static double find_recorded_time(struct account *account)
         const struct timeline *timeline = &profile->processes[i].timeline;
         for (size_t k = 0; k < timeline->recording_count; k++) {
             const struct timeline_recording *it = &timeline->recordings[k];
-            struct timeline_entry entry = {it->start, it->end, .cost.running = it->seconds};
-            slices_cut(&account->slices, &(struct timeline){.entries = &entry, .entry_count = 1},
-                       add_recording, account);
+            cut_stretch(account, it->start, it->end, it->seconds, add_recording);
         }
     }
     double seconds = 0;
@@ -294,8 +328,8 @@ static void deal(struct account *account, struct slice *slice, double covered)
     bool sees_waits = account->lanes->profile->clock == COMPANION_CLOCK_WALL;
     if (share_out(slice, STATE_WAKING, STATE_BLOCKED, stalled) ||
         share_out(slice, STATE_PEERS, STATE_PEERS, stalled) ||
-        (!is_busy_too && (share_out(slice, STATE_DORMANT, STATE_DORMANT, stalled) ||
-                          share_out(slice, STATE_IDLE, STATE_IDLE, stalled))))
+        (slice->is_stalled && (share_out(slice, STATE_DORMANT, STATE_DORMANT, stalled) ||
+                               share_out(slice, STATE_IDLE, STATE_IDLE, stalled))))
         spare -= stalled;
     else if (!sees_waits || !is_busy_too) {
         find_charge(account, SCALING_BLOCKED, 0, 0)->seconds += stalled;
@@ -338,6 +372,7 @@ static void settle(struct account *account, struct scaling *scaling)
     }
     scaling->excess_seconds = level(account);
     find_brief_slices(account);
+    find_stalls(account);
 
     double ahead = 0; /* busy time that was placed a little early */
     for (struct slice *it = account->items; it < account->items + account->slices.count; it++) {

@@ -173,7 +173,7 @@ static enum state state_of(const struct lanes *lanes, const struct lane *lane,
     const struct activity *activity = &lanes->activities[stack];
     bool is_lock = entry->detail && lanes->profile->locks[entry->detail - 1].kind != LOCK_FUTEX;
     if (activity->is_service)
-        return STATE_UNKNOWN;
+        return STATE_SERVICE;
     if (entry->cost.waiting > 0) {
         if (lanes_function(lanes, stack) == FUNCTION_UNSAMPLED)
             return STATE_UNKNOWN;
@@ -183,8 +183,9 @@ static enum state state_of(const struct lanes *lanes, const struct lane *lane,
     }
     bool sleeps_here = lanes->record.frames[stack - 1].self.waiting > 0 &&
                        lanes_function(lanes, stack) != FUNCTION_UNSAMPLED;
+    /* A waiter has not got its lock until it has run.  */
     if (entry->cost.ready > 0 && sleeps_here)
-        return STATE_WAKING;
+        return is_lock || activity->wait == WAIT_LOCK ? STATE_LOCK : STATE_WAKING;
     if (activity->spins)
         return waits[activity->wait];
     return entry->cost.ready > 0 ? STATE_READY : STATE_WORK;
@@ -205,7 +206,7 @@ static size_t first_after(const struct timeline *timeline, double time)
 }
 
 /* A sleep holds work up only if the thread has some to do: just before, or at any time after.  */
-static void find_dormancy(struct lane *lane)
+static void find_dormancy(struct lane *lane, double greatest_work)
 {
     const struct timeline *timeline = &lane->timeline;
     size_t count = timeline->entry_count;
@@ -220,6 +221,7 @@ static void find_dormancy(struct lane *lane)
         from[i].ready = from[i + 1].ready + cost.ready;
     }
     lane->is_service =
+        from[0].work < WORKER_SHARE * greatest_work &&
         from[0].work < WORKER_SHARE * (timeline->end - timeline->start - from[0].ready);
     for (size_t i = 0; i < count; i++) {
         const struct timeline_entry *entry = &timeline->entries[i];
@@ -231,7 +233,7 @@ static void find_dormancy(struct lane *lane)
             from[first].work < WORKER_SHARE * (timeline->end - start - from[first].ready))
             *state = STATE_DORMANT;
         if (*state == STATE_WAKING && lane->is_service)
-            *state = STATE_UNKNOWN;
+            *state = STATE_SERVICE;
     }
     free(from);
 }
@@ -248,7 +250,7 @@ static void find_brief_stretches(struct lane *lane, double resolution)
     }
 }
 
-static void read_entries(struct lanes *lanes, struct lane *lane)
+static void read_entries(struct lanes *lanes, struct lane *lane, double greatest_work)
 {
     const struct timeline *timeline = &lane->timeline;
     struct crew *crew = &lanes->crews[lane->crew];
@@ -259,7 +261,7 @@ static void read_entries(struct lanes *lanes, struct lane *lane)
         lane->entries[i].state = (uint8_t)state;
         seconds[state] += cost_seconds(timeline->entries[i].cost);
     }
-    find_dormancy(lane);
+    find_dormancy(lane, greatest_work);
     find_brief_stretches(lane, lanes->profile->resolution_seconds);
 
     double busy = seconds[STATE_WORK] + seconds[STATE_READY];
@@ -284,8 +286,12 @@ void lanes_init(struct lanes *lanes, const struct profile *profile)
         join_crews(lanes, &crews, &lanes->items[i]);
     map_fini(&crews);
     find_shared_work(lanes);
+    double greatest_work = 0;
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].cost.running > greatest_work)
+            greatest_work = parts[i].cost.running;
     for (size_t i = 0; i < lanes->count; i++)
-        read_entries(lanes, &lanes->items[i]);
+        read_entries(lanes, &lanes->items[i], greatest_work);
 }
 
 void lanes_fini(struct lanes *lanes)

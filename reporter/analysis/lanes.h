@@ -18,6 +18,7 @@ enum state {
     STATE_DORMANT, /* in I/O or asleep, and hardly works from here on: a service thread, as a rule
                     */
     STATE_IDLE,    /* waits for a condition, or for another to end */
+    STATE_SERVICE, /* a library's own thread, or a service thread on its way to a CPU */
     STATE_UNKNOWN,
     STATES
 };

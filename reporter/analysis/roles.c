@@ -15,6 +15,12 @@ enum {
     RUNS_FROM_MAIN = 2
 };
 
+/* What sets a team apart besides its function, if not the enum wait_kind of its pool.  */
+enum {
+    TAG_MAIN = WAIT_KINDS,
+    TAG_BYSTANDER
+};
+
 struct member {
     struct part *thread;
     uint32_t trunk[LONGEST_TRUNK + 1]; /* FUNCTION_ROOT from its end on */
@@ -30,8 +36,9 @@ struct cast {
     struct profile *profile;
     struct map traits;
     struct map runs;  /* (thread, function): RUNS, and perhaps RUNS_FROM_MAIN */
-    struct map teams; /* (program, function or pool) */
+    struct map teams; /* (program, function and tag) */
     uint32_t team_count;
+    double greatest_work; /* of a thread that has a trunk */
 };
 
 struct range {
@@ -61,6 +68,14 @@ static bool can_be_trunk(struct cast *cast, uint32_t function)
 {
     struct activity it = wait_kinds_classify_function(cast->profile, function, &cast->traits);
     return (it.is_user || it.is_template) && !cast->profile->functions[function].is_inline;
+}
+
+/* Whether FUNCTION is a lambda, or a template that only leads to the user's function.  */
+static bool is_glue(struct cast *cast, uint32_t function)
+{
+    const char *name = cast->profile->functions[function].name;
+    return wait_kinds_classify_function(cast->profile, function, &cast->traits).is_template ||
+           strstr(name, "{lambda") || strstr(name, "::$_");
 }
 
 /* TREE has functions for locations.  */
@@ -134,19 +149,27 @@ static void read_stacks(struct cast *cast, struct member *member)
    CALLER of FUNCTION_ROOT stands for start-up code.  */
 static uint32_t only_callee(struct cast *cast, const struct record *record, uint32_t caller)
 {
-    uint32_t found = FUNCTION_ROOT;
+    uint32_t found[] = {FUNCTION_ROOT, FUNCTION_ROOT};
+    bool is_unique[] = {true, true};
     for (size_t i = 0; i < record->call_count; i++) {
         const struct record_call *call = &record->calls[i];
         uint32_t from = cast->profile->locations[call->site].function;
         bool is_launch =
             wait_kinds_classify_function(cast->profile, from, &cast->traits).is_launcher;
-        if ((caller ? from != caller : !is_launch) || !can_be_trunk(cast, call->callee))
+        /* A std::thread's start-up code also destroys what it has run.  */
+        bool destroys = strstr(cast->profile->functions[call->callee].name, "::~");
+        /* A lambda is inlined into its wrapper.  */
+        bool is_from_caller =
+            from == caller || (cast->profile->functions[from].is_inline && is_glue(cast, caller));
+        if (!(caller ? is_from_caller : is_launch) || destroys || !can_be_trunk(cast, call->callee))
             continue;
-        if (found && found != call->callee)
-            return FUNCTION_ROOT;
-        found = call->callee;
+        bool is_wrapper = is_glue(cast, call->callee);
+        is_unique[is_wrapper] &= !found[is_wrapper] || found[is_wrapper] == call->callee;
+        found[is_wrapper] = call->callee;
     }
-    return found;
+    /* Glue that ends in a jump seems to have been called beside its callee.  */
+    bool takes_glue = !found[false];
+    return is_unique[takes_glue] ? found[takes_glue] : FUNCTION_ROOT;
 }
 
 /* For a thread that has no samples.  */
@@ -265,14 +288,6 @@ static void split(const struct cast *cast, struct range team, struct range group
     }
 }
 
-/* Whether FUNCTION is a lambda, or a template that only leads to the user's function.  */
-static bool is_glue(struct cast *cast, uint32_t function)
-{
-    const char *name = cast->profile->functions[function].name;
-    return wait_kinds_classify_function(cast->profile, function, &cast->traits).is_template ||
-           strstr(name, "{lambda") || strstr(name, "::$_");
-}
-
 /* Where all the threads that one lambda sets apart go on into one named function, that stands for
    them.  So two lambdas that call one function make one team.  */
 static void pass_glue(struct cast *cast, struct range all)
@@ -314,13 +329,24 @@ static const char *role_name(struct profile *profile, uint32_t function)
     return kept;
 }
 
+/* The team of THREAD's program that FUNCTION and TAG stand for.  */
 static uint32_t team_of(struct cast *cast, const struct part *thread, uint32_t function,
-                        enum wait_kind pool)
+                        uint32_t tag)
 {
-    uint32_t *team = map_at(&cast->teams, thread->program, map_pair(function, pool));
+    uint32_t *team = map_at(&cast->teams, thread->program, map_pair(function, tag));
     if (!*team)
         *team = ++cast->team_count;
     return *team;
+}
+
+/* In a stripped program every thread seems to run one function, and only the amount of work tells
+   the workers from the rest.  */
+static bool is_bystander(const struct cast *cast, const struct part *thread, uint32_t function)
+{
+    const double least_share = 0.05;
+    return cast->profile->functions[function].is_unnamed &&
+           profile_program_of(cast->profile, function) &&
+           thread->cost.running < least_share * cast->greatest_work;
 }
 
 static void assign(struct cast *cast, const struct member *member)
@@ -329,14 +355,17 @@ static void assign(struct cast *cast, const struct member *member)
     struct role *role = &thread->role;
     uint32_t function = has_trunk(member) ? member->trunk[member->depth] : thread->start_function;
     if (is_main(thread))
-        *role = (struct role){"main", team_of(cast, thread, FUNCTION_ROOT, WAIT_KINDS), .helps = 0};
+        *role = (struct role){"main", team_of(cast, thread, FUNCTION_ROOT, TAG_MAIN),
+                              .function = FUNCTION_ROOT};
     else if (member->pool)
         *role = (struct role){wait_kind_name(member->pool),
                               team_of(cast, thread, FUNCTION_ROOT, member->pool), .is_pool = true};
     else
         *role =
             (struct role){function ? role_name(cast->profile, function) : "",
-                          team_of(cast, thread, function, WAIT_NONE),
+                          team_of(cast, thread, function,
+                                  is_bystander(cast, thread, function) ? TAG_BYSTANDER : WAIT_NONE),
+                          .function = function,
                           .hides_behind_start = (thread->start_function || member->is_launched) &&
                                                 function != thread->start_function};
 }
@@ -374,6 +403,8 @@ void roles_assign(struct profile *profile)
         members[i].thread = &profile->threads[i];
         read_thread(&cast, &members[i]);
         with_trunks.end += has_trunk(&members[i]);
+        if (has_trunk(&members[i]) && members[i].thread->cost.running > cast.greatest_work)
+            cast.greatest_work = members[i].thread->cost.running;
     }
     array_sort(members, count, sizeof *members, by_trunk);
     split(&cast, with_trunks, with_trunks, 0);

@@ -8,6 +8,7 @@
 #include "reporter/options/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A loss in the making.  */
 struct sum {
@@ -119,6 +120,17 @@ static struct sum *add(struct sums *sums, enum scaling_kind kind, uint32_t locat
     return sum;
 }
 
+/* gcc may give the call that opens a region the line of an earlier statement, but the region's
+   body begins on the pragma's.  */
+static struct location region_start(const struct lanes *lanes, uint32_t stack)
+{
+    const struct profile *profile = lanes->profile;
+    uint32_t body = lanes_function(lanes, lanes->activities[stack].region);
+    if (profile->functions[body].file && strstr(profile->functions[body].name, "._omp_fn."))
+        return profile_definition(profile, body);
+    return profile->locations[lanes_location(lanes, lanes->stacks[stack].opener)];
+}
+
 static void add_charge(struct sums *sums, const struct charge *charge, uint32_t culprit)
 {
     const struct lanes *lanes = sums->lanes;
@@ -128,10 +140,13 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
         add(sums, charge->kind, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
     sum->brief_seconds += charge->brief_seconds;
     sum->stage_seconds += charge->stage_seconds;
-    if (is_heaviest)
+    if (is_heaviest) {
+        const char *call = lanes->profile->functions[lanes->activities[charge->stack].call].name;
+        sum->loss.starts_mpi = strcasestr(call, "MPI_Init") || strcasestr(call, "MPI_Finalize");
         sum->loss.in_tbb = stack->pool == WAIT_TBB;
+    }
     if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !sum->loss.region.file))
-        sum->loss.region = lanes->profile->locations[lanes_location(lanes, stack->opener)];
+        sum->loss.region = region_start(lanes, charge->stack);
     if (charge->stage_seconds > sum->heaviest_stage) {
         sum->heaviest_stage = charge->stage_seconds;
         sum->loss.stage = lanes->crews[charge->stage].name;
@@ -140,13 +155,15 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
 }
 
 static void add_lock_share(struct sums *sums, const struct contended_lock *lock, uint32_t location,
-                           double seconds, bool is_waiter)
+                           double seconds, uint32_t waiter, bool is_waiter)
 {
     bool is_heaviest;
     struct sum *sum = add(sums, SCALING_LOCK, location, seconds, &is_heaviest);
     sum->waiter_seconds += is_waiter ? seconds : 0;
-    if (lock && (is_heaviest || !sum->loss.lock))
+    if (lock && (is_heaviest || !sum->loss.lock)) {
         sum->loss.lock = string_set_keep(&sums->scaling->strings, lock->name);
+        sum->loss.region = sums->lanes->profile->locations[lanes_location(sums->lanes, waiter)];
+    }
 }
 
 /* A lock's losses go to its holders as its waiting does.  A thread on its way into a wait has no
@@ -172,9 +189,10 @@ static void add_locks(struct sums *sums, const struct idle_time *idle, const uin
         double all = lock ? held + lock->unknown_seconds : 0;
         for (size_t i = 0; all > 0 && i < lock->holder_count; i++)
             add_lock_share(sums, lock, lock->holders[i].location,
-                           it->seconds * lock->holders[i].seconds / all, false);
+                           it->seconds * lock->holders[i].seconds / all, waiter, false);
         add_lock_share(sums, lock, lanes_location(lanes, waiter),
-                       all > 0 ? it->seconds * lock->unknown_seconds / all : it->seconds, true);
+                       all > 0 ? it->seconds * lock->unknown_seconds / all : it->seconds, waiter,
+                       true);
     }
     free(usual);
     locks_fini(&locks);

@@ -26,7 +26,8 @@ struct scaling_loss {
     bool is_brief;         /* most of it came in stretches shorter than sampling resolves */
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */
-    struct location region; /* where the OpenMP region around it begins */
+    struct location region; /* where its OpenMP region begins, or where its lock is asked for */
+    bool starts_mpi;        /* or ends it */
     bool in_tbb;            /* it is in a task of TBB */
     const char *lock;       /* the lock's name */
     bool blames_waiter;     /* the lock's holder is unknown */

@@ -107,14 +107,15 @@ static char *advise_on_imbalance(const struct scaling_loss *loss)
                                   "pieces of it from a queue.");
 }
 
-static const char *advise_on_lock(const struct scaling *scaling, const struct scaling_loss *loss)
+static char *advise_on_lock(const struct scaling_loss *loss)
 {
-    if (!loss->blames_waiter)
-        return "Move work out from under the lock, or split the lock; --locks shows who waits.";
-    return scaling->profile->clock == COMPANION_CLOCK_WALL
-               ? "Take the lock less often, or give each thread data of its own; this lock's "
-                 "holder is unknown."
-               : "Take the lock less often, or give each thread data of its own.";
+    if (loss->blames_waiter)
+        return xstrdup("Hold the lock for less time, or give each thread data of its own.");
+    if (!loss->region.file)
+        return xstrdup("Move this work out from under the lock, or split the lock.");
+    return xformat("Move this work out from under the lock, which others wait for at %s:%" PRIu32
+                   ", or split the lock.",
+                   text_base_name(loss->region.file), loss->region.line);
 }
 
 char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *loss)
@@ -127,8 +128,11 @@ char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *l
     case SCALING_IMBALANCE:
         return advise_on_imbalance(loss);
     case SCALING_LOCK:
-        return xstrdup(advise_on_lock(scaling, loss));
+        return advise_on_lock(loss);
     case SCALING_MPI:
+        if (loss->starts_mpi)
+            return xstrdup("This is MPI's start and end: profile a longer run, or leave them out "
+                           "with --from and --to.");
         return xstrdup("Even out the ranks' work (--imbalance names the slowest), or overlap "
                        "messages with work.");
     case SCALING_BLOCKED:

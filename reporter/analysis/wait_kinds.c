@@ -97,6 +97,14 @@ static const struct rule symbol_rules[] = {
     {TRAIT_SYSTEM, "clone3"},
     {TRAIT_SYSTEM, "syscall"},
     {TRAIT_SYSTEM, "sched_yield"},
+    {TRAIT_SYSTEM, "nanosleep"},
+    {TRAIT_SYSTEM, "clock_nanosleep"},
+    {TRAIT_SYSTEM, "usleep"},
+    {TRAIT_SYSTEM, "sleep"},
+    {TRAIT_SYSTEM, "read"},
+    {TRAIT_SYSTEM, "write"},
+    {TRAIT_SYSTEM, "poll"},
+    {TRAIT_SYSTEM, "epoll_wait"},
 };
 
 static const struct rule object_rules[] = {

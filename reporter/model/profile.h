@@ -156,7 +156,8 @@ struct origin {
 struct role {
     /* The first function of the user's that sets it apart, "main", "OpenMP", "TBB" or "".  */
     const char *name;
-    uint32_t team; /* a number from 1, which threads that do the same work share */
+    uint32_t team;     /* a number from 1, which threads that do the same work share */
+    uint32_t function; /* the one that NAME stands for, or FUNCTION_ROOT */
     /* Another team in whose work it takes a share, or 0.  It does so within HELP_FUNCTION or, if
        that is FUNCTION_ROOT, within parallel regions.  */
     uint32_t helps, help_function;

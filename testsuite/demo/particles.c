@@ -1,5 +1,5 @@
 /* The Lennard-Jones energy of a heated lattice: a right answer, found more slowly than need be.
-   The README profiles it.  Build: gcc -O2 -g -fopenmp -pg particles.c -lm -lmcountmt  */
+   The README pictures it.  Build: gcc -O2 -g -fopenmp -pg particles.c -lm -lmcountmt  */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

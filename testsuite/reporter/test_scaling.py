@@ -1,0 +1,199 @@
+"""The arithmetic of --scaling, on runs whose every sample the test chooses."""
+
+import csv
+import json
+
+from encoders import WAITING, node_flags
+from made_up_timeline import TimedCase
+
+WALL = 1
+READY_FLAG = 8
+SMALL = [f"small{letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
+NAMES = ("main", "load", "worker", "crunch", "logger", "fetch", "launch", "parse", "store", "reader",
+         "writer", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
+         "pthread_mutex_lock", "__lll_lock_wait", "MPI_Barrier", "GOMP_parallel", "gomp_thread_start",
+         "gomp_barrier_wait", "main._omp_fn.0", *SMALL)
+
+
+class Account(TimedCase):
+    def setUp(self):
+        super().setUp()
+        self.program(*NAMES)
+
+    def worker(self, tid, *phases, start="worker", **fields):
+        return self.timed(*phases, tid=tid, start=start, **fields)
+
+    def account(self, *options):
+        """The JSON, once it is seen to leave no CPU time out."""
+        report = json.loads(self.mtgprof("--scaling", "--format=json", *options).stdout)
+        self.assertAlmostEqual(
+            report["working_seconds"] + sum(loss["seconds"] for loss in report["lost"]),
+            report["cpus"] * report["elapsed_seconds"], places=4)
+        return report
+
+    def assertLost(self, expected, *options, cpus=2):
+        """EXPECTED holds all the losses, in order: kind, function and seconds."""
+        report = self.account(*options)
+        self.assertEqual([(loss["kind"], loss["function"], round(loss["seconds"], 3))
+                          for loss in report["lost"] if loss["seconds"] > 0.0005], expected)
+        self.assertEqual(report["cpus"], cpus)
+        return report
+
+    def serial_phase(self, *others, **fields):
+        waits = [("main pthread_join", 600, 1100, WAITING)] if fields.get("clock") else []
+        self.write_timed(self.timed(("main load", 0, 600), *waits, life=(0, 1100)),
+                         *(self.worker(tid, ("worker crunch", 600, 1100)) for tid in (2, 3)),
+                         *others, ms=1100, **fields)
+
+    def test_serial_phase(self):
+        self.serial_phase()
+        report = self.assertLost([("serial", "load", 0.6)])
+        self.assertEqual([round(report[key], 3) for key in
+                          ("elapsed_seconds", "working_seconds", "busy_cpus", "efficiency")],
+                         [1.1, 1.6, 1.455, 0.727])
+        self.assertEqual((report["lost"][0]["saving_seconds"], report["lost"][0]["brief"]),
+                         (0.3, False))
+        self.assertEqual({row["name"]: [row[f"{key}_seconds"] for key in
+                                        ("elapsed", "idle", "total_elapsed", "total_idle")]
+                          for row in report["functions"]},
+                         {"load": [0.6] * 4, "crunch": [0.5, 0, 0.5, 0], "main": [0, 0, 0.6, 0.6],
+                          "worker": [0, 0, 0.5, 0]})
+        self.assertRegex(*report["notes"], "MCOUNTMT_CLOCK=wall, lock, blocked and starved")
+
+    def test_text_and_csv(self):
+        self.serial_phase()
+        text = self.mtgprof("--scaling").stdout
+        self.assertTrue(text.startswith("In 1.10 s, 1.45 of 2 CPUs were at work on average: 73%"))
+        self.assertRegex(text, r"what to try\n +0\.600 +0\.300  serial +load\n +Share this work")
+        self.assertRegex(text, r"1\.600 +72\.7%  work +#{29}\n +0\.600 +27\.3%  serial +\.{11}\n")
+        [row] = csv.DictReader(self.mtgprof("--scaling", "--format=csv").stdout.splitlines())
+        self.assertEqual((row["kind"], row["function"], row["seconds"]),
+                         ("serial", "load", "0.600000"))
+
+    def test_more_cpus_and_fewer(self):
+        self.serial_phase()
+        self.assertLost([("serial", "load", 1.8), ("serial", "crunch", 1.0)], "--cpus=4", cpus=4)
+        report = self.account("--cpus=1")
+        self.assertEqual((report["efficiency"], report["lost"]), (1, []))
+        self.assertRegex(*report["notes"], "more than 1 CPU at times: 0.50 s")
+
+    def test_a_stretch(self):
+        self.serial_phase()
+        self.assertLost([("serial", "load", 0.2)], "--from=0.4", "--to=0.9")
+
+    def test_idle_service_threads_are_no_loss(self):
+        self.serial_phase(
+            self.worker(4, ("logger nanosleep", 0, 1100, WAITING), start="logger"),
+            self.worker(5, ("store pthread_cond_wait", 0, 1100, WAITING), start="store"), clock=WALL)
+        report = self.assertLost([("serial", "load", 0.6)])
+        self.assertEqual((report["notes"], report["lost"][0]["stage"]), ([], ""))
+
+    def test_a_phase_of_many_small_functions_is_one_loss(self):
+        self.write_timed(
+            self.timed(*((f"main load {name}", 20 * i, 20 * i + 20) for i, name in enumerate(SMALL))),
+            *(self.worker(tid, ("worker crunch", 500, 700)) for tid in (2, 3)), ms=700)
+        self.assertLost([("serial", "load", 0.5)])
+
+    def test_rotating_straggler(self):
+        def turns(slow_step):
+            for step in range(10):
+                begin, length = 50 * step, 50 if step % 2 == slow_step else 10
+                yield "worker crunch", begin, begin + length
+                if length < 50:
+                    yield "worker pthread_barrier_wait", begin + length, begin + 50, WAITING
+        self.write_timed(self.worker(2, *turns(0)), self.worker(3, *turns(1)), ms=500, clock=WALL)
+        [loss] = self.assertLost([("imbalance", "crunch", 0.4)])["lost"]
+        self.assertEqual((loss["saving_seconds"], loss["brief"]), (0.2, False))
+
+    def test_what_one_peer_alone_does_is_serial(self):
+        self.write_timed(
+            self.worker(2, ("worker crunch", 0, 200), ("worker store", 200, 500)),
+            self.worker(3, ("worker crunch", 0, 200),
+                        ("worker pthread_barrier_wait", 200, 500, WAITING)), ms=500, clock=WALL)
+        self.assertLost([("serial", "store", 0.3)])
+
+    def test_spinning_in_openmp_is_no_work(self):
+        self.write_timed(
+            self.timed(("main load", 0, 300), ("main GOMP_parallel main._omp_fn.0 crunch", 300, 600)),
+            self.worker(2, ("gomp_thread_start gomp_barrier_wait", 0, 300),
+                        ("gomp_thread_start main._omp_fn.0 crunch", 300, 400),
+                        ("gomp_thread_start gomp_barrier_wait", 400, 600), start=None), ms=600)
+        self.assertLost([("serial", "load", 0.3), ("imbalance", "crunch", 0.2)])
+
+    def test_regions_shorter_than_a_sample(self):
+        """Half the time is serial and the regions are even, but the two threads' samples meet by
+        chance."""
+        master = {"s": "main load", "p": "main GOMP_parallel main._omp_fn.0 crunch"}
+        worker = {"s": "gomp_thread_start gomp_barrier_wait",
+                  "p": "gomp_thread_start main._omp_fn.0 crunch"}
+
+        def samples(stacks, pattern):
+            return ((stacks[pattern[ms % 4]], ms, ms + 1) for ms in range(400))
+        self.write_timed(self.timed(*samples(master, "sspp")),
+                         self.worker(2, *samples(worker, "spsp"), start=None), ms=400)
+        report = self.assertLost([("serial", "load", 0.2)])
+        self.assertTrue(report["lost"][0]["brief"])
+        self.assertIn("shorter than sampling resolves, about 3 ms", report["notes"][0])
+        self.assertRegex(self.mtgprof("--scaling").stdout, r"0\.100~ serial")
+
+    def test_the_slow_stage_of_a_pipeline(self):
+        def fed(offset):
+            for begin in range(0, 600, 100):
+                yield "launch writer store", begin + offset, begin + offset + 50
+                yield "launch writer pthread_cond_wait", begin + 50 - offset, begin + 100 - offset, \
+                    WAITING
+        self.write_timed(
+            self.worker(2, ("launch reader parse", 0, 600), start="launch"),
+            *(self.worker(3 + i, *sorted(fed(50 * i), key=lambda phase: phase[1]), start="launch")
+              for i in range(2)), ms=600, clock=WALL)
+        first = self.account("--cpus=3")["lost"][0]
+        self.assertEqual((first["kind"], first["function"], first["stage"], round(first["seconds"], 2)),
+                         ("serial", "parse", "reader", 0.6))
+        self.assertIn("The stage reader holds up writer", first["advice"])
+
+    def test_locks_sleep_and_starvation_do_not_overlap(self):
+        thread, times = self.worker(
+            3, ("worker crunch", 0, 100), ("worker store pthread_mutex_lock", 100, 500, WAITING),
+            ("worker fetch nanosleep", 500, 800, WAITING), ("worker crunch", 800, 1000, WAITING),
+            ("worker crunch", 1000, 1100))
+        ready = len(thread.nodes) - 2
+        self.write_timed(self.worker(2, ("worker crunch", 0, 1100)),
+                         (thread, node_flags({ready: READY_FLAG}) + times), ms=1100, clock=WALL)
+        self.assertLost([("lock", "store", 0.4), ("blocked", "fetch", 0.3),
+                         ("starved", "", 0.2)])
+
+    def test_a_sleep_that_stops_everything_costs_every_cpu(self):
+        self.write_timed(
+            self.timed(("main fetch nanosleep", 0, 300, WAITING), ("main crunch", 300, 500)),
+            self.worker(2, ("worker pthread_cond_wait", 0, 300, WAITING), ("worker crunch", 300, 500)),
+            ms=500, clock=WALL)
+        [loss] = self.assertLost([("blocked", "fetch", 0.6)])["lost"]
+        self.assertEqual(loss["saving_seconds"], 0.3)
+
+    def test_the_cpu_clock_cannot_say_why_nothing_runs(self):
+        self.write_timed(self.timed(("main load", 0, 200), life=(0, 500)), ms=500)
+        [loss] = self.assertLost([("blocked", "", 0.3)], cpus=1)["lost"]
+        self.assertIn("MCOUNTMT_CLOCK=wall", loss["advice"])
+
+    def test_ranks(self):
+        for rank, end in enumerate((500, 100)):
+            waits = [("main fetch MPI_Barrier", end, 500)] if rank else []
+            self.write_timed(self.timed(("main crunch", 0, end), *waits, tid=10 + rank), ms=500,
+                             name=f"gmon.out.r{rank}", pid=10 + rank, rank=rank, job_size=2)
+        self.assertLost([("mpi", "fetch", 0.4)], "a.out", "gmon.out.r0", "gmon.out.r1")
+
+    def test_the_profilers_own_time(self):
+        self.write_timed(self.timed(("main load", 0, 400), life=(0, 400)),
+                         self.worker(2, ("worker crunch", 0, 400)), ms=400, runtime_ns=80 * 10**6)
+        lost = {loss["kind"]: loss["seconds"] for loss in self.account("--cpus=3")["lost"]}
+        self.assertAlmostEqual(lost["profiler"], 0.08)
+
+    def test_refusals(self):
+        self.serial_phase()
+        for options, cause in ((["--cpus=0"], "must be from 1 to"), (["--format=svg"], "text, json"),
+                               (["--imbalance"], "cannot be used with"),
+                               (["--thread=2"], "leaves out threads")):
+            self.assertIn(cause, self.mtgprof("--scaling", *options, status=1).stderr)
+        self.assertIn("--cpus needs --scaling", self.mtgprof("--cpus=2", "-p", status=1).stderr)
+        self.write(self.thread({"main load": 100}))
+        self.assertIn("does not say when", self.mtgprof("--scaling", status=1).stderr)
