@@ -31,8 +31,9 @@ static void add_step(struct path *path, uint32_t function, double seconds)
 }
 
 /* A path ends where its function keeps more time than it passes to any one callee.  */
-static void follow_stacks(struct path *path, const struct tree *tree)
+static void follow_stacks(struct path *path, const struct tally *tally)
 {
+    const struct tree *tree = &tally->tree;
     size_t i = 1;
     while (i < tree->count &&
            (tree->nodes[i].depth > 1 || tree->nodes[i].function == FUNCTION_UNSAMPLED))
@@ -40,6 +41,10 @@ static void follow_stacks(struct path *path, const struct tree *tree)
     /* A node's costliest child comes right after it.  */
     for (; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
+        /* Code without symbols is many functions, so to meet it again is no recursion.  */
+        if (tally->profile->functions[node->function].is_unnamed && path->count &&
+            path->steps[path->count - 1].function != node->function)
+            path->visited[node->function] = false;
         add_step(path, node->function, cost_seconds(node->total));
         if (i + 1 == tree->count || node[1].parent != i ||
             cost_seconds(node[1].total) < cost_seconds(node->self))
@@ -179,7 +184,7 @@ void summary_add_hot_path(struct summary *summary)
     const struct profile *profile = summary->profile;
     struct path path = {.visited = xcalloc(profile->function_count, sizeof *path.visited)};
     if (profile->has_stacks)
-        follow_stacks(&path, &summary->tally.tree);
+        follow_stacks(&path, &summary->tally);
     else
         follow_arcs(&path, &summary->tally);
     if (path.count) {

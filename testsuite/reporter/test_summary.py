@@ -223,5 +223,7 @@ class Real(Screens, ViewCase):
     def test_profile_of_release_1_0(self):
         shutil.copytree(TESTSUITE / "samples/version-1", self.dir, dirs_exist_ok=True)
         screen = self.screen("app")
-        self.assertTrue(section(screen, "Threads"))
+        self.assertEqual(len(section(screen, "Threads")), 3)
+        self.assertRegex(verdict(screen), "leaf takes 52% ")
+        self.assertGreater(len(section(screen, "Hottest path")), 1)
         self.follow(screen)
