@@ -66,6 +66,12 @@ class Balance {
       return [element("b", "", "Uneven"), " in ", link(() => choose({ selected: worst.fn }), nameOf(worst.fn)),
         `: ${worst.slowest.name} is slowest; balance would save ${formatTime(worst.most - worst.mean)}.`];
     }
+    const loss = data.scaling?.losses.find(({ kind, place }) => kind === "imbalance" && place.length);
+    if (loss) {
+      const place = placeOf(loss.place);
+      return [element("b", "", "Uneven at times"), " in ", link(() => visit(place), nameOf(place.fn)),
+        `, which leaves CPUs idle for ${formatTime(loss.time)}, though no one is slowest over the whole run.`];
+    }
     return [...team.spreads.values()].some(({ count }) => count > 1) ?
       [element("b", "", "Even"), ` over the whole run, among ${team.noun} that do the same work.`] :
       [`No two ${team.noun} do the same work, so there is nothing to balance.`];

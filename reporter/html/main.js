@@ -105,6 +105,7 @@ function start() {
   fitCalls(document.body, [...whole.figures.rows.values()]);
   document.body.style.setProperty("--time", `${Math.max(formatTime(whole.time).length, 7) + 0.3}ch`);
   document.body.classList.toggle("timed", Boolean(data.timeline));
+  document.body.classList.toggle("stackless", !data.hasStacks && !teams.length);
   startTheme();
   startAddress();
   startMenu("picker", "scope", scopes, ({ name, time }) => `${name}: ${formatTime(time)}`);

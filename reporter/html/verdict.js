@@ -34,7 +34,8 @@ function accountOf({ account, losses }) {
 function costliestOf(spots) {
   const items = spots.slice(0, SPOTS_SHOWN).map((spot) => element("li", "",
     element("span", "number", formatTime(spot.time)), link(() => visit(spot), placeCell(spot))));
-  const title = spots[0]?.file ? "Lines with the most work, library calls included" : "Code with the most work";
+  const title = `${spots[0]?.file ? "Lines" : "Code"} with the most work` +
+    (spots[0]?.file && data.hasStacks ? ", library calls included" : "");
   return items.length ? [element("h3", "", title), element("ul", "spots", ...items)] : [];
 }
 
@@ -78,7 +79,8 @@ function remarksOnView() {
       `Give it more work${data.clock === "cpu" ? ", or set MCOUNTMT_CLOCK=wall to see where it waits" : ""}.`];
   }
   if (!data.hasStacks) {
-    return ["A gmon.out without its companion has no stacks, threads or timeline. For those, link with -lmcountmt."];
+    return ["A gmon.out without its companion has no stacks, threads or timeline. " +
+      "For those, link with -lmcountmt, and keep mtgmon.out beside it."];
   }
   return data.timeline ? [] : ["This profile does not say when its samples fell, so there is no timeline."];
 }

@@ -177,6 +177,14 @@ class Runs(TimedCase):
         bars = page.probe("widths", "#balance i")
         self.assertAlmostEqual(sum(bars[:2]) / sum(bars[2:4]), 3, delta=0.1)
 
+    def test_a_straggler_that_rotates_is_not_called_even(self):
+        self.program("worker", "relax")
+        self.write_run(1000, [
+            self.lane(2, 1000, ("worker relax", 0, 500), ("worker relax", 500, 600)),
+            self.lane(3, 1000, ("worker relax", 0, 100), ("worker relax", 500, 1000))])
+        self.assertRegex(self.visit().text("#balance-verdict"),
+                         "^Uneven at times in relax, which leaves CPUs idle for 0.800 s")
+
     def test_a_thousand_threads_for_an_hour(self):
         hour, names = 3_600_000, [f"f{i}" for i in range(60)]
         self.program("main", "late", *names)
