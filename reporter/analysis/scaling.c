@@ -235,6 +235,11 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
         scaling->kind_seconds[loss.kind] += loss.seconds;
     }
     array_sort(scaling->losses, scaling->loss_count, sizeof *scaling->losses, by_seconds);
+    bool is_led[SCALING_KINDS] = {0};
+    for (size_t i = 0; i < scaling->loss_count; i++) {
+        scaling->losses[i].leads_kind = !is_led[scaling->losses[i].kind];
+        is_led[scaling->losses[i].kind] = true;
+    }
     free(sums.items);
     free(sums.lines);
     map_fini(&sums.index);
@@ -299,6 +304,10 @@ bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_lo
 {
     /* A sample or two may fall on the wrong side of any boundary.  */
     const double least_share = 0.02, least_samples = 2;
-    return loss->saving_seconds >= least_share * scaling->elapsed_seconds &&
+    /* Many small losses of one kind may add up, as in a program of many short regions.  */
+    double seconds = loss->seconds, of_kind = scaling->kind_seconds[loss->kind];
+    if (loss->leads_kind && of_kind / 2 > seconds)
+        seconds = of_kind / 2;
+    return seconds >= least_share * scaling->cpus * scaling->elapsed_seconds &&
            loss->seconds >= least_samples * scaling->profile->period_seconds;
 }

@@ -23,6 +23,7 @@ struct scaling_loss {
     double seconds;        /* of CPU time */
     double saving_seconds; /* of elapsed time, had the CPUs worked instead */
     struct location where; /* its costliest line; the function is FUNCTION_ROOT if none is blamed */
+    bool leads_kind;       /* it is the greatest of its kind */
     bool is_brief;         /* most of it came in stretches shorter than sampling resolves */
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */

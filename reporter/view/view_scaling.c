@@ -34,17 +34,13 @@ static bool has_room(const struct options *options, size_t shown, double seconds
            view_percent(seconds, whole) >= options->threshold;
 }
 
-static size_t count_losses(const struct report *report, const struct scaling *scaling)
+/* Whether to show LOSS, after SHOWN others.  */
+static bool shows(const struct report *report, const struct scaling *scaling,
+                  const struct scaling_loss *loss, size_t shown)
 {
-    size_t count = 0;
-    for (; count < scaling->loss_count; count++) {
-        const struct scaling_loss *loss = &scaling->losses[count];
-        if (is_abridged(report->options)
-                ? count == DEFAULT_LOSSES || !scaling_loss_matters(scaling, loss)
-                : !has_room(report->options, count, loss->seconds, capacity(scaling)))
-            break;
-    }
-    return count;
+    return is_abridged(report->options)
+               ? shown < DEFAULT_LOSSES && scaling_loss_matters(scaling, loss)
+               : has_room(report->options, shown, loss->seconds, capacity(scaling));
 }
 
 /* Write the user's TEXT in lines that begin at INDENT, broken at blanks.  */
@@ -120,22 +116,23 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
 
 static void put_losses(const struct report *report, const struct scaling *scaling)
 {
-    size_t count = count_losses(report, scaling);
-    if (!count) {
-        fputs("No loss is great enough to be worth a cure.\n", report->out);
-        return;
-    }
-    view_heading(report, "Losses, the greatest first:");
-    fputs("     lost  saving  kind       where, and what to try\n", report->out);
+    size_t count = 0;
     double rest = 0;
     for (size_t i = 0; i < scaling->loss_count; i++) {
-        if (i < count)
-            put_loss(report, scaling, &scaling->losses[i]);
-        else
+        if (!shows(report, scaling, &scaling->losses[i], count)) {
             rest += scaling->losses[i].seconds;
+            continue;
+        }
+        if (count++ == 0) {
+            view_heading(report, "Losses, the greatest first:");
+            fputs("     lost  saving  kind       where, and what to try\n", report->out);
+        }
+        put_loss(report, scaling, &scaling->losses[i]);
     }
-    if (rest >= 0.0005)
-        fprintf(report->out, "%9.3f %7.3f  in %zu smaller; --threshold=0 lists them\n", rest,
+    if (!count)
+        fputs("No loss is great enough to be worth a cure.\n", report->out);
+    else if (rest >= 0.0005)
+        fprintf(report->out, "%9.3f %7.3f  in %zu more; --threshold=0 lists them\n", rest,
                 rest / scaling->cpus, scaling->loss_count - count);
 }
 
@@ -212,7 +209,8 @@ static void put_loss_table(const struct report *report, const struct scaling *sc
                                           "file",  "line",    "lock",           "stage",
                                           "brief", "advice"};
     struct table_writer writer = table_writer_begin(report, columns, COUNT_OF(columns));
-    for (size_t i = 0, count = count_losses(report, scaling); i < count; i++) {
+    for (size_t i = 0; i < scaling->loss_count && shows(report, scaling, &scaling->losses[i], i);
+         i++) {
         const struct scaling_loss *loss = &scaling->losses[i];
         uint32_t function = loss->where.function;
         char *advice = scaling_advice(scaling, loss);

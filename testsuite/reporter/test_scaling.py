@@ -94,6 +94,14 @@ class Account(TimedCase):
             *(self.worker(tid, ("worker crunch", 500, 700)) for tid in (2, 3)), ms=700)
         self.assertLost([("serial", "load", 0.5)])
 
+    def test_many_small_losses_of_one_kind_are_not_passed_over(self):
+        self.write_timed(
+            self.timed(*((f"main {name} nanosleep", 10 * i, 10 * i + 10, WAITING)
+                         for i, name in enumerate(SMALL)), ("main load", 250, 1250)),
+            ms=1250, clock=WALL)
+        self.assertRegex(self.mtgprof("--scaling").stdout,
+                         r"0\.010  blocked +small.\n.*\n.*\n +0\.240 +0\.240  in 24 more")
+
     def test_rotating_straggler(self):
         def turns(slow_step):
             for step in range(10):
