@@ -183,16 +183,15 @@ static void add_locks(struct sums *sums, const struct idle_time *idle, const uin
             continue;
         uint32_t waiter = culprits[it->stack];
         const struct contended_lock *lock = locks_find(&locks, it->lock ? it->lock : usual[waiter]);
-        double held = 0;
+        double all = lock ? lock->unknown_seconds : 0, left = it->seconds;
         for (size_t i = 0; lock && i < lock->holder_count; i++)
-            held += lock->holders[i].seconds;
-        double all = lock ? held + lock->unknown_seconds : 0;
-        for (size_t i = 0; all > 0 && i < lock->holder_count; i++)
-            add_lock_share(sums, lock, lock->holders[i].location,
-                           it->seconds * lock->holders[i].seconds / all, waiter, false);
-        add_lock_share(sums, lock, lanes_location(lanes, waiter),
-                       all > 0 ? it->seconds * lock->unknown_seconds / all : it->seconds, waiter,
-                       true);
+            all += lock->holders[i].seconds;
+        for (size_t i = 0; lock && all > 0 && i < lock->holder_count; i++) {
+            double seconds = it->seconds * lock->holders[i].seconds / all;
+            add_lock_share(sums, lock, lock->holders[i].location, seconds, waiter, false);
+            left -= seconds;
+        }
+        add_lock_share(sums, lock, lanes_location(lanes, waiter), left, waiter, true);
     }
     free(usual);
     locks_fini(&locks);
