@@ -88,7 +88,8 @@ static void join_crews(struct lanes *lanes, struct map *index, struct lane *lane
     lane->crew = find_crew(lanes, index, part, role->team, role->is_pool);
     struct crew *crew = &lanes->crews[lane->crew];
     crew->name = role->name && *role->name ? role->name : NULL;
-    crew->is_openmp = role->is_pool && strcmp(role->name, wait_kind_name(WAIT_OPENMP)) == 0;
+    crew->is_openmp =
+        role->is_pool && crew->name && strcmp(crew->name, wait_kind_name(WAIT_OPENMP)) == 0;
     if (crew->name && lanes->profile->program_count > 1 && part->tid == part->pid)
         crew->name = lanes->profile->objects[part->program].name;
     if (role->helps) {
@@ -128,19 +129,20 @@ static void find_shared_work(struct lanes *lanes)
 {
     const double least_share = 0.02;
     struct map index = {0};
-    struct job *jobs = NULL;
-    size_t count = 0;
+    size_t count = 0, most = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        most += lanes->items[i].part->record.frame_count;
+    struct job *jobs = xcalloc(most, sizeof *jobs);
     for (const struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
         const struct part *part = lane->part;
         for (size_t i = 0; i < part->record.frame_count; i++) {
             uint32_t *number = job_number(lanes, &index, lane, &lane->frames[i + 1]);
-            if (!*number) {
-                APPEND(jobs, count);
-                *number = (uint32_t)count;
-            }
+            if (!*number)
+                *number = (uint32_t)++count;
             struct job *job = &jobs[*number - 1];
             double seconds = part->record.frames[i].self.running;
             job->seconds += seconds;
+            /* Ended threads that were folded into one count as two.  */
             job->latest_seconds = (job->latest == lane ? job->latest_seconds : 0) +
                                   seconds / (part->role.team && !part->tid ? 2 : 1);
             job->latest = lane;
@@ -149,7 +151,7 @@ static void find_shared_work(struct lanes *lanes)
         }
     }
     for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
-        for (size_t i = 1; jobs && i <= lane->part->record.frame_count; i++) {
+        for (size_t i = 1; i <= lane->part->record.frame_count; i++) {
             struct lane_frame *frame = &lane->frames[i];
             const struct job *job = &jobs[*job_number(lanes, &index, lane, frame) - 1];
             uint32_t function = lanes_function(lanes, lanes->stacks[frame->stack].blamed);

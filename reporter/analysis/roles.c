@@ -106,7 +106,8 @@ static void read_stacks(struct cast *cast, struct member *member)
     const struct record *record = &member->thread->record;
     struct activity *activities = wait_kinds_classify_record(profile, record, &cast->traits);
     struct {
-        uint32_t frame; /* in TREE */
+        uint32_t frame;    /* in TREE */
+        uint32_t function; /* the innermost that may be in a trunk */
         bool is_cut;
     } *seen = xcalloc(record->frame_count + 1, sizeof *seen);
     struct record tree = {0};
@@ -127,8 +128,8 @@ static void read_stacks(struct cast *cast, struct member *member)
             member->pool_used = WAIT_OPENMP;
         if ((activity->is_user || activity->is_template) &&
             !profile->functions[function].is_inline) {
-            note_run(cast, member, parent ? tree.frames[parent - 1].location : FUNCTION_ROOT,
-                     function);
+            note_run(cast, member, seen[number].function, function);
+            seen[number].function = function;
             if (!seen[number].is_cut)
                 seen[number].frame = record_frame(&tree, parent, function);
         }
