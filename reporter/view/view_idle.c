@@ -27,14 +27,14 @@ static struct site *find_sites(const struct profile *profile, size_t *count)
     struct tally tally;
     tally_init(&tally, profile, &profile->idle, TALLY_WHOLE);
     struct activity *activities = wait_kinds_classify(profile, &tally.tree);
-    struct site *sites = NULL;
+    struct site *sites = xcalloc(tally.tree.count, sizeof *sites);
     struct map index = {0};
     for (size_t i = 1; i < tally.tree.count; i++) {
         if (cost_seconds(tally.tree.nodes[i].self) <= 0)
             continue;
         uint32_t *number = map_at(&index, activities[i].user, activities[i].call);
         if (!*number) {
-            *APPEND(sites, *count) = (struct site){activities[i].user, activities[i].call, 0};
+            sites[(*count)++] = (struct site){activities[i].user, activities[i].call, 0};
             *number = (uint32_t)*count;
         }
         sites[*number - 1].seconds += cost_seconds(tally.tree.nodes[i].self);

@@ -367,7 +367,7 @@ void thread_list_after_fork(void)
     thread->cpu = thread->elapsed = (struct stopwatch){0};
     thread->ticks = (struct tick_watch){0};
     thread->waits = (struct waits){0};
-    thread->ended = false;
+    thread->ended = thread->vanished = false;
     thread->counted = has_key && !thread->destructor_rounds;
     publish(thread, 0);
     if (thread->counted) {

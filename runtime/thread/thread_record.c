@@ -112,7 +112,7 @@ static uint64_t elapsed_now(const struct thread *thread, uint64_t now)
 {
     if (thread->ended)
         return thread->end_at_ns;
-    return thread->waits.is_gone ? thread->waits.seen_at_ns : now;
+    return thread->vanished ? thread->waits.seen_at_ns : now;
 }
 
 static struct companion_ticks ticks_now(const struct thread *thread)
@@ -171,5 +171,10 @@ void thread_take_blame(struct thread *thread)
 bool thread_sample_wait(struct thread *thread, unsigned attempt)
 {
     struct watched_thread watched = watched_of(thread);
-    return !thread->ended && waits_sample(&thread->waits, &watched, attempt);
+    if (thread->ended || thread->vanished)
+        return false;
+    bool undecided = waits_sample(&thread->waits, &watched, attempt);
+    if (thread->waits.is_gone)
+        thread->vanished = true;
+    return undecided;
 }

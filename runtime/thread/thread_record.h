@@ -35,6 +35,7 @@ struct thread {
     struct stopwatch elapsed;
     struct tick_watch ticks;
     struct waits waits;
+    atomic_bool vanished; /* a look found it gone without ENDED; WAITS does not change after that */
 
     /* These keep their memory when the record is used again.  */
     struct thread_data data;

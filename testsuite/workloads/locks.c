@@ -270,7 +270,7 @@ static void contend(int argc, char **argv)
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, look_up_when_asked, NULL) == 0);
     if (MODE("array") || MODE("scattered")) {
-        use_many(MODE("array") ? buckets : calloc(MANY, sizeof *buckets));
+        use_many(MODE("array") ? buckets : calloc(MANY, sizeof(pthread_mutex_t)));
         hold_late();
     } else if (MODE("brief")) {
         FOR_SECONDS(1)
@@ -318,7 +318,7 @@ int main(int argc, char **argv)
     if (MODE("member"))
         mutex = &cache.shards[2].mutex;
     if (MODE("heap"))
-        mutex = malloc(sizeof *mutex);
+        mutex = malloc(sizeof(pthread_mutex_t));
     choose_mutex(MODE("recursive")  ? PTHREAD_MUTEX_RECURSIVE
                  : MODE("checking") ? PTHREAD_MUTEX_ERRORCHECK
                                     : PTHREAD_MUTEX_NORMAL,
