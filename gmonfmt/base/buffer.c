@@ -28,7 +28,8 @@ static bool make_room(struct buffer *buffer, size_t size)
 
 void *buffer_extend(struct buffer *buffer, size_t size)
 {
-    if (buffer->failed || !make_room(buffer, size)) {
+    bool fits = size < buffer->capacity - buffer->size;
+    if (buffer->failed || (!fits && !make_room(buffer, size))) {
         buffer->failed = true;
         return NULL;
     }

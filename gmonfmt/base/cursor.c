@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    SHORT_LEB = 4
+};
+
 static uint64_t read_leb(struct cursor *cursor, bool is_signed)
 {
     uint64_t value = 0;
@@ -21,6 +25,18 @@ static uint64_t read_leb(struct cursor *cursor, bool is_signed)
 
 uint64_t cursor_uleb(struct cursor *cursor)
 {
+    /* Most numbers are short, and far from the end.  */
+    if (cursor_left(cursor) >= SHORT_LEB) {
+        const uint8_t *bytes = cursor->data + cursor->offset;
+        uint32_t value = 0;
+        for (unsigned i = 0; i < SHORT_LEB; i++) {
+            value |= (uint32_t)(bytes[i] & 0x7f) << 7 * i;
+            if (!(bytes[i] & 0x80)) {
+                cursor->offset += i + 1;
+                return value;
+            }
+        }
+    }
     return read_leb(cursor, false);
 }
 

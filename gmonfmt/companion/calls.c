@@ -204,7 +204,9 @@ static struct call resolve_announced(struct resolver *resolver, const struct com
 
 static void add_call(struct call_list *list, struct call call)
 {
-    if (call.count)
+    if (call.count && list->receive)
+        list->receive(list->data, &call);
+    else if (call.count)
         buffer_append(&list->store, &call, sizeof call);
 }
 

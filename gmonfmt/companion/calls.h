@@ -20,6 +20,9 @@ struct call {
 struct call_list {
     const struct call *calls;
     size_t count;
+    /* If RECEIVE is set it is handed each call, with DATA, and the list stays empty.  */
+    void (*receive)(void *data, const struct call *call);
+    void *data;
     /* The rest is private.  */
     struct buffer store, entries, scratch;
 };

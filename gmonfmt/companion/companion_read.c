@@ -371,9 +371,11 @@ bool companion_next_thread(struct companion_reader *reader, struct companion_thr
     thread->handler_ns = cursor_uleb(&record);
     thread->elapsed_ns = cursor_uleb(&record);
     read_nodes(&record, &reader->nodes, thread);
-    read_arcs(&record, &reader->arcs, thread);
-    if (cursor_left(&record))
-        thread->ticks = read_ticks(&record);
+    if (!reader->skips_arcs) {
+        read_arcs(&record, &reader->arcs, thread);
+        if (cursor_left(&record))
+            thread->ticks = read_ticks(&record);
+    }
     if (reader->nodes.failed || reader->arcs.failed)
         return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
     if (record.failed)

@@ -28,6 +28,8 @@ bool companion_next_image(struct companion_image *rest, struct companion_image *
 
 struct companion_reader {
     struct companion_process process;
+    /* Set this to leave threads' arcs undecoded, and with them their ticks, which come later.  */
+    bool skips_arcs;
     /* The rest is private.  */
     struct cursor records, objects, threads;
     struct buffer arcs, nodes, blames;

@@ -12,14 +12,35 @@ static void store_u64(uint8_t *bytes, uint64_t value)
         bytes[i] = (uint8_t)(value >> 8 * i);
 }
 
+enum {
+    LONGEST_NUMBER = 10,
+    LONGEST_PLACE = 2 * LONGEST_NUMBER
+};
+
+/* Both return the end of what they stored.  */
+static uint8_t *store_number(uint8_t *bytes, uint64_t value)
+{
+    for (; value > 0x7f; value >>= 7)
+        *bytes++ = (uint8_t)(value | 0x80);
+    *bytes = (uint8_t)value;
+    return bytes + 1;
+}
+
+static uint8_t *store_place(uint8_t *bytes, place_t place)
+{
+    return store_number(store_number(bytes, place_object(place)), place_address(place));
+}
+
 static void put_number(struct buffer *out, uint64_t value)
 {
-    size_t size = 1;
-    for (uint64_t rest = value >> 7; rest; rest >>= 7)
-        size++;
-    uint8_t *bytes = buffer_extend(out, size);
-    for (size_t i = 0; bytes && i < size; i++, value >>= 7)
-        bytes[i] = (uint8_t)(value > 0x7f ? value | 0x80 : value);
+    uint8_t bytes[LONGEST_NUMBER];
+    buffer_append(out, bytes, (size_t)(store_number(bytes, value) - bytes));
+}
+
+static void put_place(struct buffer *out, place_t place)
+{
+    uint8_t bytes[LONGEST_PLACE];
+    buffer_append(out, bytes, (size_t)(store_place(bytes, place) - bytes));
 }
 
 static void put_signed(struct buffer *out, int64_t value)
@@ -30,12 +51,6 @@ static void put_signed(struct buffer *out, int64_t value)
         if (byte)
             *byte = (uint8_t)((value & 0x7f) | (more ? 0x80 : 0));
     }
-}
-
-static void put_place(struct buffer *out, place_t place)
-{
-    put_number(out, place_object(place));
-    put_number(out, place_address(place));
 }
 
 static void put_string(struct buffer *out, const char *string)
@@ -125,12 +140,14 @@ void companion_put_object(struct buffer *out, const struct companion_object *obj
 
 static void put_arc(struct buffer *out, const struct companion_arc *arc)
 {
-    put_number(out, arc->count);
-    put_place(out, arc->from);
-    put_place(out, arc->self);
-    put_place(out, arc->site);
+    uint8_t bytes[LONGEST_NUMBER + 4 * LONGEST_PLACE];
+    uint8_t *end = store_number(bytes, arc->count);
+    end = store_place(end, arc->from);
+    end = store_place(end, arc->self);
+    end = store_place(end, arc->site);
     if (arc->site)
-        put_place(out, arc->context);
+        end = store_place(end, arc->context);
+    buffer_append(out, bytes, (size_t)(end - bytes));
 }
 
 static void put_node(struct buffer *out, const struct companion_node *node)

@@ -168,10 +168,24 @@ static bool is_plain(struct tail_calls *tails, struct site site, struct destinat
     return !exits.count || !tail_graph_may_reenter(reader, function, arc->count);
 }
 
+/* Whether SITE, which calls through a pointer, made all its calls, as none of them can have jumped.
+ */
+static bool has_only_dead_ends(struct tail_calls *tails, struct site site)
+{
+    for (size_t i = 0; i < site.count; i++) {
+        struct destination function = counted_by(tails, site.arcs[i].arc);
+        if (function.place == tails->thread->start ||
+            !tail_graph_is_dead_end(&tails->reader, function))
+            return false;
+    }
+    return true;
+}
+
 static void share_site(struct tail_calls *tails, struct site site)
 {
     struct destination callee = exits_callee(&tails->reader, site.from);
-    if (site.count == 1 && is_plain(tails, site, callee))
+    if (site.count == 1 ? is_plain(tails, site, callee)
+                        : !is_known(callee) && has_only_dead_ends(tails, site))
         return;
     if (!study(tails, site, callee, NULL))
         return;

@@ -80,15 +80,15 @@ static void add_edge(struct tail_graph *graph, uint32_t from, uint32_t to, place
         graph->nodes[to].best_supply = supply;
 }
 
-static bool is_region(const struct tail_node *node)
+static bool is_region(struct destination function)
 {
-    return node->function.symbol && node->function.symbol->fragment == FRAGMENT_REGION;
+    return function.symbol && function.symbol->fragment == FRAGMENT_REGION;
 }
 
 /* The compiler makes these copies only for calls that it can see.  */
-static bool has_no_pointer(const struct tail_node *node)
+static bool has_no_pointer(struct destination function)
 {
-    const struct symbol *symbol = node->function.symbol;
+    const struct symbol *symbol = function.symbol;
     if (!symbol || symbol->fragment != FRAGMENT_CLONE)
         return symbol && symbol->fragment == FRAGMENT_PART;
     const char *suffix = strchr(symbol->name, '.');
@@ -100,9 +100,19 @@ bool tail_graph_may_reenter(const struct exit_reader *reader, struct destination
                             uint64_t count)
 {
     const struct program *program = &reader->program;
-    struct tail_node node = {.function = function};
-    return count > 1 && program->has_pointer && !has_no_pointer(&node) && !is_region(&node) &&
+    return count > 1 && program->has_pointer && !has_no_pointer(function) && !is_region(function) &&
            program->has_pointer(program->context, function.place);
+}
+
+static bool is_main(struct destination function)
+{
+    return strcmp(function.symbol->name, "main") == 0;
+}
+
+bool tail_graph_is_dead_end(struct exit_reader *reader, struct destination function)
+{
+    return function.lead == LEAD_FUNCTION && !is_region(function) && !has_no_pointer(function) &&
+           !is_main(function) && !exits_of(reader, function).count;
 }
 
 /* A site that calls through a pointer may have called any of the nodes.  But one that calls main or
@@ -112,14 +122,14 @@ static void connect_unknown_site(struct tail_graph *graph, uint32_t start)
     bool regions = false;
     for (uint32_t i = 1; i < graph->node_count; i++) {
         const struct tail_node *node = &graph->nodes[i];
-        regions |= is_region(node);
-        if (node->count == 1 && strcmp(node->function.symbol->name, "main") == 0)
+        regions |= is_region(node->function);
+        if (node->count == 1 && is_main(node->function))
             start = i;
     }
     for (uint32_t i = 1; i < graph->node_count; i++)
         if (start     ? i == start
-            : regions ? is_region(&graph->nodes[i])
-                      : !has_no_pointer(&graph->nodes[i]))
+            : regions ? is_region(graph->nodes[i].function)
+                      : !has_no_pointer(graph->nodes[i].function))
             add_edge(graph, 0, i, 0);
 }
 
@@ -201,8 +211,8 @@ static bool may_point_to(const struct builder *builder, uint32_t from, uint32_t 
 {
     const struct tail_node *jumper = &builder->graph->nodes[from];
     const struct tail_node *target = &builder->graph->nodes[to];
-    if ((to == builder->callee && !may_reenter(builder, to)) || has_no_pointer(target) ||
-        is_region(target))
+    if ((to == builder->callee && !may_reenter(builder, to)) || has_no_pointer(target->function) ||
+        is_region(target->function))
         return false;
     return jumper->count || (target->count && place_object(jumper->function.place) ==
                                                   place_object(target->function.place));

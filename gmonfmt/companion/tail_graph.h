@@ -64,6 +64,10 @@ void tail_graph_connect(struct tail_graph *graph, struct exit_reader *reader,
 bool tail_graph_may_reenter(const struct exit_reader *reader, struct destination function,
                             uint64_t count);
 
+/* Whether FUNCTION jumps nowhere, and any site that calls through a pointer may have called it.  A
+   site that has only such functions needs no graph, unless one is its thread's start routine.  */
+bool tail_graph_is_dead_end(struct exit_reader *reader, struct destination function);
+
 void tail_graph_fini(struct tail_graph *graph);
 
 #endif

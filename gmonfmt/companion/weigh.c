@@ -141,6 +141,7 @@ bool weigher_init(struct weigher *weigher, struct companion_image image, struct 
     struct companion_reader reader;
     struct companion_thread thread;
     bool opened = companion_reader_init(&reader, image, error);
+    reader.skips_arcs = true;
     *weigher = (struct weigher){.period_ns = reader.process.period_ns};
     uint64_t seen_ns = reader.process.runtime_ns;
     while (opened && companion_next_thread(&reader, &thread, error)) {

@@ -7,6 +7,16 @@
 /* The names of the runtime's bucket symbols begin with this.  */
 static const char prefix[] = "__mcountmt_";
 
+enum {
+    FOUND_COUNT = 2048,
+    FUNCTION_ALIGNMENT = 16
+};
+
+struct found {
+    place_t place;
+    const struct symbol *symbol;
+};
+
 /* The symbol that GNU gprof sees at SYMBOL's address; all zeros if none starts there.  */
 static struct gnu_spot spot_of(const struct gnu_map *map, const struct symbol *symbol)
 {
@@ -73,7 +83,8 @@ bool gnu_map_init(struct gnu_map *map, const uint8_t *executable, size_t size,
     map->elf = elf;
     if (wanted)
         symtab_subset_apply(wanted, &elf, prefix);
-    if (!symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
+    if (!buffer_extend(&map->found, FOUND_COUNT * sizeof(struct found)) ||
+        !symtab_init(&map->symbols, &elf, NULL) || !fragments_link(&map->symbols, &elf))
         return false;
     map->moves = !raw && map->symbols.source == SYMTAB_FULL;
     find_buckets(map);
@@ -85,14 +96,20 @@ void gnu_map_fini(struct gnu_map *map)
 {
     symtab_fini(&map->symbols);
     symtab_fini(&map->gnu_symbols);
+    buffer_fini(&map->found);
     buffer_fini(&map->resolvers);
 }
 
-const struct symbol *gnu_map_symbol(void *map, place_t place)
+const struct symbol *gnu_map_symbol(void *data, place_t place)
 {
-    if (place_object(place) != PLACE_EXECUTABLE)
+    struct gnu_map *map = data;
+    if (place_object(place) != PLACE_EXECUTABLE || !map->found.size)
         return NULL;
-    return symtab_find(&((struct gnu_map *)map)->symbols, place_address(place));
+    struct found *found =
+        (struct found *)map->found.data + place / FUNCTION_ALIGNMENT % FOUND_COUNT;
+    if (found->place != place)
+        *found = (struct found){place, symtab_find(&map->symbols, place_address(place))};
+    return found->symbol;
 }
 
 bool gnu_map_place(const struct gnu_map *map, place_t place, struct gnu_spot *spot)

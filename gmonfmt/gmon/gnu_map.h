@@ -22,6 +22,7 @@ struct gnu_map {
     struct gnu_spot overhead;
     struct gnu_spot outside, unnamed; /* also empty unless MOVES */
     struct symtab gnu_symbols;
+    struct buffer found;     /* what gnu_map_symbol found lately, by address */
     struct buffer resolvers; /* pointers to the symbols named like f.resolver */
 };
 

@@ -1,5 +1,6 @@
 #include "gmonfmt/gmon/to_gmon.h"
 
+#include "gmonfmt/base/hash_table.h"
 #include "gmonfmt/base/sort.h"
 #include "gmonfmt/companion/calls.h"
 #include "gmonfmt/companion/fragments_learn.h"
@@ -16,8 +17,9 @@ enum {
     /* A bin covers two bytes, the least that GNU gprof can take.  With this many bytes of code or
        more, it covers four.  */
     LARGE_TEXT = 1 << 20,
-    /* Merge a list of sums when it reaches twice its last merged size plus this many bytes.  */
-    MERGE_BYTES = 1 << 20,
+    /* Finding which symbols an image needs takes about as long as reading all those of an
+       executable that is this many times its size.  */
+    EXECUTABLE_PER_IMAGE = 8,
     /* A function calls its hook within this many bytes of its start, nearly always.  */
     PROLOGUE_BYTES = 64
 };
@@ -28,10 +30,7 @@ struct sum {
     uint64_t amount;
 };
 
-struct sums {
-    struct buffer items;
-    size_t merged_size;
-};
+static const struct row_shape sum_shape = {offsetof(struct sum, amount), sizeof(struct sum)};
 
 struct converter {
     struct buffer images; /* each companion_image that goes into the sum */
@@ -41,8 +40,10 @@ struct converter {
     struct tail_calls tails;
     struct gmon_histogram histogram;
     unsigned bin_size;
-    struct sums time, arcs;
-    struct buffer spots; /* of each node of a thread */
+    struct hash_table time_sums, call_sums; /* struct sum; calls by their true places */
+    bool failed;                            /* memory ran out for those */
+    struct buffer time, arcs;               /* struct sum, sorted, as gmon.out has them */
+    struct buffer spots;                    /* of each node of a thread */
 };
 
 static void swap_keys(struct buffer *items)
@@ -53,32 +54,32 @@ static void swap_keys(struct buffer *items)
 }
 
 /* Sort SUMS, and add up those with equal keys.  */
-static void merge(struct sums *sums)
+static bool merge(struct buffer *sums)
 {
     for (int pass = 0; pass < 2; pass++) {
-        swap_keys(&sums->items);
-        sums->items.failed = !sort_by_key(&sums->items, sizeof(struct sum));
+        swap_keys(sums);
+        if (!sort_by_key(sums, sizeof(struct sum)))
+            return false;
     }
-    if (sums->items.failed)
-        return;
-    struct sum *items = (struct sum *)sums->items.data;
+    struct sum *items = (struct sum *)sums->data;
     size_t kept = 0;
-    for (size_t i = 0; i < sums->items.size / sizeof *items; i++) {
+    for (size_t i = 0; i < sums->size / sizeof *items; i++) {
         struct sum *last = kept ? &items[kept - 1] : NULL;
         if (last && last->major == items[i].major && last->minor == items[i].minor)
             last->amount += items[i].amount;
         else
             items[kept++] = items[i];
     }
-    sums->merged_size = kept * sizeof *items;
-    buffer_truncate(&sums->items, sums->merged_size);
+    buffer_truncate(sums, kept * sizeof *items);
+    return true;
 }
 
-static void add(struct sums *sums, struct sum sum)
+static void add(struct converter *converter, struct hash_table *sums, struct sum sum)
 {
-    buffer_append(&sums->items, &sum, sizeof sum);
-    if (!sums->items.failed && sums->items.size >= 2 * sums->merged_size + MERGE_BYTES)
-        merge(sums);
+    uint32_t number = hash_table_find(sums, sum_shape, &sum, true);
+    if (number)
+        ((struct sum *)sums->bytes.data)[number - 1].amount += sum.amount;
+    converter->failed |= !number;
 }
 
 static bool is_same_build(const struct companion_object *a, const struct companion_object *b)
@@ -183,7 +184,7 @@ static void charge(struct converter *converter, struct gnu_spot spot, uint64_t n
     uint64_t bin;
     if (ns && spot.high &&
         (find_bin(converter, spot, &bin) || find_bin(converter, converter->map.unnamed, &bin)))
-        add(&converter->time, (struct sum){bin, 0, ns});
+        add(converter, &converter->time_sums, (struct sum){bin, 0, ns});
 }
 
 /* Move SPOT, which is the frame at CALLER's, to the last function of the executable that is known
@@ -222,23 +223,28 @@ static bool convert_time(struct converter *converter, const struct companion_thr
     return true;
 }
 
-static bool convert_calls(struct converter *converter, const struct companion_thread *thread)
+static void add_call(void *data, const struct call *call)
 {
-    struct gnu_map *map = &converter->map;
-    if (!calls_resolve(&converter->calls, thread, gnu_map_symbol, map,
-                       map->moves ? &converter->tails : NULL))
-        return false;
-    for (size_t i = 0; i < converter->calls.count; i++) {
-        const struct call *call = &converter->calls.calls[i];
+    struct converter *converter = data;
+    if (!(call->internal && converter->map.moves))
+        add(converter, &converter->call_sums,
+            (struct sum){call->caller, call->callee, call->count});
+}
+
+/* Turn the places in ARCS into GNU gprof's addresses, and drop the calls that it cannot show.  */
+static void map_arcs(const struct gnu_map *map, struct buffer *arcs)
+{
+    struct sum *sums = (struct sum *)arcs->data;
+    size_t kept = 0;
+    for (size_t i = 0; i < arcs->size / sizeof *sums; i++) {
         struct gnu_spot caller;
         struct gnu_spot callee;
-        if (!gnu_map_place(map, call->caller, &caller))
+        if (!gnu_map_place(map, sums[i].major, &caller))
             caller = map->outside;
-        if (gnu_map_place(map, call->callee, &callee) && caller.high && callee.high &&
-            !(call->internal && map->moves))
-            add(&converter->arcs, (struct sum){caller.address, callee.address, call->count});
+        if (gnu_map_place(map, sums[i].minor, &callee) && caller.high && callee.high)
+            sums[kept++] = (struct sum){caller.address, callee.address, sums[i].amount};
     }
-    return true;
+    buffer_truncate(arcs, kept * sizeof *sums);
 }
 
 static void want(struct symtab_subset *wanted, place_t place)
@@ -299,6 +305,9 @@ static bool want_thread(void *data, const struct companion_thread *thread)
 
 static bool map_executable(struct converter *converter, const struct to_gmon_input *input)
 {
+    if (input->image_size > input->executable_size / EXECUTABLE_PER_IMAGE)
+        return gnu_map_init(&converter->map, input->executable, input->executable_size, NULL,
+                            input->raw);
     const struct gmon_histogram *code = &converter->histogram;
     struct wants wants = {.code.size = 0};
     symtab_subset_init(&wants.symbols, code->low, code->high - code->low);
@@ -336,7 +345,9 @@ static bool convert_thread(void *data, const struct companion_thread *thread)
 {
     struct converter *converter = data;
     tail_calls_begin(&converter->tails, thread);
-    return convert_time(converter, thread) && convert_calls(converter, thread);
+    return convert_time(converter, thread) &&
+           calls_resolve(&converter->calls, thread, gnu_map_symbol, &converter->map,
+                         converter->map.moves ? &converter->tails : NULL);
 }
 
 static bool convert_image(struct converter *converter, struct companion_image image)
@@ -365,22 +376,26 @@ static bool convert_images(struct converter *converter)
                                                        .find = gnu_map_symbol,
                                                        .file = executable_file,
                                                        .import = unread_import};
+    converter->calls = (struct call_list){.receive = add_call, .data = converter};
     const struct companion_image *images = (const struct companion_image *)converter->images.data;
-    for (size_t i = 0; i < converter->images.size / sizeof *images; i++)
-        if (!convert_image(converter, images[i]))
-            return false;
-    merge(&converter->time);
-    merge(&converter->arcs);
-    return !converter->time.items.failed && !converter->arcs.items.failed;
+    bool done = true;
+    for (size_t i = 0; done && i < converter->images.size / sizeof *images; i++)
+        done = convert_image(converter, images[i]);
+    call_list_fini(&converter->calls);
+    tail_calls_fini(&converter->tails);
+    converter->time = hash_table_take_rows(&converter->time_sums);
+    converter->arcs = hash_table_take_rows(&converter->call_sums);
+    map_arcs(&converter->map, &converter->arcs);
+    return done && !converter->failed && merge(&converter->time) && merge(&converter->arcs);
 }
 
 /* GNU gprof sums a bin in 32 bits, so months of CPU time are written at a lower rate.  */
 static void fit_rate(struct converter *converter)
 {
-    const struct sum *sums = (const struct sum *)converter->time.items.data;
+    const struct sum *sums = (const struct sum *)converter->time.data;
     uint64_t seconds = 1;
     uint64_t rest_ns = 0;
-    for (size_t i = 0; i < converter->time.items.size / sizeof *sums; i++) {
+    for (size_t i = 0; i < converter->time.size / sizeof *sums; i++) {
         seconds += sums[i].amount / NS_PER_SECOND;
         rest_ns += sums[i].amount % NS_PER_SECOND;
     }
@@ -393,11 +408,11 @@ static void fit_rate(struct converter *converter)
    whole sample.  */
 static void put_histogram(const struct gmon_writer *writer, const struct converter *converter)
 {
-    const struct sum *sums = (const struct sum *)converter->time.items.data;
+    const struct sum *sums = (const struct sum *)converter->time.data;
     uint64_t sample_ns = NS_PER_SECOND / converter->histogram.rate;
     uint64_t carried_ns = sample_ns / 2;
     struct buffer bins = {0};
-    for (size_t i = 0; i < converter->time.items.size / sizeof *sums; i++) {
+    for (size_t i = 0; i < converter->time.size / sizeof *sums; i++) {
         carried_ns += sums[i].amount;
         struct gmon_bin bin = {sums[i].major, carried_ns / sample_ns};
         carried_ns %= sample_ns;
@@ -438,15 +453,13 @@ bool companion_to_gmon(struct buffer *gmon, const struct to_gmon_input *input)
         gmon_put_header(&writer, &input->nonce);
         fit_rate(&converter);
         put_histogram(&writer, &converter);
-        put_arcs(&writer, &converter.arcs.items);
+        put_arcs(&writer, &converter.arcs);
     }
     companion_reader_fini(&reader);
     buffer_fini(&converter.images);
     gnu_map_fini(&converter.map);
-    call_list_fini(&converter.calls);
-    tail_calls_fini(&converter.tails);
-    buffer_fini(&converter.time.items);
-    buffer_fini(&converter.arcs.items);
+    buffer_fini(&converter.time);
+    buffer_fini(&converter.arcs);
     buffer_fini(&converter.spots);
     return done && !gmon->failed;
 }

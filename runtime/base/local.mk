@@ -3,7 +3,6 @@ runtime_files += \
 	runtime/base/cpus.c runtime/base/cpus.h \
 	runtime/base/diag.c runtime/base/diag.h \
 	runtime/base/filters.c runtime/base/filters.h \
-	runtime/base/hash_table.c runtime/base/hash_table.h \
 	runtime/base/lineage.c runtime/base/lineage.h \
 	runtime/base/lock.c runtime/base/lock.h \
 	runtime/base/path_search.c runtime/base/path_search.h \

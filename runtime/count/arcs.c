@@ -1,24 +1,27 @@
 #include "runtime/count/arcs.h"
 
+#include "gmonfmt/base/number.h"
 #include "gmonfmt/base/pages.h"
 #include "runtime/base/sys.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 _Static_assert(sizeof(struct arc_slot) == SLOT_SIZE && offsetof(struct arc_slot, from) == SLOT_FROM,
                "hook.h describes struct arc_slot");
 
 enum {
-    SITE_CLAIMED = 1,
     /* Up to here a table is kept sparse for speed; beyond, dense for size.  */
     SPARSE_HOMES = 1 << 15,
     /* The hash has 32 bits.  Further tables have this size too.  */
     MOST_HOMES = 1 << 25,
-    /* A new table costs about as much as this many misses for each of its slots.  */
-    MISSES_PER_HOME = 64,
+    /* A new table costs about as much as this many misses for each slot of the old.  */
+    MISSES_PER_HOME = 128,
     /* After a refusal, ask for memory again only once in this many tries.  */
     RETRY_INTERVAL = 4096,
-    LONGEST_PROBE = 1024
+    LONGEST_PROBE = 1024,
+    /* Memory is given back in pieces of this many slots, which are whole pages of any size.  */
+    DRAINED_SLOTS = (1 << 18) / SLOT_SIZE
 };
 
 static size_t slot_count(const struct arc_table *table)
@@ -51,8 +54,13 @@ void arcs_fini(struct arcs *arcs)
     *arcs = (struct arcs){.newest = NULL};
 }
 
+static bool is_dense(const struct arc_table *table)
+{
+    return table->homes >= SPARSE_HOMES;
+}
+
 /* Put a new table in front of FULL, unless someone else already has.  */
-static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes)
+static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes, bool will_fill)
 {
     if (arcs->refusals && arcs->refusals++ % RETRY_INTERVAL)
         return false;
@@ -62,7 +70,8 @@ static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes)
         return false;
     /* A hook reads a page before it writes there.  That would cost two faults, the second of which
        interrupts every CPU that the program runs on.  */
-    sys_populate(table, sizeof *table + homes * SLOT_SIZE, true);
+    if (will_fill)
+        sys_populate(table, sizeof *table + homes * SLOT_SIZE, true);
     table->older = full;
     table->homes = homes;
     /* Releases the header to the acquiring loads of NEWEST.  */
@@ -71,18 +80,19 @@ static bool grow(struct arcs *arcs, struct arc_table *full, size_t homes)
     return true;
 }
 
+/* Large steps keep down both the memory of the older tables and the arcs that arrive again.  */
 static size_t next_size(const struct arc_table *table)
 {
     if (!table)
         return ARCS_FIRST_HOMES;
-    if (table->homes < SPARSE_HOMES / 2)
-        return table->homes * 4;
-    return table->homes < MOST_HOMES ? table->homes * 2 : table->homes;
+    if (table->homes == SPARSE_HOMES / 2)
+        return SPARSE_HOMES;
+    return table->homes < MOST_HOMES ? table->homes * 4 : table->homes;
 }
 
 static bool is_crowded(const struct arc_table *table)
 {
-    return table->used >= table->homes / (table->homes < SPARSE_HOMES ? 4 : 2);
+    return table->used >= (is_dense(table) ? table->homes / 5 * 4 : table->homes / 4);
 }
 
 static void fill_slot(struct arc_table *table, size_t index, const struct raw_arc *arc)
@@ -94,7 +104,7 @@ static void fill_slot(struct arc_table *table, size_t index, const struct raw_ar
     if (arc->context)
         notes_of(table)[index].context = arc->context;
     /* A real site marks the slot as filled, so it is stored last.  Pairs with the acquiring loads
-       in add_to_table and take_table.  */
+       in add_to_table and take_slots.  */
     atomic_store_explicit(&slot->site, arc->site, memory_order_release);
 }
 
@@ -131,57 +141,103 @@ bool arcs_add(struct arcs *arcs, const struct raw_arc *arc)
         struct arc_table *table = arcs->newest;
         if (table && add_to_table(table, arc, !is_crowded(table)))
             return true;
-        if (!grow(arcs, table, next_size(table)))
+        if (!grow(arcs, table, next_size(table), true))
             return table && add_to_table(table, arc, true);
     }
 }
 
-intptr_t arcs_relieve(struct arcs *arcs)
+intptr_t arcs_patience(const struct arc_table *table)
+{
+    return (intptr_t)least(table->homes, INTPTR_MAX / MISSES_PER_HOME) * MISSES_PER_HOME;
+}
+
+void arcs_relieve(struct arcs *arcs)
 {
     struct arc_table *table = arcs->newest;
-    if (!table || table->homes >= SPARSE_HOMES || !grow(arcs, table, table->homes * 2))
-        return INTPTR_MAX;
-    return (intptr_t)table->homes * 4 * MISSES_PER_HOME;
+    if (table && !is_dense(table))
+        grow(arcs, table, table->homes * 2, true);
+    else if (table && table->used > table->homes / 2)
+        grow(arcs, table, next_size(table), true);
 }
 
 void arcs_restart(struct arcs *arcs)
 {
     struct arc_table *last = arcs->newest;
     *arcs = (struct arcs){.newest = NULL};
-    if (last && !grow(arcs, NULL, last->homes)) {
+    if (last && !grow(arcs, NULL, last->homes, true)) {
         arcs->newest = last;
         arcs_take(arcs, NULL, NULL);
     }
 }
 
-static void take_table(struct arc_table *table, void (*receive)(void *, const struct raw_arc *),
+/* Take the slots from FIRST up to END.  Notes are touched only where need be: they are a third of
+   a table's size.  */
+static void take_slots(struct arc_table *table, size_t first, size_t end, arc_receiver *receive,
                        void *data)
 {
-    for (size_t i = 0; i < slot_count(table); i++) {
+    for (size_t i = first; i < end; i++) {
         const struct arc_slot *slot = &table->slots[i];
         uintptr_t site = atomic_load_explicit(&slot->site, memory_order_acquire);
         if (site <= SITE_CLAIMED)
             continue;
         struct arc_note *note = &notes_of(table)[i];
-        uint64_t count = arch_count_read(&slot->count);
+        struct raw_arc arc = {slot->from, site, slot->function, slot->function ? note->context : 0,
+                              arch_count_read(&slot->count)};
         /* An exchange, so that a fresh page is written before it is read.  */
-        uint64_t taken = atomic_exchange_explicit(&note->taken, count, memory_order_relaxed);
-        struct raw_arc arc = {slot->from, site, slot->function, note->context, count - taken};
+        if (table->has_taken)
+            arc.count -= atomic_exchange_explicit(&note->taken, arc.count, memory_order_relaxed);
         if (arc.count && receive)
             receive(data, &arc);
     }
 }
 
-void arcs_take(struct arcs *arcs, void (*receive)(void *data, const struct raw_arc *arc),
-               void *data)
+static void take_table(struct arc_table *table, arc_receiver *receive, void *data)
 {
-    struct arc_table *newest = arcs->newest;
+    table->has_taken = true;
+    take_slots(table, 0, slot_count(table), receive, data);
+}
+
+/* The memory stays mapped, as a hook may be looking at it.  Every slot is then free, so the next
+   hook takes the slow path, which turns its thread to the newest table.  */
+static void drain_table(struct arc_table *table, arc_receiver *receive, void *data)
+{
+    const size_t header_slots = sizeof *table / SLOT_SIZE;
+    for (size_t first = 0, end; first < slot_count(table); first = end) {
+        end = (size_t)least(first ? first + DRAINED_SLOTS : DRAINED_SLOTS - header_slots,
+                            slot_count(table));
+        take_slots(table, first, end, receive, data);
+        /* The first piece shares a page with the header, and the last with the notes.  */
+        size_t size = (end - first) * SLOT_SIZE;
+        if (end - first < DRAINED_SLOTS || SYS(madvise, &table->slots[first], size, MADV_DONTNEED))
+            for (size_t i = first; i < end; i++)
+                atomic_store_explicit(&table->slots[i].site, 0, memory_order_relaxed);
+    }
+    table->drained = true;
+}
+
+/* Take NEWEST and the tables before it, oldest first.  */
+static void take_tables(struct arc_table *newest, bool may_drain, arc_receiver *receive, void *data)
+{
     for (struct arc_table *done = NULL; done != newest;) {
         struct arc_table *table = newest;
         while (table->older != done)
             table = table->older;
-        if (table->used)
-            take_table(table, receive, data);
+        if (table->used && !table->drained)
+            (may_drain && is_dense(table) ? drain_table : take_table)(table, receive, data);
         done = table;
     }
+}
+
+void arcs_take(struct arcs *arcs, arc_receiver *receive, void *data)
+{
+    take_tables(arcs->newest, false, receive, data);
+}
+
+void arcs_drain(struct arcs *arcs, arc_receiver *receive, void *data)
+{
+    struct arc_table *newest = arcs->newest;
+    /* Recording may start again, and then needs a table as large as the last.  */
+    bool replaced =
+        newest && newest->used && is_dense(newest) && grow(arcs, newest, newest->homes, false);
+    take_tables(newest, replaced, receive, data);
 }

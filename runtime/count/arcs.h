@@ -16,6 +16,8 @@ struct raw_arc {
     uint64_t count;
 };
 
+typedef void arc_receiver(void *data, const struct raw_arc *arc);
+
 /* What the fast path never reads is kept apart from its slots.  */
 struct arc_note {
     _Atomic uint64_t taken; /* of the count, by arcs_take */
@@ -27,12 +29,16 @@ struct arc_table {
     size_t homes; /* a power of two; ARCS_SPARE_SLOTS follow them */
     _Atomic size_t used;
     bool embedded;
+    bool has_taken; /* some of the notes' TAKEN may be set */
+    bool drained;   /* its memory went back to the kernel, and it no longer counts */
     _Alignas(64) struct arc_slot slots[]; /* and then as many notes */
 };
 
 enum {
     ARCS_FIRST_HOMES = 256,
-    ARCS_SPARE_SLOTS = 32
+    ARCS_SPARE_SLOTS = 32,
+    /* The site of a slot that is being filled.  */
+    SITE_CLAIMED = 1
 };
 
 #define ARCS_TABLE_SIZE(homes)                                                                     \
@@ -55,9 +61,12 @@ void arcs_fini(struct arcs *arcs);
    touches neither TLS nor relocated data.  */
 bool arcs_add(struct arcs *arcs, const struct raw_arc *arc);
 
-/* Where hot arcs keep missing their home slots, start a larger table: they will be first in it.
-   Returns the number of misses after which to call this again.  Context: as arcs_add.  */
-intptr_t arcs_relieve(struct arcs *arcs);
+/* After how many probes past a home slot a larger table than TABLE would pay.  */
+intptr_t arcs_patience(const struct arc_table *table);
+
+/* Hot arcs keep missing their home slots.  If that helps, start a larger table: they will be first
+   in it.  Context: as arcs_add.  */
+void arcs_relieve(struct arcs *arcs);
 
 /* Forget all counts, without freeing what an interrupted hook may yet touch.  The new table is as
    large as the last.  Context: the only thread.  */
@@ -65,7 +74,10 @@ void arcs_restart(struct arcs *arcs);
 
 /* Hand RECEIVE the calls counted since the last time, oldest table first; NULL discards them.
    Context: one caller at a time, while others count.  */
-void arcs_take(struct arcs *arcs, void (*receive)(void *data, const struct raw_arc *arc),
-               void *data);
+void arcs_take(struct arcs *arcs, arc_receiver *receive, void *data);
+
+/* The same, but give back the memory of large tables as they are read.  A call that is being
+   counted meanwhile may be lost, so this is for a thread or a recording that has ended.  */
+void arcs_drain(struct arcs *arcs, arc_receiver *receive, void *data);
 
 #endif

@@ -11,7 +11,7 @@ _Static_assert(offsetof(struct hook_view, entered) == (size_t)VIEW_ENTERED,
 
 static struct arc_slot no_slots[1];
 
-static THREAD_LOCAL struct hook_view views = {.slots = no_slots, .patience = 1 << 15};
+static THREAD_LOCAL struct hook_view views = {.front = FRONT_NONE, .slots = no_slots};
 intptr_t hook_view_offset;
 
 /* In a child, however it was forked, the kernel clears these.  So its first hook finds the gate
@@ -45,6 +45,7 @@ static void use_table(struct arc_table *table)
 {
     own_view()->slots = table->slots;
     own_view()->mask = (table->homes - 1) * SLOT_SIZE;
+    own_view()->patience = arcs_patience(table);
 }
 
 /* The fast path gets a table that stays empty, and is as large as the one it had.  */
@@ -58,17 +59,20 @@ static void use_empty_table(struct counter *counter)
     counter->sees_empty_table = true;
 }
 
-/* Give the fast path the table that is due.  Of threads that share the view, one at a time does
+/* Give the fast path the tables that are due.  Of threads that share the view, one at a time does
    that, and does it again for those that came meanwhile.  */
 static void update_view(struct counter *counter)
 {
     uint64_t mask = sys_block_signals();
     for (unsigned served = counter->view_updates++ == 0; served;
          served = atomic_fetch_sub(&counter->view_updates, served) - served) {
-        if (!counter->shares_tls)
+        if (!counter->shares_tls) {
+            own_view()->front = front_for_view(&counter->front);
             use_table(counter->arcs.newest);
-        else if (!counter->sees_empty_table)
+        } else if (!counter->sees_empty_table) {
+            own_view()->front = FRONT_NONE;
             use_empty_table(counter);
+        }
     }
     sys_set_signal_mask(mask);
 }
@@ -99,6 +103,31 @@ void hook_count_early(uintptr_t from, uintptr_t site, uintptr_t function)
     count_stray(from, site, function);
 }
 
+/* A thread that was cloned onto this TLS behind libc's back shows at its first new arc.  Asking the
+   kernel costs more than the rest of the slow path, so do that only if the stack pointer has moved:
+   another thread has another stack.  */
+static void notice_clone(struct counter *counter)
+{
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (counter->shares_tls || counter->own_frame == frame)
+        return;
+    if (counter->tid == SYS(gettid))
+        counter->own_frame = frame;
+    else if (state_in_charge())
+        counter_share_tls();
+}
+
+static bool count_in_front(struct counter *counter, uintptr_t from, uintptr_t site)
+{
+    struct hook_view *view = own_view();
+    if (view->front_patience < 0) {
+        view->front_patience = front_offer(&counter->front, from, site);
+        if (view->front != front_for_view(&counter->front))
+            update_view(counter);
+    }
+    return front_count(&counter->front, from, site);
+}
+
 void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
 {
     struct hook_view *view = own_view();
@@ -109,11 +138,13 @@ void hook_count(uintptr_t from, uintptr_t site, uintptr_t function)
         count_stray(from, site, function);
         return;
     }
-    /* A thread that was cloned onto this TLS behind libc's back shows at its first new arc.  */
-    if (!counter->shares_tls && counter->tid != SYS(gettid) && state_in_charge())
-        counter_share_tls();
-    if (view->patience < 0)
-        view->patience = arcs_relieve(&counter->arcs);
+    notice_clone(counter);
+    if (!function && !counter->shares_tls && count_in_front(counter, from, site))
+        return;
+    if (view->patience < 0) {
+        view->patience = arcs_patience(counter->arcs.newest);
+        arcs_relieve(&counter->arcs);
+    }
 
     struct raw_arc arc = {from, site, function, 0, 1};
     if (function && !counter->shares_tls) {
@@ -134,9 +165,22 @@ void counter_init(struct counter *counter, void *memory)
 
 void counter_fini(struct counter *counter)
 {
+    front_fini(&counter->front);
     arcs_fini(&counter->arcs);
     counter->shares_tls = counter->sees_empty_table = false;
     counter->entered[0] = 0;
+}
+
+void counter_take(struct counter *counter, arc_receiver *receive, void *data)
+{
+    arcs_take(&counter->arcs, receive, data);
+    front_take(&counter->front, receive, data);
+}
+
+void counter_drain(struct counter *counter, arc_receiver *receive, void *data)
+{
+    arcs_drain(&counter->arcs, receive, data);
+    front_take(&counter->front, receive, data);
 }
 
 void counter_use_tls(void)
@@ -152,6 +196,10 @@ void counter_on_new_thread(void (*attach_thread)(void))
 void counter_attach(struct counter *counter)
 {
     counter->tid = (int)SYS(gettid);
+    counter->own_frame = 0;
+    /* Short threads may be many, and are better off with no front.  */
+    own_view()->front_patience =
+        counter->tid == state.pid ? FRONT_SHORTEST_INTERVAL : FRONT_LONGEST_INTERVAL;
     own_view()->entered = counter->entered;
     own_view()->counter = counter;
     if (!own_view()->mask && !counter->shares_tls && counter->arcs.newest)
@@ -193,7 +241,7 @@ void counter_add_stray(const struct raw_arc *arc)
     count(&stray_arcs, arc);
 }
 
-void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data)
+void counter_take_strays(arc_receiver *receive, void *data)
 {
     arcs_take(&stray_arcs, receive, data);
 }
@@ -224,6 +272,9 @@ void counter_after_fork(void)
     if (!counter)
         return;
     counter->view_updates = 0;
+    /* An interrupted hook may yet touch the old front, so that is not freed.  */
+    counter->front = (struct front){.interval = 0};
+    own_view()->front = FRONT_NONE;
     arcs_restart(&counter->arcs);
     if (!counter->shares_tls && own_view()->mask)
         own_view()->slots = counter->arcs.newest->slots;

@@ -4,12 +4,14 @@
 #define RUNTIME_COUNT_COUNTER_H
 
 #include "runtime/base/thread_locals.h"
-#include "runtime/count/arcs.h"
+#include "runtime/count/front.h"
 
 /* What one thread's hooks count in.  */
 struct counter {
+    struct front front;
     struct arcs arcs;
     int tid;
+    uintptr_t own_frame;    /* an address on the stack at which TID was last found to be running */
     atomic_bool shares_tls; /* with threads made by clone, so all of them count by atomic adds */
     bool sees_empty_table;  /* its fast path does, since then */
     _Atomic unsigned view_updates;   /* asked for and not yet made */
@@ -20,6 +22,10 @@ struct counter {
    counter_fini.  */
 void counter_init(struct counter *counter, void *memory);
 void counter_fini(struct counter *counter);
+
+/* arcs_take and arcs_drain, for all that COUNTER has counted.  */
+void counter_take(struct counter *counter, arc_receiver *receive, void *data);
+void counter_drain(struct counter *counter, arc_receiver *receive, void *data);
 
 /* Give threads a view each.  Without this, all calls are stray.  Context: start-up, with static
  * TLS.  */
@@ -51,7 +57,7 @@ void counter_forward(void (*const *hooks)(void));
 /* Stray calls are those made before start-up, or by a thread that could get no counter.
    counter_take_strays works like arcs_take.  */
 void counter_add_stray(const struct raw_arc *arc);
-void counter_take_strays(void (*receive)(void *data, const struct raw_arc *arc), void *data);
+void counter_take_strays(arc_receiver *receive, void *data);
 
 /* From Linux 4.14 on, a child knows that it was forked even if no fork handler has run.  Its hooks
    then call RESTART, until that calls counter_acknowledge_fork and counter_switch.  Context:

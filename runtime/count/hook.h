@@ -7,9 +7,14 @@
 #define HOOK_WORD __SIZEOF_POINTER__
 
 /* An arc's home slot lies (from * HASH_FROM + site * HASH_SITE) & mask bytes into its table, in
-   32-bit arithmetic.  The port chooses multipliers that are cheap for it to load.  */
+   32-bit arithmetic.  The port chooses multipliers that are cheap for it to load.
 
-/* struct arc_slot */
+   Its slot in the front (front.h) lies FRONT_HASH(key) slots before the last, modulo their number,
+   and holds the key in place of FROM.  The key is from * FRONT_MULTIPLIER, in a whole word.  The
+   port chooses both.  The multiplier is odd, so a key stands for every bit of one address.  */
+#define FRONT_SIZE 0x10000
+
+/* struct arc_slot, and the first three members of struct front_slot */
 #define SLOT_COUNT 0
 #define SLOT_FROM 8
 #define SLOT_SITE (8 + HOOK_WORD)
@@ -17,11 +22,13 @@
 #define SLOT_SIZE 32
 
 /* struct hook_view */
-#define VIEW_MASK 0
-#define VIEW_SLOTS HOOK_WORD
-#define VIEW_PATIENCE (2 * HOOK_WORD)
-#define VIEW_DEPTH (3 * HOOK_WORD)
-#define VIEW_ENTERED (4 * HOOK_WORD)
+#define VIEW_FRONT 0
+#define VIEW_FRONT_PATIENCE HOOK_WORD
+#define VIEW_MASK (2 * HOOK_WORD)
+#define VIEW_SLOTS (3 * HOOK_WORD)
+#define VIEW_PATIENCE (4 * HOOK_WORD)
+#define VIEW_DEPTH (5 * HOOK_WORD)
+#define VIEW_ENTERED (6 * HOOK_WORD)
 
 /* How many -finstrument-functions entries a thread remembers; a power of two.  */
 #define ENTERED_SIZE 512
@@ -50,9 +57,11 @@ struct arc_slot {
     uintptr_t function;
 };
 
-/* Where a thread's hooks find its newest arc table.  A hook reads MASK before SLOTS, and a table is
+/* Where a thread's hooks find its newest tables.  A hook reads MASK before SLOTS, and a table is
    only ever replaced by one at least as large, so a signal between the two reads does no harm.  */
 struct hook_view {
+    const char *front;       /* the front's last slot */
+    intptr_t front_patience; /* misses of the front, counted down; below zero, call hook_count */
     uintptr_t mask;
     struct arc_slot *slots;
     intptr_t patience;  /* probes past a home slot, counted down; below zero, call hook_count */

@@ -107,7 +107,7 @@ static bool add_record(struct thread *thread, struct companion_thread record)
 
 void ended_threads_add(struct thread *thread)
 {
-    thread_collect_calls(thread);
+    thread_collect_calls(thread, true);
     struct companion_thread record = thread_describe(thread);
     if (ended.records.size >= ENDED_THREADS_SIZE || !add_record(thread, record))
         add_to_sum(thread, &record);

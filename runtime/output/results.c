@@ -17,7 +17,8 @@ enum {
 };
 
 static struct {
-    struct thread_data strays; /* stray calls, where there is no thread to take them */
+    struct thread_data strays;   /* stray calls, where there is no thread to take them */
+    struct buffer final_threads; /* see keep_final_threads */
     struct stopwatch cpu;
     struct stopwatch elapsed;
     struct tick_watch ticks;
@@ -27,29 +28,30 @@ static struct {
     uint64_t startup_ns;
 } results;
 
-static void collect_calls(void)
+static void collect_calls(bool is_last)
 {
     struct thread *first = thread_list_first();
     for (struct thread *thread = first; thread; thread = thread->next)
-        thread_collect_calls(thread);
+        thread_collect_calls(thread, is_last);
     counter_take_strays(thread_data_add_arc, first ? &first->data : &results.strays);
 }
 
 void results_collect_calls(void)
 {
-    collect_calls();
+    collect_calls(false);
     objects_digest_libraries();
 }
 
 static void discard(void)
 {
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next) {
-        arcs_take(&thread->counter.arcs, NULL, NULL);
+        counter_take(&thread->counter, NULL, NULL);
         thread_data_clear(&thread->data);
     }
     counter_take_strays(NULL, NULL);
     thread_data_fini(&results.strays);
     ended_threads_discard();
+    buffer_fini(&results.final_threads);
     lock_table_discard();
     timeline_clear(&results.recordings);
     timeline_store_reset();
@@ -99,7 +101,7 @@ static uint64_t process_cpu_ns(void)
 
 static bool are_below(uint64_t call_limit, uint64_t limit_ms)
 {
-    collect_calls();
+    collect_calls(false);
     uint64_t calls = 0;
     for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
         calls += thread_data_count_calls(&thread->data);
@@ -151,19 +153,45 @@ static struct companion_process describe_process(enum companion_ending ending, i
     return process;
 }
 
+static void write_threads(struct buffer *out)
+{
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+        thread_data_write(&thread->data, thread_describe(thread), out);
+    ended_threads_write(out);
+    struct companion_thread nobody = {.tid = (uint32_t)state.pid, .threads = 1};
+    thread_data_write(&results.strays, nobody, out);
+}
+
+/* Nothing is recorded after an exit, but the program may still ask for a dump.  For that keep the
+   threads' records, which lie in OUT from START on.  They are a quarter of the size of the arcs
+   that they were made from, which can then make room for the conversion to gmon.out.  */
+static void keep_final_threads(const struct buffer *out, size_t start)
+{
+    buffer_append(&results.final_threads, out->data + start, out->size - start);
+    if (!results.final_threads.size)
+        return;
+    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
+        hash_table_clear(&thread->data.calls);
+    ended_threads_discard();
+}
+
 void results_write(struct buffer *out, enum companion_ending ending, int signal)
 {
     objects_discover();
-    results_collect_calls();
+    collect_calls(ending == ENDING_EXIT);
+    objects_digest_libraries();
     struct companion_process process = describe_process(ending, signal);
     companion_begin(out, &process);
     timeline_write(&results.recordings, &process.timeline, out);
     objects_write(out);
-    for (struct thread *thread = thread_list_first(); thread; thread = thread->next)
-        thread_data_write(&thread->data, thread_describe(thread), out);
-    ended_threads_write(out);
-    thread_data_write(&results.strays, (struct companion_thread){.tid = process.pid, .threads = 1},
-                      out);
+    size_t start = out->size;
+    if (results.final_threads.size) {
+        buffer_append(out, results.final_threads.data, results.final_threads.size);
+    } else {
+        write_threads(out);
+        if (ending == ENDING_EXIT && !out->failed)
+            keep_final_threads(out, start);
+    }
     thread_list_hold_looks();
     lock_table_write(out);
     thread_list_allow_looks();

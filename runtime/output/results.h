@@ -21,7 +21,8 @@ bool results_are_trivial(void);
 /* Whether there is no call, and less than a millisecond.  */
 bool results_are_empty(void);
 
-/* Write a companion image, all but companion_finish, into the empty buffer OUT.  */
+/* Write a companion image, all but companion_finish, into the empty buffer OUT.  With
+   ENDING_EXIT, counting must be switched off and stay so until results_reset.  */
 void results_write(struct buffer *out, enum companion_ending ending, int signal);
 
 /* Note CPU time that the runtime's own thread used.  */

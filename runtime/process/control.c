@@ -103,6 +103,8 @@ static void end(void *data)
         return;
     if (request->ending != ENDING_SIGNAL)
         settings_reread_prefix();
+    if (request->ending == ENDING_EXIT)
+        counter_switch(false);
     /* A child that was only forked to exec leaves no files, even if the exec fails.  */
     tried_exec |= request->ending == ENDING_EXEC;
     if (!state.forked || written || !tried_exec || !results_are_trivial() || !hand_over(request)) {

@@ -10,7 +10,7 @@
 #ifndef RUNTIME_SAMPLE_HOLDS_H
 #define RUNTIME_SAMPLE_HOLDS_H
 
-#include "runtime/base/hash_table.h"
+#include "gmonfmt/base/hash_table.h"
 #include "runtime/sample/futex.h"
 
 struct holds {

@@ -1,7 +1,7 @@
 #include "runtime/sample/lock_table.h"
 
+#include "gmonfmt/base/hash_table.h"
 #include "gmonfmt/base/number.h"
-#include "runtime/base/hash_table.h"
 #include "runtime/base/state.h"
 #include "runtime/objects/objects.h"
 

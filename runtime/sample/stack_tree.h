@@ -3,8 +3,8 @@
 #ifndef RUNTIME_SAMPLE_STACK_TREE_H
 #define RUNTIME_SAMPLE_STACK_TREE_H
 
+#include "gmonfmt/base/hash_table.h"
 #include "gmonfmt/companion/companion.h"
-#include "runtime/base/hash_table.h"
 #include "runtime/sample/deep_stacks.h"
 #include "runtime/sample/holds.h"
 #include "runtime/sample/timeline.h"

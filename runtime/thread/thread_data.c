@@ -33,8 +33,10 @@ static place_t place_of(uintptr_t address)
     address = arch_code_address(address);
     if (!address || state_is_runtime_code(address))
         return 0;
-    if (place_object(objects_place(address)) == PLACE_NO_OBJECT)
-        objects_discover();
+    place_t place = objects_place(address);
+    if (place_object(place) != PLACE_NO_OBJECT)
+        return place;
+    objects_discover();
     return objects_place(address);
 }
 
@@ -49,6 +51,11 @@ void thread_data_add_arc(void *data, const struct raw_arc *raw)
         arc.self = place_of(raw->site);
     }
     add_calls(data, &arc);
+}
+
+void thread_data_expect_arcs(struct thread_data *data, size_t count)
+{
+    hash_table_reserve(&data->calls, call_shape, count);
 }
 
 uint64_t thread_data_count_calls(const struct thread_data *data)

@@ -16,6 +16,9 @@ struct thread_data {
 /* Add ARC to DATA, a struct thread_data, with its addresses turned into places.  For arcs_take.  */
 void thread_data_add_arc(void *data, const struct raw_arc *arc);
 
+/* DATA is about to hold at least COUNT arcs.  Only a hint.  */
+void thread_data_expect_arcs(struct thread_data *data, size_t count);
+
 uint64_t thread_data_count_calls(const struct thread_data *data);
 
 /* Add all of FROM, whose thread is gone, to INTO.  */

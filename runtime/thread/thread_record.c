@@ -92,9 +92,11 @@ void thread_record_unlock(const struct thread *thread)
     SYS(munlock, block_of(thread), block_size());
 }
 
-void thread_collect_calls(struct thread *thread)
+void thread_collect_calls(struct thread *thread, bool is_last)
 {
-    arcs_take(&thread->counter.arcs, thread_data_add_arc, &thread->data);
+    const struct arc_table *newest = thread->counter.arcs.newest;
+    thread_data_expect_arcs(&thread->data, newest ? newest->used : 0);
+    (is_last ? counter_drain : counter_take)(&thread->counter, thread_data_add_arc, &thread->data);
 }
 
 static uint64_t cpu_now(const struct thread *thread)

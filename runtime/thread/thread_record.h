@@ -63,8 +63,9 @@ void thread_record_drop_spares(void);
 /* Undo what mlockall did to THREAD's record.  */
 void thread_record_unlock(const struct thread *thread);
 
-/* Move the counts in THREAD's arc tables to its data.  */
-void thread_collect_calls(struct thread *thread);
+/* Move the counts in THREAD's arc tables to its data.  IS_LAST says that the thread or the
+   recording has ended, as arcs_drain needs.  */
+void thread_collect_calls(struct thread *thread, bool is_last);
 
 /* Apply ACTION to THREAD's stopwatches.  NOW is the monotonic clock's reading.  */
 void thread_update_clocks(struct thread *thread, enum stopwatch_action action, uint64_t now);

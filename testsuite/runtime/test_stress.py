@@ -66,7 +66,8 @@ class Stress(Scenario):
     def test_distinct_arcs(self):
         callers = 100 * SCALE
         self.cc_with_grid("grid_sweep.c")
-        self.check_scaling(f"{callers * 1000:,} arcs", callers, lambda n: [1, n, 1000, 2])
+        cost = self.check_scaling(f"{callers * 1000:,} arcs", callers, lambda n: [1, n, 1000, 2])
+        self.assertLess(cost["peak_kib"], (128 if FULL else 24) * 1024)
         counts = [arc["calls"] for arc in self.report("app").data["arcs"]
                   if arc["callee"].startswith("callee_")]
         self.assertEqual((len(counts), set(counts)), (callers * 1000, {2}))

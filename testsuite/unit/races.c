@@ -136,6 +136,8 @@ static void *work(void *prepared)
     pthread_setspecific(last_key, &last_key);
     for (int round = 0; round < ROUNDS; round++) {
         for (uintptr_t site = 1; site <= SITES; site++) {
+            /* As a hook does that misses the front, but so that it soon has a table.  */
+            ((struct hook_view *)thread_local_at(hook_view_offset))->front_patience -= 500;
             hook_count((uintptr_t)callers + site, (uintptr_t)callee + 8, 0);
             hook_count_early((uintptr_t)callers + site, (uintptr_t)callee + 8, 0);
         }

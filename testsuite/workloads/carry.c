@@ -6,7 +6,7 @@
 #include <sys/time.h>
 
 enum {
-    FIRST_CALLS = 77,
+    FIRST_CALLS = 777,
     SIGNALS = 2000,
     PAUSE_US = 100
 };
@@ -37,16 +37,32 @@ static UNPROFILED void on_alarm(int number)
         arm();
 }
 
+static const uint64_t start = UINT32_MAX - 1000;
+
+/* Make the two busy arcs' calls so far add up to START.  Returns how many were among SLOTS.  */
+static UNPROFILED int give_start(struct arc_slot *slots, size_t count)
+{
+    int found = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i].count > FIRST_CALLS / 2) {
+            slots[i].count += start - FIRST_CALLS;
+            found++;
+        }
+    }
+    return found;
+}
+
 int main(void)
 {
-    const uint64_t start = UINT32_MAX - 1000;
     uint64_t calls = 0;
     for (volatile int i = 0; i < FIRST_CALLS; i++)
         step();
     const struct hook_view *view = (const void *)(arch_thread_pointer() + (uintptr_t)hook_gate);
-    for (size_t i = 0; i <= view->mask / SLOT_SIZE + 1; i++)
-        if (view->slots[i].count == FIRST_CALLS)
-            view->slots[i].count = start;
+    /* With -pg, the arcs have moved to the front by now, whose slots begin like the others.  */
+    struct arc_slot *front = (struct arc_slot *)(view->front + SLOT_SIZE - FRONT_SIZE);
+    CHECK(give_start(front, FRONT_SIZE / SLOT_SIZE) +
+              give_start(view->slots, view->mask / SLOT_SIZE + 2) ==
+          2);
 
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     arm();

@@ -9,7 +9,9 @@
 enum {
     TRAP_FLAG = 0x100,
     STEPS = 300,
-    NEW_ARCS = 600
+    NEW_ARCS = 600,
+    WARMING_CALLS = 5000,
+    HOT_STEPS = 80
 };
 
 static volatile long steps_left, interruptions;
@@ -56,6 +58,15 @@ static UNPROFILED void *on_known_arc(void *unused)
     return unused;
 }
 
+/* By now the arcs are in the thread's front table.  */
+static UNPROFILED void *on_hot_arc(void *unused)
+{
+    for (int i = 0; i < WARMING_CALLS; i++)
+        grid_callers[0](0, 1);
+    step_through_a_call();
+    return unused;
+}
+
 int main(void)
 {
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
@@ -63,7 +74,10 @@ int main(void)
         run_threads(1, on_new_arc);
         run_threads(1, on_known_arc);
     }
-    CHECK(interruptions == 2 * STEPS);
-    printf("shared_arc %d\nnew_arc %d\n", 5 * STEPS, 2 * STEPS);
+    for (interrupt_at = 0; interrupt_at < HOT_STEPS; interrupt_at++)
+        run_threads(1, on_hot_arc);
+    CHECK(interruptions == 2 * STEPS + HOT_STEPS);
+    printf("shared_arc %d\nnew_arc %ld\n", 5 * STEPS + (WARMING_CALLS + 2) * HOT_STEPS,
+           interruptions);
     return 0;
 }

@@ -2,9 +2,11 @@
 #ifndef RUNTIME_ARCH_H
 #define RUNTIME_ARCH_H
 
-/* Sixteen bits load in one instruction.  */
-#define HASH_FROM 0x9e3b
+/* Sixteen bits load in one instruction, and serve for both multipliers.  */
 #define HASH_SITE 0x6d39
+#define HASH_FROM (1U * HASH_SITE * HASH_SITE)
+#define FRONT_MULTIPLIER 1
+#define FRONT_HASH(key) ((key) / 4)
 
 /* The siginfo_t comes before the context.  */
 #define ARCH_RED_ZONE 0

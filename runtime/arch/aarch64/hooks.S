@@ -13,16 +13,20 @@
     cbz VIEW, \closed
 .endm
 
-/* Turn the gate into the view's address, and find the home slot.  Needs HASH_FROM in x11.  */
+/* With the view's address in VIEW, and HASH_SITE in x11.  */
 .macro find_home from, site
-    mrs x12, tpidr_el0
-    add VIEW, VIEW, x12
     ldp x12, x13, [VIEW, #VIEW_MASK]
-    mov w14, #HASH_SITE
-    mul w14, \site, w14
-    madd w14, \from, w11, w14
+    madd w14, \from, w11, \site
+    mul w14, w14, w11
     and x14, x14, x12
     add SLOT, x13, x14
+.endm
+
+/* Compare the slot with x30 and x15, and leave its site in x13.  */
+.macro compare
+    ldp x12, x13, [SLOT, #SLOT_FROM]
+    cmp x12, x30
+    ccmp x13, x15, #0, eq
 .endm
 
 .macro increment
@@ -73,8 +77,8 @@ public _mcount
     BTI_C
     load_gate .Lclosed
     /* x29 may be no frame pointer, so follow it only if it is at or a little above sp.  The
-       multiplier is at hand, and as good a bound as any.  */
-    mov x11, #HASH_FROM
+       multiplier is as good a bound as any, and may be needed again.  */
+    mov x11, #HASH_SITE
     subs x12, sp, x29
     ccmn x12, x11, #2, ne
     b.cc .Labsent
@@ -82,17 +86,28 @@ public _mcount
     .cfi_register x30, x15
     ldr x30, [x29, #8]
     XPACLRI
-    find_home w30, w15
-.Lprobe:
-    ldp x12, x13, [SLOT, #SLOT_FROM]
-    cmp x12, x30
-    ccmp x13, x15, #0, eq
-    b.ne .Lmiss
+    mrs x14, tpidr_el0
+    ldr SLOT, [x14, VIEW] /* VIEW_FRONT */
+    and x12, x30, #(FRONT_SIZE - SLOT_SIZE) / 8
+    sub SLOT, SLOT, x12, lsl #3
+    compare
+    b.ne .Lnot_in_front
+.Lfound:
     increment
     ret x15
 
-.Lmiss:
+.Lnot_in_front:
+    add VIEW, VIEW, x14
+    ldr x12, [VIEW, #VIEW_FRONT_PATIENCE]
+    subs x12, x12, #1
+    str x12, [VIEW, #VIEW_FRONT_PATIENCE]
+    b.mi .Lslow
+    find_home w30, w15
+.Lprobe:
+    compare
+    b.eq .Lfound
     next_slot .Lprobe
+.Lslow:
     mov x30, x15
     .cfi_restore x30
 .Labsent:
@@ -116,7 +131,9 @@ public __cyg_profile_func_enter
     .cfi_startproc
     BTI_C
     load_gate .Lenter_closed
-    mov x11, #HASH_FROM
+    mrs x12, tpidr_el0
+    add VIEW, VIEW, x12
+    mov x11, #HASH_SITE
     find_home w1, w30
 .Lenter_probe:
     ldp x12, x13, [SLOT, #SLOT_FROM]

@@ -2,8 +2,11 @@
 #ifndef RUNTIME_ARCH_H
 #define RUNTIME_ARCH_H
 
-#define HASH_FROM 0x2c1b3c6d
+/* One constant serves for both multipliers.  */
 #define HASH_SITE 0x297a2d39
+#define HASH_FROM (1U * HASH_SITE * HASH_SITE)
+#define FRONT_MULTIPLIER 1
+#define FRONT_HASH(key) ((key) / 2)
 
 /* The siginfo_t comes before the context.  */
 #define ARCH_RED_ZONE 0

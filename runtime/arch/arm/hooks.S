@@ -27,23 +27,29 @@
     mrc p15, 0, \register, c13, c0, 3
 .endm
 
-/* The site is in lr.  Changes r0 to r3, and leaves the home slot in r2, and the view in VIEW if
-   that is given.  */
-.macro find_home from, closed, view
+/* Leaves the gate in r3, and the thread pointer in r2.  */
+.macro load_gate closed
     relative ldr, r3, hook_gate
     load_thread_pointer r2
     cmp r3, #0
     beq \closed
-.ifnb \view
-    add \view, r2, r3
-.endif
-    ldrd r0, r1, [r2, r3]
-    ldr r2, =HASH_FROM
+.endm
+
+/* The site is in lr.  Changes r0 to r3, and leaves the home slot in r2.  */
+.macro find_home from, view
+    ldrd r0, r1, [\view, #VIEW_MASK]
     ldr r3, =HASH_SITE
-    mul r2, \from, r2
-    mla r2, lr, r3, r2
+    mla r2, \from, r3, lr
+    mul r2, r3, r2
     and r2, r2, r0
     add r2, r2, r1
+.endm
+
+/* Compare the slot with ip and lr, and leave its site in r1.  */
+.macro compare
+    ldrd r0, r1, [r2, #SLOT_FROM]
+    cmp r0, ip
+    cmpeq r1, lr
 .endm
 
 .macro increment
@@ -107,12 +113,17 @@ public __gnu_mcount_nc
     push {r0-r3, ip}
     .cfi_def_cfa_offset 24
     .cfi_offset lr, -8
-    find_home ip, .Lclosed
-.Lprobe:
-    ldrd r0, r1, [r2, #SLOT_FROM]
-    cmp r0, ip
-    cmpeq r1, lr
-    bne .Lmiss
+    load_gate .Lclosed
+    ldr r2, [r2, r3] /* VIEW_FRONT */
+    lsr r0, ip, #1
+    lsl r0, r0, #21
+    sub r2, r2, r0, lsr #16
+.if FRONT_SIZE != 1 << 16 || SLOT_SIZE != 1 << (21 - 16)
+    .error "the shifts above take FRONT_HASH modulo the number of slots"
+.endif
+    compare
+    bne .Lnot_in_front
+.Lfound:
     increment
 .Ldone:
     .cfi_remember_state
@@ -122,8 +133,19 @@ public __gnu_mcount_nc
     pop {pc}
     .cfi_restore_state
 
-.Lmiss:
+.Lnot_in_front:
+    load_thread_pointer r2
+    add r3, r3, r2
+    ldr r0, [r3, #VIEW_FRONT_PATIENCE]
+    subs r0, r0, #1
+    str r0, [r3, #VIEW_FRONT_PATIENCE]
+    bmi .Lslow
+    find_home ip, r3
+.Lprobe:
+    compare
+    beq .Lfound
     next_slot .Lprobe
+.Lslow:
     relative add, r3, hook_count
 .Lcall_c:
     mov r0, ip
@@ -194,7 +216,9 @@ public __cyg_profile_func_enter
     .cfi_offset lr, -4
     mov r4, r0
     mov r5, r1
-    find_home r5, .Lenter_closed, r6
+    load_gate .Lenter_closed
+    add r6, r2, r3
+    find_home r5, r6
 .Lenter_probe:
     ldrd r0, r1, [r2, #SLOT_FROM]
     ldr r3, [r2, #SLOT_FUNCTION]
@@ -251,10 +275,7 @@ public __cyg_profile_func_exit
 .Lexit:
     .fnstart
     .cfi_startproc
-    relative ldr, r3, hook_gate
-    load_thread_pointer r2
-    cmp r3, #0
-    beq .Lexit_closed
+    load_gate .Lexit_closed
     add r3, r3, r2
     ldr r2, [r3, #VIEW_DEPTH]
     sub r2, r2, #1

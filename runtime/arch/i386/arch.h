@@ -4,6 +4,8 @@
 
 #define HASH_FROM 0x2c1b3c6d
 #define HASH_SITE 0x297a2d39
+#define FRONT_MULTIPLIER 159
+#define FRONT_HASH(key) (~(key) / SLOT_SIZE)
 
 /* A return address, three arguments and the siginfo_t come before the context.  */
 #define ARCH_RED_ZONE 0

@@ -29,12 +29,13 @@
     .endr
 .endm
 
-/* Leaves the slot in edx and the gate in ecx.  */
-.macro find_home from, site, closed
+.macro load_gate
     find_base
     mov GLOBAL(hook_gate), %ecx
-    test %ecx, %ecx
-    jz \closed
+.endm
+
+/* With the gate in ecx.  Leaves the slot in edx.  */
+.macro find_home from, site
     imul $HASH_FROM, \from, %edx
     imul $HASH_SITE, \site, %eax
     add %eax, %edx
@@ -94,10 +95,16 @@
 /* FROM is the operand that holds the instrumented function's return address.  A static chain
    in its place matches no slot, so only a miss has to look for one, and then goes to NESTED.  */
 .macro count_call from, kind, nested
-    find_home \from, SITE, .Lclosed\@
-.Lprobe\@:
-    compare SITE, SLOT_SITE, .Lmiss\@
-    compare \from, SLOT_FROM, .Lmiss\@
+    load_gate
+    jecxz .Lnear_closed\@
+    imul $FRONT_MULTIPLIER, \from, %eax
+    /* The front is aligned to 64 KiB, so the low 16 bits of its last slot's address are the mask. */
+    mov %gs:VIEW_FRONT(%ecx), %edx
+    and %ax, %dx
+    cmp %eax, SLOT_FROM(%edx)
+    jne .Lnot_in_front\@
+    compare SITE, SLOT_SITE, .Lnot_in_front\@
+.Lfound\@:
     increment %ecx, .Labsent\@
 .Ldone\@:
     .cfi_remember_state
@@ -105,6 +112,19 @@
     ret
     .cfi_restore_state
 
+    /* jecxz cannot jump far.  */
+.Lnear_closed\@:
+    jmp .Lclosed\@
+
+.Lnot_in_front\@:
+    decl %gs:VIEW_FRONT_PATIENCE(%ecx)
+    js .Labsent\@
+    find_home \from, SITE
+.Lprobe\@:
+    compare SITE, SLOT_SITE, .Lmiss\@
+    mov \from, %eax
+    cmp %eax, SLOT_FROM(%edx)
+    je .Lfound\@
 .Lmiss\@:
 .ifnb \nested
     mov SITE, %eax
@@ -144,6 +164,10 @@
     count_call \arguments
     .cfi_endproc
 .endm
+
+.if FRONT_SIZE != 1 << 16
+    .error "count_call masks with a 16-bit register"
+.endif
 
     .text
     .p2align 6
@@ -216,7 +240,10 @@ public __cyg_profile_func_enter
     .cfi_startproc
     save %ebx
     .cfi_rel_offset ebx, 0
-    find_home ENTER_FROM, ENTER_SITE, .Lenter_closed
+    load_gate
+    test %ecx, %ecx
+    jz .Lenter_closed
+    find_home ENTER_FROM, ENTER_SITE
 .Lenter_probe:
     compare ENTER_SITE, SLOT_SITE, .Lenter_miss
     compare ENTER_FROM, SLOT_FROM, .Lenter_miss

@@ -2,9 +2,13 @@
 #ifndef RUNTIME_ARCH_H
 #define RUNTIME_ARCH_H
 
-/* Eleven bits load in one instruction.  */
-#define HASH_FROM 0x6a7
-#define HASH_SITE 0x4f1
+/* An instruction holds eleven bits.  So one multiplier serves for both, and half of the front's
+   slots go unused.  */
+#define HASH_SITE 0x7a5
+#define HASH_FROM (HASH_SITE * HASH_SITE)
+#define FRONT_MULTIPLIER 1
+#define FRONT_BITS 0x7fe
+#define FRONT_HASH(key) (((key)&FRONT_BITS) / 2)
 
 /* The first thread-local variable lies right at tp, and a gate of zero would be a closed one.  So
    offsets are reckoned from this far below it.  */

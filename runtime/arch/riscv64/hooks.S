@@ -15,13 +15,12 @@
 .endm
 
 .macro find_home from
-    li a2, HASH_FROM
     li a3, HASH_SITE
-    mul a2, a2, \from
-    mul a3, a3, ra
+    mul a2, a3, \from
     ld t1, IN_VIEW(VIEW_MASK)
     ld SLOT, IN_VIEW(VIEW_SLOTS)
-    add a2, a2, a3
+    add a2, a2, ra
+    mul a2, a2, a3
     and a2, a2, t1
     add SLOT, SLOT, a2
 .endm
@@ -70,6 +69,19 @@ public _mcount
 .Lmcount:
     .cfi_startproc
     find_view .Lclosed
+    ld SLOT, IN_VIEW(VIEW_FRONT)
+    andi a2, a0, FRONT_BITS
+    slli a2, a2, 4
+    sub SLOT, SLOT, a2
+    compare a0, .Lnot_in_front
+    increment
+    ret
+
+.Lnot_in_front:
+    ld a2, IN_VIEW(VIEW_FRONT_PATIENCE)
+    addi a2, a2, -1
+    sd a2, IN_VIEW(VIEW_FRONT_PATIENCE)
+    bltz a2, .Lslow
     find_home a0
 .Lprobe:
     compare a0, .Lmiss
@@ -78,6 +90,7 @@ public _mcount
 
 .Lmiss:
     next_slot .Lprobe
+.Lslow:
     lla a3, hook_count
     j .Lcall_c
 .Lclosed:

@@ -6,6 +6,11 @@
 #define HASH_FROM 0x2c1b3c6d
 #define HASH_SITE 0x297a2d39
 
+/* Addresses have at most 56 bits.  With a multiplier from -255 to -1 no key is itself the address
+   of code, which hooks.S relies on.  */
+#define FRONT_MULTIPLIER (-159)
+#define FRONT_HASH(key) (~(key) / SLOT_SIZE)
+
 /* The bytes below the stack pointer that a signal frame leaves alone, and the distance from a
    handler's first stack pointer to its ucontext_t.  */
 #define ARCH_RED_ZONE 128

@@ -1,14 +1,14 @@
 /* The hooks for x86-64.  The -pg hooks run while their caller's arguments are live, on a stack that
-   may be misaligned, and change nothing but the flags.  Their two scratch registers wait in the red
-   zone, which signal frames skip.  A count goes up by one instruction, which no signal can split. */
+   may be misaligned, and change nothing but the flags.  Even r11 is not free: the caller of a
+   no_caller_saved_registers function may keep a value in it.  A count goes up by one instruction,
+   which no signal can split.  */
 #include "runtime/arch/asm.h"
 #include "runtime/count/hook.h"
 
 #include <cet.h>
 
-#define SAVED_RAX -8(%rsp)
-#define SAVED_RCX -16(%rsp)
-#define SITE (%rsp)
+/* The hook's own return address, once the scratch registers are saved.  */
+#define SITE 16(%rsp)
 
 /* In a nested function, or a Fortran internal procedure, gcc pushes the static chain around the
    call of __fentry__.  The function's return address is then one word further up, and the hook
@@ -16,47 +16,52 @@
 #define POP_R10 0x5a41
 
 .macro save_scratch
-    mov %rax, SAVED_RAX
-    mov %rcx, SAVED_RCX
+    push %rax
+    .cfi_adjust_cfa_offset 8
+    push %rcx
+    .cfi_adjust_cfa_offset 8
 .endm
 
-.macro restore_scratch
-    mov SAVED_RAX, %rax
-    mov SAVED_RCX, %rcx
+/* INSTRUCTION leaves the hook.  */
+.macro restore_scratch_and instruction:vararg
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    pop %rax
+    .cfi_adjust_cfa_offset -8
+    \instruction
+    .cfi_adjust_cfa_offset 16
 .endm
 
-/* FROM is the operand that holds the instrumented function's return address.  A static chain
-   in its place matches no slot, so only a miss has to look for one, and then goes to NESTED.  */
-.macro count_call from, kind, slow, nested
+/* Set the zero flag if REGISTER equals FIRST and OPERAND equals SECOND, two members of a slot.  That
+   takes one branch and not two.  If FIRST differs, it is REGISTER that is compared with OPERAND, so
+   those two must never be equal.  */
+.macro compare register, first, operand, second
+    cmp \register, \first
+    cmove \second, \register
+    cmp \operand, \register
+.endm
+
+/* FROM is the operand that holds the instrumented function's return address.  Leaves the hash in
+   eax, and in rcx the view's offset.  */
+.macro hash from
     imul $HASH_FROM, \from, %eax
     imul $HASH_SITE, SITE, %ecx
     add %ecx, %eax
-    mov hook_gate(%rip), %rcx
-    jrcxz .Lclosed\@
+    mov hook_view_offset(%rip), %rcx
+.endm
+
+/* Count in the arc table and return, or fall through.  A static chain in FROM's place matches
+   no slot, so only a miss has to look for one, and then goes to NESTED.  */
+.macro count_in_table from, nested
     and %fs:VIEW_MASK(%rcx), %eax
     add %fs:VIEW_SLOTS(%rcx), %rax
 .Lprobe\@:
+    /* A call of the hook calls no other function, so SITE is never FROM.  */
     mov SITE, %rcx
-    cmp %rcx, SLOT_SITE(%rax)
-    jne .Lmiss\@
-    mov \from, %rcx
-    cmp %rcx, SLOT_FROM(%rax)
+    compare %rcx, SLOT_SITE(%rax), \from, SLOT_FROM(%rax)
     jne .Lmiss\@
     incq SLOT_COUNT(%rax)
-.Ldone\@:
-    restore_scratch
-    ret
-
-.Lclosed\@:
-    cmpq $0, hook_forward + 8 * \kind(%rip)
-    jne .Lforward\@
-    cmpb $0, hook_idle(%rip)
-    jne .Ldone\@
-    lea hook_count_early(%rip), %rax
-    jmp \slow
-.Lforward\@:
-    restore_scratch
-    jmp *hook_forward + 8 * \kind(%rip)
+    restore_scratch_and ret
 
     /* Every table ends in a free slot, so probing needs no bound.  */
 .Lmiss\@:
@@ -72,17 +77,49 @@
     decq %fs:VIEW_PATIENCE(%rcx)
     jns .Lprobe\@
 .Labsent\@:
-    lea hook_count(%rip), %rax
-    jmp \slow
 .endm
 
-.macro pg_hook arguments:vararg
+.macro pg_hook from, kind, slow, nested
     .cfi_startproc
     _CET_ENDBR
     save_scratch
-    count_call \arguments
+    mov hook_gate(%rip), %rcx
+    jrcxz .Lclosed\@
+    imul $FRONT_MULTIPLIER, \from, %rax
+    /* The front is aligned to 64 KiB, so the low 16 bits of its last slot's address are the mask. */
+    mov %fs:VIEW_FRONT(%rcx), %rcx
+    and %ax, %cx
+    compare %rax, SLOT_FROM(%rcx), SITE, SLOT_SITE(%rcx)
+    jne .Lnot_in_front\@
+    incq SLOT_COUNT(%rcx)
+.Ldone\@:
+    restore_scratch_and ret
+
+.Lclosed\@:
+    cmpq $0, hook_forward + 8 * \kind(%rip)
+    jne .Lforward\@
+    cmpb $0, hook_idle(%rip)
+    jne .Ldone\@
+    lea hook_count_early(%rip), %rax
+    jmp \slow
+.Lforward\@:
+    restore_scratch_and jmp *hook_forward + 8 * \kind(%rip)
+
+    .p2align 6
+.Lnot_in_front\@:
+    hash \from
+    decq %fs:VIEW_FRONT_PATIENCE(%rcx)
+    js .Lslow\@
+    count_in_table \from, \nested
+.Lslow\@:
+    lea hook_count(%rip), %rax
+    jmp \slow
     .cfi_endproc
 .endm
+
+.if FRONT_SIZE != 1 << 16
+    .error "pg_hook masks with a 16-bit register"
+.endif
 
     .text
     .p2align 6
@@ -95,33 +132,37 @@ end mcount, _mcount
     .p2align 6
 public __fentry__
 .Lfentry:
-    pg_hook 8(%rsp), HOOK_FENTRY, fentry_slow, fentry_nested
+    pg_hook 24(%rsp), HOOK_FENTRY, fentry_slow, fentry_nested
 end __fentry__
 
 private fentry_nested
     .cfi_startproc
-    count_call 16(%rsp), HOOK_FENTRY, fentry_slow
+    .cfi_adjust_cfa_offset 16
+    hash 32(%rsp)
+    count_in_table 32(%rsp)
+    lea hook_count(%rip), %rax
+    jmp fentry_slow
     .cfi_endproc
 end fentry_nested
 
 /* The slow paths start with the C function to call in rax, and the scratch registers saved.  */
 private fentry_slow
     .cfi_startproc
+    .cfi_adjust_cfa_offset 16
     mov SITE, %rcx
     cmpw $POP_R10, (%rcx)
-    mov 8(%rsp), %rcx
+    mov 24(%rsp), %rcx
     jne .Lcall_c
-    mov 16(%rsp), %rcx
+    mov 32(%rsp), %rcx
     jmp .Lcall_c
     .cfi_endproc
 end fentry_slow
 
 private mcount_slow
     .cfi_startproc
+    .cfi_adjust_cfa_offset 16
     mov 8(%rbp), %rcx
 .Lcall_c:
-    sub $16, %rsp
-    .cfi_adjust_cfa_offset 16
     .irp register, rdx, rsi, rdi, r8, r9, r10, r11, rbp
     push %\register
     .cfi_adjust_cfa_offset 8
@@ -151,7 +192,7 @@ public __cyg_profile_func_enter
 .Lenter:
     .cfi_startproc
     _CET_ENDBR
-    mov SITE, %rdx
+    mov (%rsp), %rdx
     mov hook_gate(%rip), %rcx
     jrcxz .Lenter_closed
     imul $HASH_FROM, %esi, %eax
@@ -196,7 +237,7 @@ public __cyg_profile_func_enter
 .Lenter_c:
     mov %rdi, %rdx
     mov %rsi, %rdi
-    mov SITE, %rsi
+    mov (%rsp), %rsi
 .Lenter_jump:
     jmp *%rax
     .cfi_endproc

@@ -1,4 +1,4 @@
-#include "runtime/base/hash_table.h"
+#include "gmonfmt/base/hash_table.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static const void *row_at(const struct hash_table *table, struct row_shape shape
 
 /* The index entry that holds KEY's row, or the free one where it belongs.  */
 static uint32_t *entry_for(const struct hash_table *table, struct row_shape shape,
-                           const key_word_t *key)
+                           const key_word_t *key, bool is_new)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < shape.key_size / sizeof *key; i++)
@@ -32,40 +32,55 @@ static uint32_t *entry_for(const struct hash_table *table, struct row_shape shap
     uint32_t *entries = (uint32_t *)table->index.data;
     size_t mask = table->index.size / sizeof *entries - 1;
     size_t at = (size_t)(hash >> 32) & mask;
-    while (entries[at] && !same_key(row_at(table, shape, entries[at]), key, shape))
+    while (entries[at] && (is_new || !same_key(row_at(table, shape, entries[at]), key, shape)))
         at = (at + 1) & mask;
     return &entries[at];
 }
 
-/* Keep the index at most half full.  */
-static bool make_index_room(struct hash_table *table, struct row_shape shape)
+/* The index is kept at most half full.  */
+static size_t room_in(size_t index_size)
+{
+    return index_size / sizeof(uint32_t) / 2;
+}
+
+bool hash_table_reserve(struct hash_table *table, struct row_shape shape, size_t rows)
 {
     size_t size = table->index.size;
-    if (table->count < size / sizeof(uint32_t) / 2)
+    if (rows <= room_in(size))
         return true;
-    if (!buffer_extend(&table->index, size ? size : FIRST_INDEX_SIZE)) {
+    size_t new_size = size ? size : FIRST_INDEX_SIZE;
+    while (rows > room_in(new_size))
+        new_size *= 2;
+    if (!buffer_extend(&table->index, new_size - size)) {
         buffer_truncate(&table->index, size);
         return false;
     }
-    memset(table->index.data, 0, size);
+    memset(table->index.data, 0, new_size);
     for (uint32_t number = 1; number <= table->count; number++)
-        *entry_for(table, shape, row_at(table, shape, number)) = number;
+        *entry_for(table, shape, row_at(table, shape, number), true) = number;
     return true;
 }
 
 uint32_t hash_table_find(struct hash_table *table, struct row_shape shape, const void *key,
                          bool may_add)
 {
-    uint32_t number = table->count ? *entry_for(table, shape, key) : 0;
-    if (number || !may_add || !make_index_room(table, shape))
-        return number;
+    uint32_t *entry = table->index.size ? entry_for(table, shape, key, false) : NULL;
+    if (entry && *entry)
+        return *entry;
+    if (!may_add)
+        return 0;
+    if (!entry || table->count == room_in(table->index.size)) {
+        if (!hash_table_reserve(table, shape, table->count + 1))
+            return 0;
+        entry = entry_for(table, shape, key, true);
+    }
     void *row = buffer_extend(&table->bytes, shape.size);
     if (!row) {
         buffer_truncate(&table->bytes, table->bytes.size);
         return 0;
     }
     memcpy(row, key, shape.key_size);
-    *entry_for(table, shape, key) = ++table->count;
+    *entry = ++table->count;
     return table->count;
 }
 
@@ -76,6 +91,14 @@ void hash_table_clear(struct hash_table *table)
     buffer_truncate(&table->bytes, 0);
     buffer_truncate(&table->index, 0);
     table->count = 0;
+}
+
+struct buffer hash_table_take_rows(struct hash_table *table)
+{
+    struct buffer rows = table->bytes;
+    table->bytes = (struct buffer){0};
+    hash_table_fini(table);
+    return rows;
 }
 
 void hash_table_fini(struct hash_table *table)

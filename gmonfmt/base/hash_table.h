@@ -1,7 +1,7 @@
 /* A hash table of rows of one size, each of which begins with its key.  Rows stay in the order of
    their arrival.  All zeros is empty.  Not thread-safe.  */
-#ifndef RUNTIME_BASE_HASH_TABLE_H
-#define RUNTIME_BASE_HASH_TABLE_H
+#ifndef GMONFMT_BASE_HASH_TABLE_H
+#define GMONFMT_BASE_HASH_TABLE_H
 
 #include "gmonfmt/base/buffer.h"
 
@@ -22,8 +22,15 @@ struct hash_table {
 uint32_t hash_table_find(struct hash_table *table, struct row_shape shape, const void *key,
                          bool may_add);
 
+/* Make the index large enough for so many ROWS in all, which spares growing it step by step.  False
+   if memory ran out.  */
+bool hash_table_reserve(struct hash_table *table, struct row_shape shape, size_t rows);
+
 /* Remove all rows, and keep a little memory for the next ones.  */
 void hash_table_clear(struct hash_table *table);
+
+/* Give the caller the rows, and leave TABLE as hash_table_fini does.  */
+struct buffer hash_table_take_rows(struct hash_table *table);
 
 void hash_table_fini(struct hash_table *table);
 
