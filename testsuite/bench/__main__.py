@@ -31,10 +31,14 @@ def parse_options():
     parser = argparse.ArgumentParser(
         prog="bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
         epilog=f"words:\n{kinds}\n\nA kind with no word stands for all of it.  The last four "
-               "kinds narrow `time` and `instructions`,\nand select `time` if no section is named.")
+               "kinds narrow `time` and `instructions`,\nand select `time` if no section is named.\n\n"
+               "The word `headline`, by itself, runs only what the headline targets need.")
     parser.add_argument("--passes", default=15, type=int, help="how often the main trials run")
     parser.add_argument("words", nargs="*", help="what to measure")
     options = parser.parse_intermixed_args()
+    options.headline = options.words == ["headline"]
+    if options.headline:
+        options.words = ["time", "instructions", "sampling", "memory", "reporter"]
     unknown = set(options.words) - {str(word) for words in KINDS.values() for word in words}
     if unknown:
         parser.error(f"unknown word {min(unknown)!r}; --help lists them")
@@ -49,7 +53,9 @@ def describe_machine():
     model = re.search(r"(?m)^(?:model name|Model)\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (f"{model[1] if model else platform.machine()}, {os.cpu_count()} CPUs, "
             f"Linux {platform.release()}, {os.confstr('CS_GNU_LIBC_VERSION')}, "
-            f"{RATE} samples a second, load {os.getloadavg()[0]:.1f} at the start")
+            f"{RATE} samples a second, "
+            f"{'with' if toolchain.perf_events_work() else 'no'} perf events, "
+            f"load {os.getloadavg()[0]:.1f} at the start")
 
 
 def main():
@@ -63,7 +69,10 @@ def main():
         sections = [SECTIONS[name](options) for name in options.sections]
         trials = [trial for section in sections for trial in section.trials.values()]
         interleave(trials, options.passes)
-    print_targets([target for section in sections for target in section.report()])
+    targets = [target for section in sections for target in section.report()]
+    print_targets("Headline targets", [target for target in targets if target.headline])
+    if not options.headline:
+        print_targets("Other targets", [target for target in targets if not target.headline])
 
     print()
     for trial in trials:

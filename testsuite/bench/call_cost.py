@@ -1,5 +1,6 @@
 """What a profiler adds to a running program, in CPU time and in instructions."""
 
+import platform
 import re
 import shutil
 import tempfile
@@ -11,6 +12,13 @@ from programs import (PROFILERS, WORKLOADS, build_all, counted, exactly, in_para
 from tables import Target, cell, number, print_table
 from toolchain import cached
 from trials import combine, difference, output_of, ratio, series, spread
+
+
+# The trials that the headline targets rest on: workload, threads, profiler, hook.
+HEADLINE = {*((name, threads, *how) for name in ("duktape", "documents") for threads in (1, 2)
+              for how in (("plain", None), ("empty", "pg"), ("ours", "pg"))),
+            ("arcs", 16, "plain", None), ("arcs", 16, "ours", "pg"), ("arcs", 16, "uftrace", "pg"),
+            ("churn", 1, "plain", None), ("churn", 1, "ours", "pg")}
 
 
 def variants(options, names):
@@ -29,10 +37,12 @@ def by_hook(variant):
 
 def is_main(name, threads, profiler, hook):
     """Whether a target with little margin rests on this trial, which then runs in every pass."""
+    if (name, threads, profiler, hook) in HEADLINE:
+        return True
     if name == "duktape" and hook == "instrument":
         return threads == 1 and profiler in ("glibc", "ours")
     return (hook in (None, "pg") and profiler in ("plain", "empty", "glibc", "ours") and
-            threads in {"duktape": (1, 2), "loop": (1, 16), "churn": (1,)}.get(name, ()))
+            threads in {"duktape": (1, 2), "loop": (1, 16)}.get(name, ()))
 
 
 class CallCost:
@@ -42,9 +52,11 @@ class CallCost:
         self.options = options
         self.variants = sorted(variants(options, PROFILERS), key=by_hook)
         self.trials, self.scales, self.glibc_kept = {}, {}, {}
-        programs = build_all((name, *each) for name, each in
-                             product(options.workloads, self.variants))
-        for name, threads, each in product(options.workloads, options.threads, self.variants):
+        keys = [(name, threads, *each) for name, threads, each in
+                product(options.workloads, options.threads, self.variants)]
+        keys = [key for key in keys if key in HEADLINE or not options.headline]
+        programs = build_all((name, *each) for name, _, *each in keys)
+        for name, threads, *each in keys:
             self.add(programs[name, *each], name, threads, *each)
 
     def add(self, program, name, threads, profiler, hook):
@@ -93,6 +105,9 @@ class CallCost:
         print_table(f"{name}: CPU time, as a multiple of the plain program's",
                     ["threads", *map(str, counts)], rows)
 
+    def against(self, name, threads, rival):
+        return ratio(*(self.seconds(name, threads, each, "pg") for each in ("ours", rival)))
+
     def share_of_glibc(self, threads, profiler):
         return ratio(self.added("duktape", threads, profiler, "pg"),
                      self.added("duktape", threads, "glibc", "pg"))
@@ -114,6 +129,11 @@ class CallCost:
               for n in (1, 2)),
             ["loop: cost of a call on 16 / on 1", cell(self.slowdown_at_16("empty", "pg"))]])
 
+        for name, threads in product(("duktape", "documents"), (1, 2)):
+            yield Target(f"{name} on {threads}: time / the empty hook's",
+                         self.against(name, threads, "empty"), 1.1, headline=True)
+        yield Target("arcs on 16: time / uftrace's", self.against("arcs", 16, "uftrace"), 0.7,
+                     headline=True)
         for threads, limit in ((1, 0.5), (1, 0.33), (2, 0.15), (2, 0.08)):
             yield Target(f"duktape on {threads}: time added / glibc's",
                          self.share_of_glibc(threads, "ours"), limit)
@@ -127,7 +147,8 @@ class CallCost:
         yield Target("duktape, instrument: time / glibc's idle hooks", ratio(
             *(self.seconds("duktape", 1, name, "instrument") for name in ("ours", "glibc"))), 1.25)
         yield Target("churn: a thread's start and end / plain", ratio(
-            self.seconds("churn", 1, "ours", "pg"), self.seconds("churn", 1, "plain")), 1.5)
+            self.seconds("churn", 1, "ours", "pg"), self.seconds("churn", 1, "plain")), 1.5,
+            headline=True)
 
 
 def count_instructions(program, arguments):
@@ -156,13 +177,16 @@ class Instructions:
     trials = {}
 
     def __init__(self, options):
-        self.names = [name for name in options.workloads if WORKLOADS[name].few_units]
+        self.names = [name for name in options.workloads if WORKLOADS[name].few_units
+                      and not (options.headline and name == "site")]
         if not shutil.which("valgrind"):
             print("left out instructions: needs valgrind")
             self.names = []
-        self.hooks = options.hooks
+        self.hooks = ["pg"] if options.headline else options.hooks
         self.profilers = [name for name in ("empty", "glibc", "ours")
                           if name == "empty" or name in options.profilers]
+        if options.headline:
+            self.profilers = ["empty", "ours"]
         wanted = [("plain", None), *product(self.profilers, self.hooks)]
         programs = build_all((name, *each) for name, each in product(self.names, wanted))
         self.counts = dict(zip(programs, in_parallel(self.steady_state, programs.items())))
@@ -187,6 +211,12 @@ class Instructions:
                          *(number(self.per_call(name, profiler, hook)) for name in self.names)])
         if self.names:
             print_table("Instructions added to each call, on one thread", ["", *self.names], rows)
+        if "pg" in self.hooks and "ours" in self.profilers and "loop" in self.names:
+            # The empty hook has one instruction.  The rounding drops the runtime's other work.
+            more = self.per_call("loop", "ours", "pg") - self.per_call("loop", "empty", "pg")
+            if platform.machine() == "x86_64":
+                yield Target("instructions on the fast path", {0: round(more + 1, 1)}, 15,
+                             headline=True)
         if "pg" in self.hooks and {"ours", "glibc"} <= set(self.profilers):
             for name in self.names:
                 ours, glibc = (self.per_call(name, each, "pg") for each in ("ours", "glibc"))

@@ -43,10 +43,12 @@ class Sampling:
         yield Target("sampling, duktape: time / plain",
                      ratio(self.seconds("preload"), self.seconds("plain")), 1.02)
         yield Target("sampling, duktape: time / gperftools'",
-                     ratio(self.seconds("preload"), self.seconds("gperftools")), 1)
+                     ratio(self.seconds("preload"), self.seconds("gperftools")), 1,
+                     headline=True)
         yield Target("sampling: % of time in samples", self.interrupted("preload"), 2)
         yield Target("sampling: time in samples / gperftools'",
-                     ratio(self.interrupted("preload"), self.interrupted("gperftools")), 1)
+                     ratio(self.interrupted("preload"), self.interrupted("gperftools")), 1,
+                     headline=True)
 
 
 class Startup:
@@ -76,14 +78,18 @@ class Startup:
 
 
 class Memory:
-    """Resident memory with a thousand live threads that each make ten calls."""
+    """Resident memory with a thousand live threads that each make ten calls, and at its peak with a
+    million arcs."""
 
     THREADS = 1000
     SIZES = {"small program": 1, "50 MB of text": FUNCTIONS_IN_50_MB}
 
-    def __init__(self, _options):
-        self.trials = {}
-        for size, functions in self.SIZES.items():
+    def __init__(self, options):
+        grid = build("arcs", "ours", "pg")
+        self.trials = {"arcs": profiled("a million arcs", "ours", grid, 1, 1000, 1000, 2, every=15,
+                                        check=exactly(2_000_000, grid, "callee_"))}
+        self.sizes = {} if options.headline else self.SIZES
+        for size, functions in self.sizes.items():
             for name in ("plain", "ours"):
                 objects = [compiled("crowd.c", "-O2", *hook_flags(name)),
                            many_functions(functions, *hook_flags(name))[1]]
@@ -92,7 +98,9 @@ class Memory:
                     "live", self.THREADS, every=5, prints_figures=True)
 
     def report(self):
-        for size in self.SIZES:
+        yield Target("a million arcs: MiB at the peak", combine(
+            lambda kib: kib / 1024, series(self.trials["arcs"], "peak_kib")), 128, headline=True)
+        for size in self.sizes:
             yield Target(f"KiB resident added for each thread, {size}", combine(
                 lambda ours, plain: (ours - plain) / self.THREADS,
                 *(series(self.trials[size, name], "full_kib") for name in ("ours", "plain"))), 64)

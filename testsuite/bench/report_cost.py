@@ -33,15 +33,20 @@ def lists(function, calls):
 class Reporter:
     """Each case is one command line, given to both reporters."""
 
-    def __init__(self, _options):
+    def __init__(self, options):
         self.trials = {}
+        self.has_rival = not options.headline
         for functions, runtime, gprof_every in ((1, "ours", 1), (4000, "ours", 3),
                                                 (40_000, "ours", 5), (40_000, "glibc", 5),
                                                 (400_000, "ours", None)):
+            if options.headline and (functions < 40_000 or runtime != "ours"):
+                continue
             program = link(f"functions{functions}", many_functions(functions, "-pg"), runtime)
             self.add(f"{functions:,} functions, {runtime}", gprof_every,
                      [program, record(program, functions) / "gmon.out"],
                      lists(f"f{functions - 1}", 1))
+        if options.headline:
+            return
         program = build("duktape", "ours", "pg")
         files = [program, record(program, 2, 40) / "gmon.out"]
         self.add("duktape, ours", 1, files, lists("duk_js_execute_bytecode", 2 * 80_002))
@@ -51,8 +56,8 @@ class Reporter:
         """GNU gprof takes part in one pass of GPROF_EVERY, or in none where it would take minutes.
         """
         self.trials[case, "mtgprof"] = Trial(f"mtgprof, {case}", [MTGPROF, "-b", *arguments],
-                                             ours=True, every=1 if gprof_every else 5, check=check)
-        if gprof_every:
+                                             ours=True, every=1 if gprof_every else 3, check=check)
+        if gprof_every and self.has_rival:
             self.trials[case, "gprof"] = Trial(f"gprof, {case}", ["gprof", "-b", *arguments],
                                                every=gprof_every)
 
@@ -74,7 +79,8 @@ class Reporter:
                 self.cost(case, "mtgprof", "peak_kib"), self.cost(case, "gprof", "peak_kib")), 1)
         for count in (4000, 40_000):
             yield Target(f"mtgprof: time for {10 * count:,} functions / for {count:,}", ratio(
-                *(self.cost(f"{n:,} functions, ours", "mtgprof") for n in (10 * count, count))), 12)
+                *(self.cost(f"{n:,} functions, ours", "mtgprof") for n in (10 * count, count))), 12,
+                headline=count == 40_000)
 
 
 class Ranks:

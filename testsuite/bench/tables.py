@@ -13,6 +13,7 @@ class Target:
     values: dict
     limit: float
     at_least: bool = False
+    headline: bool = False  # see the word `headline`
 
     def holds(self, value):
         return value >= self.limit if self.at_least else value <= self.limit
@@ -44,7 +45,7 @@ def print_table(title, heading, rows):
         print(" ", first.ljust(widths[0]), *map(str.rjust, rest, (w + 1 for w in widths[1:])))
 
 
-def print_targets(targets):
+def print_targets(title, targets):
     rows = []
     for target in targets:
         found = spread(target.values)
@@ -57,5 +58,5 @@ def print_targets(targets):
         rows.append([target.text, number(found.median),
                      quartiles if len(target.values) > 1 else "-",
                      f"{'>=' if target.at_least else '<='} {target.limit:g}", verdict])
-    print_table("Targets (?: the target lies between the quartiles)",
+    print_table(f"{title} (?: the target lies between the quartiles)",
                 ["", "median", "quartiles", "target", "verdict"], rows)
