@@ -58,12 +58,12 @@ static size_t copy_through_pipe(uint8_t *to, const struct iovec *parts, size_t c
 
 /* Each of the PARTS, which add up to SIZE bytes, lies within a granule.  */
 static size_t copy_parts(void *to, size_t size, const struct iovec *parts, size_t count,
-                         bool lasting)
+                         bool lasting, int tid)
 {
     if (!atomic_load_explicit(&kernel_refuses, memory_order_relaxed)) {
         /* The process's id would not do: it names the first thread, which may have ended.  */
         struct iovec local = {to, size};
-        long copied = SYS(process_vm_readv, SYS(gettid), &local, 1, parts, count, 0);
+        long copied = SYS(process_vm_readv, tid ? tid : SYS(gettid), &local, 1, parts, count, 0);
         if (copied >= 0)
             return (size_t)copied;
         if (copied == -EFAULT || copied == -ENOMEM || copied == -EINTR)
@@ -74,7 +74,7 @@ static size_t copy_parts(void *to, size_t size, const struct iovec *parts, size_
 }
 
 /* SIZE is at most MOST_PARTS - 1 granules.  */
-static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
+static size_t copy(void *to, uintptr_t from, size_t size, bool lasting, int tid)
 {
     /* process_vm_readv may copy each part whole or not at all, so split at each granule's end.  */
     struct iovec parts[MOST_PARTS];
@@ -83,7 +83,7 @@ static size_t copy(void *to, uintptr_t from, size_t size, bool lasting)
         parts[count] =
             (struct iovec){(void *)(from + done),
                            (size_t)least(size - done, READ_GRANULE - (from + done) % READ_GRANULE)};
-    return copy_parts(to, size, parts, count, lasting);
+    return copy_parts(to, size, parts, count, lasting, tid);
 }
 
 size_t safe_read_probe(uintptr_t address, intptr_t stride, size_t count)
@@ -93,22 +93,44 @@ size_t safe_read_probe(uintptr_t address, intptr_t stride, size_t count)
     count = (size_t)least(count, MOST_PROBES);
     for (size_t i = 0; i < count; i++)
         parts[i] = (struct iovec){(void *)(address + i * (uintptr_t)stride), 1};
-    return count ? copy_parts(bytes, count, parts, count, true) : 0;
+    return count ? copy_parts(bytes, count, parts, count, true, 0) : 0;
 }
 
 size_t safe_read_some(void *to, uintptr_t from, size_t size)
 {
-    return copy(to, from, size, false);
+    return copy(to, from, size, false, 0);
+}
+
+static void swap_copies(struct window *window)
+{
+    struct window_copy earlier = window->earlier;
+    window->earlier = (struct window_copy){window->bytes, window->start, window->size};
+    window->bytes = earlier.bytes;
+    window->start = earlier.start;
+    window->size = earlier.size;
 }
 
 bool window_move(struct window *window, uintptr_t address, size_t size)
 {
+    if (window->earlier.bytes) {
+        swap_copies(window);
+        if (window_holds(window, address, size))
+            return true;
+    }
     size_t back = address % READ_GRANULE;
     if (back > WINDOW_LOOK_BACK)
         back = WINDOW_LOOK_BACK;
     window->start = address - back;
-    window->size = copy(window->bytes, window->start, window->capacity, window->lasting);
+    window->size =
+        copy(window->bytes, window->start, window->capacity, window->lasting, window->tid);
     return window->size >= back + size;
+}
+
+void window_expect(struct window *window, uintptr_t address, size_t size)
+{
+    if (window->capacity > WINDOW_LOOK_BACK && size <= window->capacity - WINDOW_LOOK_BACK &&
+        !window_holds(window, address, size))
+        window_move(window, address, size);
 }
 
 void window_fill(struct window *window, uintptr_t address, size_t size)
@@ -117,8 +139,8 @@ void window_fill(struct window *window, uintptr_t address, size_t size)
     window->size = 0;
     for (bool readable = true; readable && window->size < size;) {
         size_t wanted = (size_t)least(size - window->size, (size_t)(MOST_PARTS - 1) * READ_GRANULE);
-        size_t copied =
-            copy(window->bytes + window->size, address + window->size, wanted, window->lasting);
+        size_t copied = copy(window->bytes + window->size, address + window->size, wanted,
+                             window->lasting, window->tid);
         window->size += copied;
         readable = copied == wanted;
     }

@@ -30,12 +30,35 @@ struct window {
     uintptr_t start;
     size_t size;
     bool lasting; /* no other thread can unmap the memory being read */
+    int tid;      /* of the thread that reads, which saves a system call; or 0 */
+    /* What the window held before its last move, if it was given BYTES for that.  */
+    struct window_copy {
+        uint8_t *bytes;
+        uintptr_t start;
+        size_t size;
+    } earlier;
 };
 
 #define WINDOW_OVER(array) ((struct window){.bytes = (array), .capacity = sizeof(array)})
 
+/* A window that shows the caller's own SIZE bytes at MEMORY, and nothing else.  */
+static inline struct window window_in_place(const void *memory, size_t size)
+{
+    return (struct window){
+        .bytes = (uint8_t *)memory, .start = (uintptr_t)memory, .size = size, .lasting = true};
+}
+
+static inline bool window_holds(const struct window *window, uintptr_t address, size_t size)
+{
+    uintptr_t offset = address - window->start;
+    return offset <= window->size && size <= window->size - offset;
+}
+
 /* Move the window over the SIZE bytes at ADDRESS.  */
 bool window_move(struct window *window, uintptr_t address, size_t size);
+
+/* The next reads lie within SIZE bytes at ADDRESS.  If those fit, fetch them at once.  */
+void window_expect(struct window *window, uintptr_t address, size_t size);
 
 /* Move the window to ADDRESS, and fill it with up to SIZE bytes in few system calls.  Its memory
    must hold that many, which may be more than the capacity that it has for later moves.  */
@@ -43,9 +66,7 @@ void window_fill(struct window *window, uintptr_t address, size_t size);
 
 static inline bool window_read(struct window *window, uintptr_t address, void *to, size_t size)
 {
-    uintptr_t offset = address - window->start;
-    if ((offset > window->size || size > window->size - offset) &&
-        !window_move(window, address, size))
+    if (!window_holds(window, address, size) && !window_move(window, address, size))
         return false;
     __builtin_memcpy(to, window->bytes + (address - window->start), size);
     return true;

@@ -65,7 +65,7 @@ static bool is_in_spin_loop(const ucontext_t *context)
 {
     uint8_t bytes[256];
     struct window text = WINDOW_OVER(bytes);
-    struct window saved = {(uint8_t *)context, 0, (uintptr_t)context, sizeof *context, true};
+    struct window saved = window_in_place(context, sizeof *context);
     uintptr_t pc = 0;
     return port_context_pc(&saved, (uintptr_t)context, &pc) && code_is_spin_loop(&text, pc);
 }

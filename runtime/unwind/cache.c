@@ -1,4 +1,6 @@
-/* A two-way table whose slots each have a sequence number, odd while the slot is being written.  */
+/* A two-way table whose slots each have a sequence number, odd while the slot is being written.  A
+   way gets its slot when it is first written, so the slots in use lie together: a page fault costs
+   more than working out a rule.  */
 #include "runtime/unwind/cache.h"
 
 #include <stdatomic.h>
@@ -6,6 +8,7 @@
 enum {
     SET_BITS = 12,
     WAYS = 2,
+    SLOTS = WAYS << SET_BITS,
     RULE_BYTES =
         offsetof(struct unwind_rule, registers) + PORT_CACHED_RULES * sizeof(struct register_rule),
     RULE_WORDS = (RULE_BYTES + sizeof(uintptr_t) - 1) / sizeof(uintptr_t)
@@ -18,11 +21,31 @@ struct slot {
     atomic_uintptr_t words[RULE_WORDS];
 };
 
-static _Alignas(64) struct slot slots[1 << SET_BITS][WAYS];
+/* The number of a slot.  Slot 0 is never written, and stands in until the way has its own.  */
+typedef _Atomic uint16_t way_t;
 
-static struct slot *set_of(struct cache_key key)
+static way_t sets[1 << SET_BITS][WAYS];
+static _Alignas(64) struct slot slots[1 + SLOTS];
+static atomic_uint slots_given;
+
+static way_t *set_of(struct cache_key key)
 {
-    return slots[((uint32_t)key.pc + (key.tag << 24)) * UINT32_C(0x9e3779b1) >> (32 - SET_BITS)];
+    return sets[((uint32_t)key.pc + (key.tag << 24)) * UINT32_C(0x9e3779b1) >> (32 - SET_BITS)];
+}
+
+static struct slot *slot_of(way_t *way)
+{
+    return &slots[atomic_load_explicit(way, memory_order_relaxed)];
+}
+
+static struct slot *slot_to_write(way_t *way)
+{
+    unsigned number = atomic_load_explicit(way, memory_order_relaxed);
+    if (!number) {
+        number = 1 + slots_given++ % SLOTS;
+        atomic_store_explicit(way, (uint16_t)number, memory_order_relaxed);
+    }
+    return &slots[number];
 }
 
 static bool slot_has(struct slot *slot, struct cache_key key)
@@ -48,8 +71,8 @@ static bool slot_get(struct slot *slot, struct cache_key key, struct unwind_rule
 
 bool cache_get(struct cache_key key, struct unwind_rule *rule)
 {
-    struct slot *set = set_of(key);
-    return slot_get(&set[0], key, rule) || slot_get(&set[1], key, rule);
+    way_t *set = set_of(key);
+    return slot_get(slot_of(&set[0]), key, rule) || slot_get(slot_of(&set[1]), key, rule);
 }
 
 void cache_put(struct cache_key key, const struct unwind_rule *rule)
@@ -57,10 +80,12 @@ void cache_put(struct cache_key key, const struct unwind_rule *rule)
     if (rule->register_count > PORT_CACHED_RULES)
         return;
     /* A new key replaces the way that was written less often, so the two take turns.  */
-    struct slot *slot = set_of(key);
-    if (!slot_has(&slot[0], key))
-        slot += slot_has(&slot[1], key) ||
-                atomic_load(&slot[1].sequence) < atomic_load(&slot[0].sequence);
+    way_t *way = set_of(key);
+    struct slot *first = slot_of(&way[0]), *second = slot_of(&way[1]);
+    if (!slot_has(first, key))
+        way +=
+            slot_has(second, key) || atomic_load(&second->sequence) < atomic_load(&first->sequence);
+    struct slot *slot = slot_to_write(way);
     uint32_t sequence = atomic_load(&slot->sequence);
     if (sequence % 2 || !atomic_compare_exchange_strong(&slot->sequence, &sequence, sequence + 1))
         return;

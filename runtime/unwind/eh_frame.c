@@ -24,13 +24,14 @@ enum {
 enum {
     MAX_AUGMENTATION = 8,
     MAX_RECORD = 1 << 22,
-    LANDMARKS = 1024
+    LANDMARKS = 512,
+    OBJECTS_WITH_LANDMARKS = 16
 };
 
 /* The first steps of every search of a table visit the same few entries, and each would take a
-   system call.  These are their code offsets in a large executable's table, or 0 if not yet read.
-   Step N is followed by step 2N or 2N + 1.  */
-static _Atomic int32_t landmarks[LANDMARKS];
+   system call.  These are their code offsets, or 0 if not yet read, by the serial number of an
+   object that cannot be unloaded.  Step N is followed by step 2N or 2N + 1.  */
+static _Atomic int32_t all_landmarks[OBJECTS_WITH_LANDMARKS][LANDMARKS];
 
 static uintptr_t read_value(struct reader *reader, unsigned encoding)
 {
@@ -163,15 +164,17 @@ static bool read_entry(struct window *window, const struct fde_table *table, siz
     return window_read(window, table->entries + index * sizeof *entry, entry, sizeof *entry);
 }
 
-/* The address of the last FDE whose code begins at or before PC, or 0.  */
+/* The address of the last FDE whose code begins at or before PC, or 0.  LANDMARKS may be NULL.  */
 static uintptr_t search_table(struct window *window, const struct fde_table *table, uintptr_t pc,
-                              bool has_landmarks)
+                              _Atomic int32_t *landmarks)
 {
     struct fde_entry entry;
     size_t low = 0;
-    size_t step = has_landmarks ? 1 : LANDMARKS;
+    size_t step = landmarks ? 1 : LANDMARKS;
     for (size_t high = table->count; low < high;) {
         size_t middle = low + (high - low) / 2;
+        size_t first = low - (low > 0);
+        window_expect(window, table->entries + first * sizeof entry, (high - first) * sizeof entry);
         bool is_landmark = step < LANDMARKS;
         entry.code = is_landmark ? atomic_load_explicit(&landmarks[step], memory_order_relaxed) : 0;
         if (!entry.code && !read_entry(window, table, middle, &entry))
@@ -197,8 +200,10 @@ bool eh_frame_find(struct window *window, const struct object *object, uintptr_t
     struct fde_table table;
     if (!find_table(window, object, &table))
         return false;
-    uintptr_t found = search_table(window, &table, pc,
-                                   object->number == PLACE_EXECUTABLE && table.count > LANDMARKS);
+    bool has_landmarks =
+        object->permanent && object->serial < OBJECTS_WITH_LANDMARKS && table.count > LANDMARKS;
+    uintptr_t found =
+        search_table(window, &table, pc, has_landmarks ? all_landmarks[object->serial] : NULL);
     fde->cie = 0;
     return found && eh_frame_read_fde(window, found, fde) && range_holds(fde->code, pc);
 }

@@ -19,7 +19,7 @@ extern void make_context(ucontext_t *, void (*)(void), int, ...) __asm__("makeco
 
 static void load_context(struct frame *frame, const ucontext_t *context)
 {
-    struct window window = {(uint8_t *)context, 0, (uintptr_t)context, sizeof *context, true};
+    struct window window = window_in_place(context, sizeof *context);
     frame_from_context(frame, &window, (uintptr_t)context);
 }
 
@@ -31,7 +31,7 @@ void unwind_init(void)
     _Alignas(16) uint8_t stack[256];
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     make_context(&context, unwind_init, 0);
-    struct memory memory = {.stack = {stack, 0, (uintptr_t)stack, sizeof stack, true}};
+    struct memory memory = {.stack = window_in_place(stack, sizeof stack)};
     struct frame frame;
     struct unwind_rule rule;
     load_context(&frame, &context);

@@ -1,5 +1,6 @@
 #include "runtime/unwind/walk.h"
 
+#include "runtime/base/sys.h"
 #include "runtime/unwind/cache.h"
 #include "runtime/unwind/eh_frame.h"
 #include "runtime/unwind/infer/code.h"
@@ -23,7 +24,10 @@ void walk_set_coroutine_start(uintptr_t pc)
 
 void walker_init(struct walker *walker, struct window stack)
 {
-    walker->memory = (struct memory){.stack = stack, .text = WINDOW_OVER(walker->text_bytes)};
+    walker->memory = (struct memory){.stack = stack, .text = WINDOW_OVER(walker->text_bytes[0])};
+    /* Reading the tables goes back and forth between a function's entry and the common one.  */
+    walker->memory.text.earlier.bytes = walker->text_bytes[1];
+    walker->memory.stack.tid = walker->memory.text.tid = (int)SYS(gettid);
     walker->checked = NULL;
 }
 

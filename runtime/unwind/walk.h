@@ -11,7 +11,7 @@ struct walker {
     const struct object *checked; /* for objects_find_code */
     struct unwind_rule followed;  /* by the last step that was made */
     bool lacked_tables;           /* in that step */
-    uint8_t text_bytes[1024];
+    uint8_t text_bytes[2][1024];
 };
 
 /* A frame, and what the tables say about its code.  */
