@@ -31,8 +31,8 @@ def parse_options():
     parser = argparse.ArgumentParser(
         prog="bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
         epilog=f"words:\n{kinds}\n\nA kind with no word stands for all of it.  The last four "
-               "kinds narrow `time` and `instructions`,\nand select `time` if no section is named.\n\n"
-               "The word `headline`, by itself, runs only what the headline targets need.")
+               "kinds narrow `time` and `instructions`,\nand select `time` if no section is named."
+               "\n\nThe word `headline`, by itself, runs only what the headline targets need.")
     parser.add_argument("--passes", default=15, type=int, help="how often the main trials run")
     parser.add_argument("words", nargs="*", help="what to measure")
     options = parser.parse_intermixed_args()

@@ -87,7 +87,8 @@ WORKLOADS = {
         "multiply(", link=("g++", "-fopenmp"),
         slow={(name, "instrument"): 64 for name in ("empty", "glibc", "ours")}),
     "documents": Workload(
-        objects_of(HERE / "documents.cc", flags=("-DNDEBUG",)), 640, 4, "round_trip(", link=("g++",),
+        objects_of(HERE / "documents.cc", flags=("-DNDEBUG",)), 640, 4, "round_trip(",
+        link=("g++",),
         slow={("uftrace", "pg"): 8,
               **{(name, "instrument"): 40 for name in ("empty", "glibc", "ours")}}),
     "churn": Workload(objects_of(HERE / "churn.c"), 1600, 0, "task"),

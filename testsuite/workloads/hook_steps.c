@@ -60,7 +60,8 @@ static UNPROFILED void show(const char *name, void (*function)(void))
     printf("%s %ld\n", name, steps);
 }
 
-int main(void)
+/* Its own arc, from wherever libc lies, might take another's home slot.  */
+UNPROFILED int main(void)
 {
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     show("new", first);

@@ -98,7 +98,7 @@
     load_gate
     jecxz .Lnear_closed\@
     imul $FRONT_MULTIPLIER, \from, %eax
-    /* The front is aligned to 64 KiB, so the low 16 bits of its last slot's address are the mask. */
+    /* The front is aligned to 64 KiB, so its last slot's low 16 bits are the mask.  */
     mov %gs:VIEW_FRONT(%ecx), %edx
     and %ax, %dx
     cmp %eax, SLOT_FROM(%edx)

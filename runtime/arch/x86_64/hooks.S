@@ -32,9 +32,9 @@
     .cfi_adjust_cfa_offset 16
 .endm
 
-/* Set the zero flag if REGISTER equals FIRST and OPERAND equals SECOND, two members of a slot.  That
-   takes one branch and not two.  If FIRST differs, it is REGISTER that is compared with OPERAND, so
-   those two must never be equal.  */
+/* Set the zero flag if REGISTER equals FIRST and OPERAND equals SECOND, two members of a slot.
+   That takes one branch, not two.  If FIRST differs, it is REGISTER that is compared with OPERAND,
+   so those two must never be equal.  */
 .macro compare register, first, operand, second
     cmp \register, \first
     cmove \second, \register
@@ -86,7 +86,7 @@
     mov hook_gate(%rip), %rcx
     jrcxz .Lclosed\@
     imul $FRONT_MULTIPLIER, \from, %rax
-    /* The front is aligned to 64 KiB, so the low 16 bits of its last slot's address are the mask. */
+    /* The front is aligned to 64 KiB, so its last slot's low 16 bits are the mask.  */
     mov %fs:VIEW_FRONT(%rcx), %rcx
     and %ax, %cx
     compare %rax, SLOT_FROM(%rcx), SITE, SLOT_SITE(%rcx)
