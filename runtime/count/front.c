@@ -121,10 +121,10 @@ intptr_t front_offer(struct front *front, uintptr_t from, uintptr_t site)
 {
     add_table_if_due(front);
     char *mapping = newest_mapping(front);
-    /* Offers come often while they succeed.  */
+    /* Offers come often as long as some succeed.  Those of a site's further targets never do.  */
     unsigned interval = mapping && move_in(front, mapping, key_of(from), site)
-                            ? front->interval / 2
-                            : front->interval * 2 + 1;
+                            ? front->interval / 4
+                            : front->interval + front->interval / 8;
     if (interval < FRONT_SHORTEST_INTERVAL)
         interval = FRONT_SHORTEST_INTERVAL;
     /* A constant interval could fall in step with a loop, and always meet the same arc.  */

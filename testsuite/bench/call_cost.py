@@ -152,7 +152,7 @@ class CallCost:
 
 
 def count_instructions(program, arguments):
-    """Callgrind's count of instructions, and of calls to an entry hook."""
+    """Callgrind's count of instructions, of calls to an entry hook, and of that hook's own."""
     def run(path):
         # Under Valgrind a tick comes every few thousand instructions, so sampling is turned down.
         # A late SIGPROF would kill a program that glibc profiles.
@@ -162,11 +162,12 @@ def count_instructions(program, arguments):
                       program, *arguments, cwd=directory)
             text = (Path(directory) / "counts").read_text()
         hooks = re.findall(r"(?m)^cfn=(?:_?mcount|__fentry__|__cyg_profile_func_enter)\n"
-                           r"calls=(\d+)", text)
+                           r"calls=(\d+).*\n\S+ (\d+)", text)
         total = re.search(r"(?m)^totals: (\d+)", text)[1]
-        path.write_text(f"{total} {sum(map(int, hooks))}")
+        calls, inside = (sum(int(hook[n]) for hook in hooks) for n in (0, 1))
+        path.write_text(f"{total} {calls} {inside}")
 
-    counts = cached("counts", (program.read_bytes(), arguments), run)
+    counts = cached("counts", ("total calls inside", program.read_bytes(), arguments), run)
     return [int(word) for word in counts.read_text().split()]
 
 
@@ -212,10 +213,9 @@ class Instructions:
         if self.names:
             print_table("Instructions added to each call, on one thread", ["", *self.names], rows)
         if "pg" in self.hooks and "ours" in self.profilers and "loop" in self.names:
-            # The empty hook has one instruction.  The rounding drops the runtime's other work.
-            more = self.per_call("loop", "ours", "pg") - self.per_call("loop", "empty", "pg")
+            _, calls, inside = self.counts["loop", "ours", "pg"]
             if platform.machine() == "x86_64":
-                yield Target("instructions on the fast path", {0: round(more + 1, 1)}, 15,
+                yield Target("instructions on the fast path", {0: inside / calls}, 15,
                              headline=True)
         if "pg" in self.hooks and {"ours", "glibc"} <= set(self.profilers):
             for name in self.names:
