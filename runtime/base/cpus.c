@@ -122,7 +122,7 @@ struct companion_ticks cpus_read_ticks(int tid)
 {
     int clock = (int)(~(unsigned)tid << 3) | (tid ? CLOCK_OF_THREAD : 0);
     uint64_t all_ns = sys_clock_ns(clock | CLOCK_ALL_TICKS);
-    uint64_t user_ns = least(sys_clock_ns(clock | CLOCK_USER_TICKS), all_ns);
+    uint64_t user_ns = all_ns ? least(sys_clock_ns(clock | CLOCK_USER_TICKS), all_ns) : 0;
     return (struct companion_ticks){true, user_ns, all_ns - user_ns};
 }
 

@@ -42,6 +42,18 @@ void arcs_init(struct arcs *arcs, void *memory)
     *arcs = (struct arcs){.newest = table};
 }
 
+/* A short thread fills few slots.  Writing the rest would take them from other CPUs' caches.  */
+static void clear_table(struct arc_table *table)
+{
+    for (size_t i = 0; i < slot_count(table); i++) {
+        if (!atomic_load_explicit(&table->slots[i].site, memory_order_relaxed))
+            continue;
+        memset(&table->slots[i], 0, sizeof table->slots[i]);
+        memset(&notes_of(table)[i], 0, sizeof(struct arc_note));
+    }
+    memset(table, 0, sizeof *table);
+}
+
 void arcs_fini(struct arcs *arcs)
 {
     for (struct arc_table *table = arcs->newest, *older; table; table = older) {
@@ -49,7 +61,7 @@ void arcs_fini(struct arcs *arcs)
         if (!table->embedded)
             pages_free(table, ARCS_TABLE_SIZE(table->homes));
         else if (table->used)
-            memset(table, 0, ARCS_TABLE_SIZE(table->homes));
+            clear_table(table);
     }
     *arcs = (struct arcs){.newest = NULL};
 }

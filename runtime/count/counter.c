@@ -193,9 +193,9 @@ void counter_on_new_thread(void (*attach_thread)(void))
     attach_new_thread = attach_thread;
 }
 
-void counter_attach(struct counter *counter)
+void counter_attach(struct counter *counter, int tid)
 {
-    counter->tid = (int)SYS(gettid);
+    counter->tid = tid;
     counter->own_frame = 0;
     /* Short threads may be many, and are better off with no front.  */
     own_view()->front_patience =

@@ -35,8 +35,8 @@ void counter_use_tls(void);
    Context: start-up, before counting is switched on.  */
 void counter_on_new_thread(void (*attach_thread)(void));
 
-/* Have the calling thread's hooks count in COUNTER.  Context: signals blocked.  */
-void counter_attach(struct counter *counter);
+/* Have the hooks of the calling thread, TID, count in COUNTER.  Context: signals blocked.  */
+void counter_attach(struct counter *counter, int tid);
 
 /* The calling thread's counter, or NULL.  */
 static inline struct counter *counter_current(void)

@@ -90,7 +90,7 @@ static void replace_from_side(void *data, bool own_table)
         source->refusal = REFUSAL_FILTERED;
     else if (filter_allows && seccomp_generation() != filter_generation)
         source->refusal = REFUSAL_DEADLY;
-    else
+    else if (!source->is_stopping)
         replace_event(source);
     opener_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
@@ -174,27 +174,26 @@ void event_source_init(uint64_t period_ns, bool needed)
     }
 }
 
-static bool is_waste_high(void)
+static bool is_waste_high(uint64_t monotonic_ns)
 {
-    return waste_paid_at_ns >
-           sys_clock_ns(CLOCK_MONOTONIC) + WASTE_BURST * WASTE_INTERVAL_MS * NS_PER_MS;
+    return waste_paid_at_ns > monotonic_ns + WASTE_BURST * WASTE_INTERVAL_MS * NS_PER_MS;
 }
 
 static void note_waste(void)
 {
     uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
     uint64_t paid_at_ns = waste_paid_at_ns;
-    if (!is_waste_high())
+    if (!is_waste_high(now))
         waste_paid_at_ns = (paid_at_ns > now ? paid_at_ns : now) + WASTE_INTERVAL_MS * NS_PER_MS;
 }
 
-void event_source_start(struct event_source *source, int tid, int signal)
+void event_source_start(struct event_source *source, int tid, int signal, uint64_t monotonic_ns)
 {
     memset(source, 0, offsetof(struct event_source, opener_stack));
     source->tid = tid;
     source->signal = signal;
     source->refusal = refused_to_all;
-    if (!source->refusal && (filter_allows || always_at_once || !is_waste_high()))
+    if (!source->refusal && (filter_allows || always_at_once || !is_waste_high(monotonic_ns)))
         open_event(source, signal, 0, true);
 }
 
@@ -252,12 +251,16 @@ void event_source_tend(struct event_source *source, int signal, uint64_t now, bo
                    has_cloned || openers_renew || (!has_event && !filter_allows));
 }
 
-void event_source_stop(struct event_source *source)
+enum event_refusal event_source_stop(struct event_source *source)
 {
-    side_thread_wait(&source->opener);
+    /* A short thread may end before its opener has run.  */
+    source->is_stopping = true;
+    enum event_refusal refusal = event_source_refusal(source);
+    source->is_stopping = false;
     if (source->block && !source->samples)
         note_waste();
     close_event(source);
+    return refusal;
 }
 
 uint64_t event_source_take_cost_ns(void)

@@ -23,6 +23,7 @@ struct event_source {
     /* What the opener is told.  */
     uint64_t asked_at_ns;
     uint32_t block; /* how many samples the event is to serve for */
+    atomic_bool is_stopping;
 
     uint64_t covers_from_ns; /* the CPU time at which events took over from the tick, or 0 */
     uint64_t last_ns;        /* the CPU time of the last sample */
@@ -37,8 +38,9 @@ struct event_source {
    NEEDED for the rate, short threads may go without.  Context: start-up.  */
 void event_source_init(uint64_t period_ns, bool needed);
 
-/* Begin to sample the calling thread, TID, on SIGNAL.  The event may start a moment later.  */
-void event_source_start(struct event_source *source, int tid, int signal);
+/* Begin to sample the calling thread, TID, on SIGNAL, at MONOTONIC_NS.  The event may start a
+   moment later.  */
+void event_source_start(struct event_source *source, int tid, int signal, uint64_t monotonic_ns);
 
 /* Why the thread has no event, once that is settled.  This may wait for the opener.  */
 enum event_refusal event_source_refusal(struct event_source *source);
@@ -61,8 +63,9 @@ void event_source_ticked(struct event_source *source, uint64_t now);
    HAS_CLONED says that the program has just started a thread, so no seccomp filter forbids that. */
 void event_source_tend(struct event_source *source, int signal, uint64_t now, bool has_cloned);
 
-/* Context: the thread itself, or any once it is gone.  This may wait for the opener.  */
-void event_source_stop(struct event_source *source);
+/* Returns why the thread had no event.  Context: the thread itself, or any once it is gone.  This
+   may wait for the opener.  */
+enum event_refusal event_source_stop(struct event_source *source);
 
 /* The CPU time that openers have used since the last call.  Context: any.  */
 uint64_t event_source_take_cost_ns(void);

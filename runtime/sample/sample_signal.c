@@ -42,6 +42,11 @@ void sample_signal_claim(void)
     current = SAMPLER_SIGNAL;
 }
 
+bool sample_signal_is_claimed(void)
+{
+    return is_function(libc_handler) && current == SAMPLER_SIGNAL;
+}
+
 void sample_signal_pass_on(int signal, siginfo_t *info, void *context)
 {
     uintptr_t handler = libc_handler;

@@ -30,6 +30,9 @@ int sample_signal(void);
 /* If libc has installed its handler, put ours in front of it.  */
 void sample_signal_claim(void);
 
+/* Whether that has happened.  libc installs its handler only once.  */
+bool sample_signal_is_claimed(void);
+
 void sample_signal_pass_on(int signal, siginfo_t *info, void *context);
 
 /* Drop the samples that are pending for the calling thread, which has signals blocked.  */

@@ -197,7 +197,9 @@ __attribute__((noinline)) static void take_sample(void *data)
             sample_event(sample, event_ns);
         stack_tree_release(sampler->store.stacks);
     }
-    if (sampler->signal == EARLY_SIGNAL)
+    /* Once in a period is enough, where both sources send signals.  */
+    if (sampler->signal == EARLY_SIGNAL &&
+        !(from_timer && event_source_covers(&sampler->events, sample->now)))
         sample_signal_claim();
     tend_sources(sampler, sample->now, false);
 }
@@ -217,7 +219,8 @@ static void on_signal(int signal, siginfo_t *info, void *data)
 
 void sampler_claim_signal(void)
 {
-    sample_signal_claim();
+    if (!sample_signal_is_claimed())
+        sample_signal_claim();
     struct sampler *sampler = current_sampler();
     if (!sampler || !sampler->signal || sampler->events.signal != EARLY_SIGNAL ||
         sampler->tid != SYS(gettid))
@@ -228,7 +231,7 @@ void sampler_claim_signal(void)
 }
 
 void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
-                   struct signal_stack *signal_stack, uint64_t cpu_ns)
+                   struct signal_stack *signal_stack, uint64_t cpu_ns, uint64_t now)
 {
     memset(sampler, 0, offsetof(struct sampler, events));
     sampler->store = store;
@@ -243,10 +246,10 @@ void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
         return;
     }
     sample_signal_claim();
-    tick_source_take(&sampler->ticks);
+    tick_source_skip(&sampler->ticks);
     sampler->signal = sample_signal();
     bool has_timer = start_timer(sampler);
-    event_source_start(&sampler->events, tid, sampler->signal);
+    event_source_start(&sampler->events, tid, sampler->signal, now);
     /* A thread may never meet a tick, and that is worth knowing.  */
     store.sampling->tick_ns = has_timer ? tick_ns : 0;
     store.sampling->refusal = sampler->events.refusal;
@@ -277,11 +280,10 @@ void sampler_stop(struct sampler *sampler)
     atomic_signal_fence(memory_order_seq_cst);
     tick_source_stop(&sampler->ticks);
     take_last_ticks(sampler);
-    if (event_source_refusal(&sampler->events) && stack_tree_try_claim(sampler->store.stacks)) {
+    if (event_source_stop(&sampler->events) && stack_tree_try_claim(sampler->store.stacks)) {
         note_refusal(sampler);
         stack_tree_release(sampler->store.stacks);
     }
-    event_source_stop(&sampler->events);
 }
 
 /* The kernel deletes the timer at exec, and its pending signal, but not an event's.  */
@@ -301,7 +303,7 @@ static void check_rate(void)
 {
     static struct event_source trial;
     uint64_t mask = sys_block_signals();
-    event_source_start(&trial, (int)SYS(gettid), sample_signal());
+    event_source_start(&trial, (int)SYS(gettid), sample_signal(), sys_clock_ns(CLOCK_MONOTONIC));
     enum event_refusal refusal = event_source_refusal(&trial);
     event_source_stop(&trial);
     sys_set_signal_mask(mask);

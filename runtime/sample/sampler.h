@@ -43,10 +43,10 @@ void sampler_init(struct sampler *(*find_sampler)(void));
    calling thread's samples to that signal.  */
 void sampler_claim_signal(void);
 
-/* Sample the calling thread, TID.  Its CPU time counts from CPU_NS.  Context: signals blocked;
-   async-signal-safe.  */
+/* Sample the calling thread, TID.  Its CPU time counts from CPU_NS, and the monotonic clock
+   reads NOW.  Context: signals blocked; async-signal-safe.  */
 void sampler_start(struct sampler *sampler, int tid, struct sample_store store,
-                   struct signal_stack *signal_stack, uint64_t cpu_ns);
+                   struct signal_stack *signal_stack, uint64_t cpu_ns, uint64_t now);
 
 /* From now on no thread gets a timer or an event.  */
 void sampler_start_no_more(void);

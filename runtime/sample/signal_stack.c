@@ -123,11 +123,28 @@ static void take_over(struct signal_stack *stack, bool always)
         install_ours(stack);
 }
 
+/* Most threads have no stack yet, and then one system call does.  False if nothing has changed.  */
+static bool install_as_first(struct signal_stack *stack)
+{
+    stack_t held = {0};
+    /* From on our stack, the other could not be put back.  */
+    if (signal_stack_holds(&stack->ours, (uintptr_t)__builtin_frame_address(0)) ||
+        SYS(sigaltstack, &stack->ours, &held) != 0)
+        return false;
+    if (!(held.ss_flags & SS_DISABLE)) {
+        SYS(sigaltstack, &held, NULL);
+        return false;
+    }
+    stack->theirs = held;
+    return true;
+}
+
 /* A stack that a later thread has before its routine runs is a sanitizer's.  That may bypass the
    wrapper at the thread's end, and then unmaps whichever stack the kernel holds.  */
-void signal_stack_provide(struct signal_stack *stack)
+void signal_stack_provide(struct signal_stack *stack, int tid)
 {
-    take_over(stack, hidden && !state.forked && SYS(gettid) == state.pid);
+    if (!install_as_first(stack))
+        take_over(stack, hidden && !state.forked && tid == state.pid);
 }
 
 bool signal_stack_withdraw(const struct signal_stack *stack)

@@ -36,8 +36,9 @@ void signal_stack_guard(char *memory);
 /* Make a stack of MEMORY, which has its guard.  */
 struct signal_stack signal_stack_in(char *memory);
 
-/* Make sure that a new thread has a stack that can take a sample.  Context: signals blocked.  */
-void signal_stack_provide(struct signal_stack *stack);
+/* Make sure that the calling thread, TID, has a stack that can take a sample.  Context: a new
+   thread, with signals blocked.  */
+void signal_stack_provide(struct signal_stack *stack, int tid);
 
 /* sigaltstack, as the program is to see it.  */
 int signal_stack_change(struct signal_stack *stack, const stack_t *wanted, stack_t *old);

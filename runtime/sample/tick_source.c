@@ -85,6 +85,13 @@ struct ticks tick_source_take(struct tick_source *source)
     return ticks;
 }
 
+void tick_source_skip(struct tick_source *source)
+{
+    /* A new thread has seldom met any.  */
+    if (sys_clock_ns(CLOCK_ALL_TICKS))
+        tick_source_take(source);
+}
+
 void tick_source_stop(struct tick_source *source)
 {
     if (source->running)

@@ -39,6 +39,9 @@ uint64_t tick_source_period_ns(void);
 /* Send SIGNAL to the calling thread, TID.  False if there is no timer to be had.  */
 bool tick_source_start(struct tick_source *source, int tid, int signal, uint64_t tick_ns);
 
+/* Pass over the calling thread's ticks so far.  SOURCE is all zeros.  */
+void tick_source_skip(struct tick_source *source);
+
 /* The calling thread's ticks since the last call.  */
 struct ticks tick_source_take(struct tick_source *source);
 

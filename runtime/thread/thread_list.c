@@ -17,6 +17,8 @@ enum {
     /* glibc calls calloc to set a later key, which a hook must not.  */
     KEYS_WITHOUT_MALLOC = 32,
     FIRST_SWEEP = 64,
+    /* Of the threads that end without having met a tick, one in so many retires those before it. */
+    REAP_INTERVAL = 4,
     /* A thread that was refused a record asks again once in this many calls.  */
     RETRY_INTERVAL = 1 << 16
 };
@@ -201,6 +203,12 @@ static void finish(struct thread *thread)
         observer.count_changed(-1);
 }
 
+static bool is_due_to_reap(const struct thread *thread)
+{
+    static atomic_uint short_endings;
+    return thread->sampler.ticks.all_ns || short_endings++ % REAP_INTERVAL == 0;
+}
+
 /* The key's destructor.  It asks to be called again, so as to finish after the program's own.  */
 static void key_destructor(void *data)
 {
@@ -208,7 +216,8 @@ static void key_destructor(void *data)
     if (!thread->destructor_rounds && !state_in_charge())
         return;
     if (thread->destructor_rounds++ == 0) {
-        lock_run(LOCK_IF_FREE, reap, NULL);
+        if (is_due_to_reap(thread))
+            lock_run(LOCK_IF_FREE, reap, NULL);
         push(&ending_threads, thread, &thread->next_ending);
     }
     if (thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
@@ -231,11 +240,11 @@ static void publish(struct thread *thread, uint64_t cpu_ns)
     thread->elapsed.since_ns = sys_clock_ns(CLOCK_MONOTONIC);
     if (thread->routine)
         thread->start = objects_place(arch_code_address(thread->routine));
-    counter_attach(&thread->counter);
-    signal_stack_provide(&thread->signal_stack);
+    counter_attach(&thread->counter, thread->tid);
+    signal_stack_provide(&thread->signal_stack, thread->tid);
     sampler_start(&thread->sampler, thread->tid,
                   (struct sample_store){&thread->data.stacks, &thread->data.sampling},
-                  &thread->signal_stack, cpu_ns);
+                  &thread->signal_stack, cpu_ns, thread->elapsed.since_ns);
     push(&new_threads, thread, &thread->next);
 }
 
