@@ -34,7 +34,7 @@ class Ready(Scenario):
         self.assertLessEqual(ready, thread.seconds - own["cpu"] - 0.1 * naps + slack)
 
     def test_a_thread_adds_up_to_its_elapsed_time(self):
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
         for thread, own in self.crowd("crowd"):
             self.assertReady(thread, own)
             self.assertGreater(row_of(thread, "crunch")["ready_seconds"], own["ready"] / 2)
@@ -44,14 +44,14 @@ class Ready(Scenario):
         self.assertIn("  waiting    ready  running   waiting    ready  running  name\n", text)
 
     def test_ready_is_told_from_blocked(self):
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
         for thread, own in self.crowd("mixed"):
             self.assertReady(thread, own, naps=4)
             self.assertBurned(row_of(thread, "nap")["waiting_seconds"], 0.4, stretches=4, handler=0,
                               slack=thread.data["unsampled_seconds"])
 
     def test_without_schedstat(self):
-        app = self.cc("crowd.c")
+        app = self.cc("off_cpu.c")
         # The runtime looks for a file that is not there.
         code, count = re.subn(rb"schedstat\0", b"schedstax\0", app.read_bytes())
         self.assertEqual(count, 1)
@@ -61,7 +61,7 @@ class Ready(Scenario):
             self.assertGreater(row_of(thread, "crunch")["ready_seconds"], own["ready"] / 2)
 
     def test_cpu_clock_has_none(self):
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
         self.quietly("crowd")
         self.assertEqual([self.report("app").data[key] for key in ("ready_seconds", "waiting_seconds")],
                          [0, 0])
@@ -69,7 +69,7 @@ class Ready(Scenario):
 
 class Kernel(Scenario):
     def test_user_and_system_time_are_the_kernels(self):
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
         own = self.figures("kernel")
         report = self.report("--per-thread", "app")
         copier = self.report("--thread=copier", "app")
@@ -84,7 +84,7 @@ class Kernel(Scenario):
 
 class Idle(Scenario):
     def test_idle_threads_do_not_bury_the_text_report(self):
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
         self.quietly("server", env=WALL)
         report = self.report("--per-thread", "app")
         self.assertEqual([thread.data["idle"] for thread in report.threads],
@@ -117,7 +117,7 @@ class Cpus(Scenario):
             self.skipTest("needs two CPUs")
         if self.sh("unshare", "-m", "mount", "-t", "tmpfs", "none", ".", status=None).returncode:
             self.skipTest("needs a mount namespace")
-        self.cc("crowd.c")
+        self.cc("off_cpu.c")
 
     def run_in(self, cgroups, files, cpus, *arguments):
         """Run on CPUS, where /proc lists CGROUPS and FILES are all that /sys/fs/cgroup holds."""
@@ -142,7 +142,7 @@ class Cpus(Scenario):
 
     @variants({"apart": [1, 2], "together": [0, 1]})
     def test_pinned_processes_add_up(self, second, expected):
-        self.cc("crowd.c", "-O2", "-pthread")
+        self.cc("off_cpu.c", "-O2", "-pthread")
         self.mtgprof("--output=/dev/null", "--run", "--", "taskset", "-c", self.cpus[0], "sh", "-c",
                      f"./app crowd; taskset -c {self.cpus[second]} ./app kernel; true")
         self.assertEqual(self.report().data["cpus_allowed"], expected)
