@@ -20,7 +20,9 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
 
 # Runs ChromeDriver in a process group of its own until standard input closes, as it does however
 # the test process ends.  Then it ends that group and removes the browser's files.
-KEEPER = 'chromedriver --port=0 & exec >/dev/null; trap "" TERM; read -r _; kill 0; wait; rm -rf "$TMPDIR"'
+KEEPER = """setsid chromedriver --port=0 & exec >/dev/null
+read -r _; kill -s KILL -- -$!; wait; rm -rf "$TMPDIR"
+"""
 
 
 @functools.cache
