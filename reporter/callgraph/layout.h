@@ -17,6 +17,7 @@ struct layout {
     /* Keep even those habits of GNU gprof that lose information: index numbers cut to five digits,
        and an index that lacks functions with neither calls nor self time.  */
     bool gnu;
+    bool terminal; /* a person reads it, and no program */
 
     double units_per_second; /* of the graph's times */
     double units_per_sample;

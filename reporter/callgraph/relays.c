@@ -45,8 +45,10 @@ static void bar_loops(struct planner *planner)
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const struct graph_arc *arc = &graph->arcs[i];
         if (graph->nodes[arc->caller].opaque && arc->caller != arc->callee &&
-            is_in_loop(planner, arc))
+            is_in_loop(planner, arc)) {
             planner->relays->by_arc[i] = RELAY_BARRED;
+            planner->relays->needed |= graph->nodes[arc->caller].shown;
+        }
     }
 }
 
@@ -107,6 +109,7 @@ static void judge(const struct planner *planner, struct unit *unit)
 static uint32_t add_relay(struct relays *relays, uint32_t callee, uint32_t arc, double time)
 {
     *APPEND(relays->items, relays->count) = (struct relay){callee, arc, time};
+    relays->needed = true;
     return relays->count;
 }
 

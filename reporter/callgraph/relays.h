@@ -4,7 +4,7 @@
    callers by their counts, and gives all of it to each if those are 0.  Where that would mislead,
    the caller's line cites a "relay" in place of the callee: an extra entry whose one callee line
    gives the arc's time as a whole number, in the column that the reader divides by.  So every call
-   count stays what it was.  */
+   count stays what it was.  All this is on a page of its own, after the table.  */
 #ifndef REPORTER_CALLGRAPH_RELAYS_H
 #define REPORTER_CALLGRAPH_RELAYS_H
 
@@ -26,6 +26,7 @@ struct relays {
     struct relay *items;
     uint32_t count;
     uint32_t *by_arc; /* one more than the index of its relay, RELAY_BARRED, or 0 */
+    bool needed;      /* there is a relay or a barred arc */
 };
 
 /* The most of all time that the reader may be left to put in wrong places.  */

@@ -17,8 +17,14 @@ static const char measured_note[] = "The time on each arc was measured, from sam
 static const char estimated_note[] =
     "The time on each arc is an estimate, as if all calls to a function cost the same.\n";
 static const char relay_note[] =
-    "Entries such as <12 ms>, at the end, are no functions.  Each repeats the time\n"
-    "of an arc for gprof2dot, which would otherwise share it by call counts.\n";
+    "The page after the table is for gprof2dot, which would otherwise share time by\n"
+    "call counts.  It tells you nothing new.\n";
+
+/* Only a form feed that is alone on its line stops gprof2dot, and it skips a line that ends in a
+   number in parentheses.  So it reads on through this heading, and says nothing.  */
+static const char relay_heading[] = "\f\t\t\tArcs again, only for gprof2dot: see mtgprof(1)\n\n";
+
+static const char rule[] = "-----------------------------------------------\n";
 
 struct table {
     const struct layout *layout;
@@ -29,6 +35,7 @@ struct table {
     double total;
     uint32_t *sorted;     /* room for any list of arcs or members */
     struct relays relays; /* all zeros in a layout that has none */
+    bool cites_relays;    /* on gprof2dot's page */
 };
 
 static void put_heading(const struct table *table)
@@ -39,7 +46,7 @@ static void put_heading(const struct table *table)
     if (!layout->brief)
         fprintf(table->out, "%s%s%s", explanation,
                 table->graph->measured ? measured_note : estimated_note,
-                table->relays.count ? relay_note : "");
+                table->relays.needed ? relay_note : "");
     table_put_granularity(layout, table->graph->shown_total);
     fputs(table->graph->shown_total > 0 ? " seconds\n\n" : " no time propagated\n\n", table->out);
     if (layout->traditional)
@@ -110,7 +117,7 @@ static void put_callee(const struct table *table, uint32_t arc)
 {
     const struct graph *graph = table->graph;
     struct graph_node callee = graph->nodes[graph->arcs[arc].callee];
-    uint32_t relay = table->relays.by_arc ? table->relays.by_arc[arc] : 0;
+    uint32_t relay = table->cites_relays ? table->relays.by_arc[arc] : 0;
     if (relay == RELAY_BARRED)
         callee.shown = false;
     else if (relay)
@@ -230,7 +237,9 @@ static void put_relay(const struct table *table, uint32_t number)
         amount = 1;
 
     put_relay_callers(table, number);
-    char *name = xformat("<%.0f %s>", amount, unit);
+    /* The picture puts a multiplication sign after AMOUNT, and this name says what it multiplies.
+     */
+    char *name = xformat("<%.0f x 1 %s>", amount, unit);
     bool inner = has_arc && graph_arc_is_inner(graph, &graph->arcs[relay->arc]);
     struct graph_node own = {.label = name,
                              .shown = true,
@@ -243,6 +252,33 @@ static void put_relay(const struct table *table, uint32_t number)
     fprintf(table->out, "%36.0f %s in       ", amount, unit);
     table_put_reference(table->layout, callee);
     free(name);
+}
+
+static bool has_relayed_arc(const struct table *table, uint32_t node)
+{
+    const uint32_t *arcs = graph_list(&table->graph->callees, node);
+    for (uint32_t i = 0; i < graph_list_size(&table->graph->callees, node); i++)
+        if (table->relays.by_arc[arcs[i]])
+            return true;
+    return false;
+}
+
+/* For gprof2dot an entry replaces an earlier one of the same index number.  So the table itself
+   stays as people and other programs expect it, and only this page cites relays.  */
+static void put_relay_page(struct table *table)
+{
+    fputs(relay_heading, table->out);
+    table->cites_relays = true;
+    for (uint32_t i = 0; i < table->graph->node_count; i++) {
+        if (has_relayed_arc(table, i) && table_has_entry(table->layout, table->graph, i)) {
+            put_function(table, i);
+            fputs(rule, table->out);
+        }
+    }
+    for (uint32_t number = 1; number <= table->relays.count; number++) {
+        put_relay(table, number);
+        fputs(rule, table->out);
+    }
 }
 
 /* Readers add up the self times as printed, so many small ones need more than two decimals.  */
@@ -278,10 +314,10 @@ void table_call_graph(struct layout *layout, const struct graph *graph)
                           .total = graph->shown_total > 0 ? graph->shown_total : 1,
                           .sorted = xcalloc(graph->node_count, sizeof *table.sorted)};
     const char *gap = layout->traditional ? "\n" : "";
-    static const char rule[] = "-----------------------------------------------\n";
     if (!layout->gnu && !layout->traditional) {
         table.decimals = choose_decimals(&table);
-        relays_init(&table.relays, graph);
+        if (!layout->terminal)
+            relays_init(&table.relays, graph);
     }
     table_begin(layout);
     put_heading(&table);
@@ -295,10 +331,8 @@ void table_call_graph(struct layout *layout, const struct graph *graph)
             put_cycle(&table, &graph->nodes[node]);
         fprintf(table.out, "%s%s%s", gap, rule, gap);
     }
-    for (uint32_t number = 1; number <= table.relays.count; number++) {
-        put_relay(&table, number);
-        fputs(rule, table.out);
-    }
+    if (table.relays.needed)
+        put_relay_page(&table);
     relays_fini(&table.relays);
     free(table.sorted);
 }

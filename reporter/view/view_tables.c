@@ -98,6 +98,7 @@ bool view_tables(const struct report *report, const struct tally *tally, bool fl
 {
     const struct options *options = report->options;
     struct layout layout = layout_make(options, report->out);
+    layout.terminal = report->terminal;
     layout.units_per_second = 1;
     weigh_samples(&layout, tally);
     layout.bytes_per_bin = report->profile->bin_bytes;

@@ -36,10 +36,12 @@ def matched(pattern, line):
 
 def call_graph(report, closed=True):
     """The entries by name, after checking all that gprof2dot relies on.  In a CLOSED graph, each
-    index number has an entry."""
+    index number has an entry, which is of the name that it stands beside.  The table ends at the
+    first form feed."""
     lines = report.split("\n")
     start, = [i + 1 for i, line in enumerate(lines) if HEADINGS.fullmatch(line)]
-    *blocks, rest = re.split(r"(?m)^--+$", "\n".join(lines[start:lines.index("\f", start)]))
+    end = next(i for i in range(start, len(lines)) if lines[i].startswith("\f"))
+    *blocks, rest = re.split(r"(?m)^--+$", "\n".join(lines[start:end]))
     assert not rest.strip(), f"no dashes after {rest!r}"
     entries, defined, cited = {}, set(), set()
     for block in blocks:
@@ -50,12 +52,13 @@ def call_graph(report, closed=True):
         entry = entries[own["name"]] = Entry(
             float(own["self"]), float(own["children"]), int(own["calls"] or 0),
             int(own["recursive"] or 0))
-        defined.add(own["index"])
+        defined.add((own["index"], own["name"]))
         for i, line in enumerate(lines):
             if i != place and line.strip() != "<spontaneous>":
                 arc = matched(ARC_LINE, line)
                 (entry.callers if i < place else entry.callees)[arc["name"]] = int(arc["calls"])
-                cited.add(arc["index"] or own["index"])
+                if arc["index"]:
+                    cited.add((arc["index"], arc["name"]))
     assert not closed or cited <= defined, f"no entry for {cited - defined}"
     return entries
 

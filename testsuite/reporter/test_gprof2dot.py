@@ -5,19 +5,21 @@ import re
 
 from encoders import place
 from gprof_text import call_graph
-from harness import BUILD, PROFILED
+from harness import BUILD, MTGPROF, PROFILED
 from made_up_run import RunCase
+from terminal import on_terminal
 
 GPROF2DOT = BUILD / "gprof2dot/bin/gprof2dot"
-RELAY = re.compile(r"<\d+ [mu]s>")
+RELAY = re.compile(r"<(\d+) x 1 [mu]s>")
 
 
 class Pipe(RunCase):
     def draw(self, *arguments):
         """The picture's total percentages by function, and its counts by caller and callee."""
         self.need(GPROF2DOT)
-        result = self.sh(GPROF2DOT, "--node-thres=0", "--edge-thres=0",
-                         input=self.mtgprof(*arguments).stdout)
+        text = self.mtgprof(*arguments).stdout
+        self.assertEqual([name for name in call_graph(text) if RELAY.fullmatch(name)], [])
+        result = self.sh(GPROF2DOT, "--node-thres=0", "--edge-thres=0", input=text)
         self.assertEqual(result.stderr, "")
         names, totals, edges = {}, {}, []
         for tail, head, label in re.findall(r'(?m)^\t(\d+)(?: -> (\d+))? \[.*label="(.*?)"[,\]]',
@@ -29,6 +31,9 @@ class Pipe(RunCase):
                 names[tail] = lines[0]
                 totals[lines[0]] = float(lines[1].rstrip("%"))
         relayed = {tail: head for tail, head, _ in edges if RELAY.fullmatch(names[tail])}
+        for tail, _, count in edges:
+            if tail in relayed:
+                self.assertEqual(int(RELAY.fullmatch(names[tail])[1]), count)
         return totals, {(names[tail], names[relayed.get(head, head)]): count
                         for tail, head, count in edges if tail not in relayed}
 
@@ -56,11 +61,17 @@ class Pipe(RunCase):
         self.assertEqual(call_graph(self.text())["work"].callers,
                          {arc.split()[0]: n for arc, n in calls.items()})
 
+    def test_only_a_page_of_its_own_differs_from_what_a_terminal_shows(self):
+        self.program("main", "heavy", "light", "pow")
+        self.write(self.thread({"main heavy pow": 900, "main light pow": 100}, {"main heavy": 1}))
+        plain, pages = re.subn(r"\f[^\n]*only for gprof2dot[^\f]*", "", self.text("-b"))
+        self.assertEqual((plain, pages), (on_terminal(self, MTGPROF, "-b", "-p", "-q"), 1))
+
     def test_graph_that_counts_share_rightly_has_no_relays(self):
         self.program("main", "a", "b", "work")
         self.write(self.thread({"main a work": 750, "main b work": 250},
                                {"a work": 3, "b work": 1}))
-        self.assertEqual(set(call_graph(self.text())), {"main", "a", "b", "work"})
+        self.assertNotIn("gprof2dot", self.text())
         self.assertTotals(self.draw()[0], {"a": 75, "b": 25})
 
     def test_many_small_times_are_not_rounded_away(self):

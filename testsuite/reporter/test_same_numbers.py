@@ -58,7 +58,7 @@ class SameNumbers(ViewCase):
 
     def read_graph(self, options):
         entries = [(name, entry) for name, entry in call_graph(self.text("-q", *options)).items()
-                   if not re.fullmatch(r"<\d+ [mu]s>|<cycle.*", name)]
+                   if not name.startswith("<cycle")]
         return {"self": summed((name, it.self_seconds) for name, it in entries),
                 "total": summed((name, it.self_seconds + it.children_seconds)
                                 for name, it in entries),
