@@ -484,3 +484,22 @@ class Names(RunCase):
         thread, = self.report("--per-thread", "\033.out").threads
         self.assertEqual(thread.data["name"], "\033]0;x\a\n%s")
         self.assertEqual(thread.calls(hostile.replace("\udcff", "\ufffd")), 3)
+
+
+class DeepStack(RunCase):
+    def test_100_000_frames_on_a_small_stack(self):
+        names = [f"f{i}" for i in range(100_000)]
+        self.program(*names)
+        self.write(self.thread({tuple(names): 1000}, {"f0 f1": 1}))
+
+        def text(*options):
+            return self.text("-b", *options, preexec_fn=lambda: resource.setrlimit(
+                resource.RLIMIT_STACK, (1 << 18, 1 << 18)))
+
+        tree = text("--tree").splitlines()
+        self.assertEqual(tree[-1].split(), ["100.00", "1.00", "1.00", "[100000]", "f99999"])
+        self.assertLess(max(map(len, tree)), 160)
+        self.assertIn("<- f99998", text("--callers=f99999"))
+        self.assertRegex(text("-q"), r"\n\[\d+\] +100.0 +0.00 +1.00 +f0 \[")
+        self.assertEqual(text("--format=folded").count(";"), 99_999)
+        self.assertRegex(text("--summary"), r"Hottest path\n100.0% +f0\n(.*\n){5}100.0% +f99999\n")
