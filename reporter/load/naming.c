@@ -294,6 +294,7 @@ static void name_merged(struct names *names)
         text = longer;
     }
     names->function->name = keep(names->modules, xformat("%s (merged)", text));
+    names->function->is_merged = true;
     free(text);
 }
 

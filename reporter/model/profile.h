@@ -83,6 +83,7 @@ struct function {
     uint32_t object; /* index into OBJECTS; OBJECT_NONE is named "" */
     bool is_inline;
     bool is_local;              /* a static function */
+    bool is_merged;             /* its name is like "f | g (merged)" */
     bool is_unnamed;            /* an object's code that has no symbol */
     struct symspec_marks marks; /* for symspecs_select with the options' specs */
 };

@@ -44,6 +44,7 @@ static bool shapes_profile(const char *name)
                                         "file-format",
                                         "fold-clones",
                                         "from",
+                                        "idle",
                                         "ignore-non-functions",
                                         "inline",
                                         "no-demangle",
@@ -117,11 +118,11 @@ static bool can_be_typed(const char *text, int columns)
 static char *callers_option(const struct profile *profile, uint32_t function)
 {
     const struct function *it = &profile->functions[function];
-    char *spec = NULL, *bare = cxx_name_bare(it->name);
-    if (can_be_typed(bare, SPEC_COLUMNS) && cxx_name_matches(bare, it->name))
+    char *spec = NULL, *name = summary_first_name(it), *bare = cxx_name_bare(name);
+    if (can_be_typed(bare, SPEC_COLUMNS) && cxx_name_matches(bare, name))
         spec = xstrdup(bare);
-    else if (can_be_typed(it->name, SPEC_COLUMNS))
-        spec = xstrdup(it->name);
+    else if (can_be_typed(name, SPEC_COLUMNS))
+        spec = xstrdup(name);
     else if (it->file && it->line && !strchr(text_base_name(it->file), ':'))
         spec = xformat("%s:%" PRIu32, text_base_name(it->file), it->line);
     char *word = spec && can_be_typed(spec, SPEC_COLUMNS) ? text_shell_word(spec) : NULL;
@@ -129,6 +130,7 @@ static char *callers_option(const struct profile *profile, uint32_t function)
     free(word);
     free(spec);
     free(bare);
+    free(name);
     return option;
 }
 

@@ -27,14 +27,25 @@ static char *innermost_of(const char *name, int columns)
     return inner;
 }
 
+char *summary_first_name(const struct function *function)
+{
+    const char *name = function->name, *bar = function->is_merged ? strstr(name, " | ") : NULL;
+    return bar ? xformat("%.*s", (int)(bar - name), name) : xstrdup(name);
+}
+
 char *summary_name(const struct summary *summary, uint32_t function, int columns)
 {
     const struct function *it = &summary->profile->functions[function];
     char *shorter =
         it->is_unnamed ? xstrdup(it->name) : demangle_shorten(it->name, (unsigned)columns);
     if (!it->is_unnamed && screen_columns(shorter) > columns) {
+        const char *mark = it->is_merged ? " (merged)" : "";
+        char *first = summary_first_name(it);
+        char *inner = innermost_of(first, columns - (int)strlen(mark));
         free(shorter);
-        shorter = innermost_of(it->name, columns);
+        shorter = xformat("%s%s", inner, mark);
+        free(inner);
+        free(first);
     }
     char *name = screen_fit(shorter, columns);
     free(shorter);

@@ -11,10 +11,11 @@ struct summary {
     struct screen screen;
     struct tally tally; /* TALLY_WHOLE, of the whole */
     bool *own;          /* from blame_own_locations */
-    /* What the sections found, for the commands to type next.  */
+    /* What the sections found, for those after them.  */
     uint32_t culprit; /* the verdict's function, or FUNCTION_ROOT */
     bool has_source;  /* of some costly line */
     bool loses_to_lock;
+    bool leads_with_work; /* the verdict does, and not with a wait */
 };
 
 /* Each adds its lines to the screen, or none if it has nothing to say.  */
@@ -24,6 +25,9 @@ void summary_add_lines(struct summary *summary);
 void summary_add_hot_path(struct summary *summary);
 void summary_add_threads(struct summary *summary);
 void summary_add_next(struct summary *summary);
+
+/* FUNCTION's name, or the first of them if it is merged; to be freed.  */
+char *summary_first_name(const struct function *function);
 
 /* FUNCTION's name in at most COLUMNS; to be freed.  */
 char *summary_name(const struct summary *summary, uint32_t function, int columns);

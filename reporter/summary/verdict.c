@@ -161,6 +161,7 @@ static void say_work(struct verdict *verdict)
         any.seconds > own.seconds && any.function != own.function ? &any : &own;
     if (!first->function)
         return;
+    summary->leads_with_work = !verdict->spare;
     bool is_flat = view_percent(first->seconds, summary->tally.cost.running) < NOTABLE_PERCENT;
     say_suspect(verdict, is_flat ? "No function stands out: " : "", first);
     if (first == &any && own.function)

@@ -14,6 +14,7 @@ static bool starts_with(const char *text, const char *start)
 size_t cxx_name_literal(const char *at)
 {
     static const char *const literals[] = {"(anonymous namespace)",
+                                           "(merged)",
                                            "operator()",
                                            "operator<=>",
                                            "operator<<",

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The length of a word at AT whose brackets enclose nothing, such as "operator<<"; else 0.  */
+/* The length of a word at AT whose brackets hold no types, such as "operator<<"; else 0.  */
 size_t cxx_name_literal(const char *at);
 
 /* Whether TYPED is NAME, less any of its return type, template arguments, ABI tags and parameters.

@@ -109,9 +109,10 @@ static void put_samples(const struct report *report)
 static void put_share(const struct report *report, const char *title, double seconds,
                       const char *meaning)
 {
-    if (seconds > 0)
-        fprintf(report->out, "%-10s %.2f s (%.1f%%) %s\n", title, seconds,
-                view_percent(seconds, cost_seconds(report->profile->whole.cost)), meaning);
+    double percent = view_percent(seconds, cost_seconds(report->profile->whole.cost));
+    /* Less would be printed as zeros.  */
+    if (seconds >= 0.005 || percent >= 0.05)
+        fprintf(report->out, "%-10s %.2f s (%.1f%%) %s\n", title, seconds, percent, meaning);
 }
 
 static void put_overhead(const struct report *report)

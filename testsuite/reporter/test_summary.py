@@ -5,7 +5,8 @@ import re
 import shutil
 import unicodedata
 
-from encoders import MS
+import made_up
+from encoders import MS, WAITING
 from harness import MTGPROF, PROFILED, TESTSUITE, WORKLOADS
 from made_up_job import JobCase
 from made_up_run import RunCase
@@ -103,8 +104,8 @@ class MadeUp(Screens, RunCase):
         (self.dir / "it's here").mkdir()
         for name in "a.out", "gmon.out", "mtgmon.out":
             (self.dir / name).rename(self.dir / "it's here" / name)
-        screen = self.screen("--fold-clones", "--top=1", "it's here/a.out", "it's here")
-        self.assertIn("--fold-clones", commands(screen)[-1])
+        screen = self.screen("--fold-clones", "--idle", "--top=1", "it's here/a.out", "it's here")
+        self.assertIn("--fold-clones --idle", commands(screen)[-1])
         self.assertIn(" scale\n", self.follow(screen)["-p"])
 
     def test_no_command_is_offered_for_a_profile_that_cannot_be_read_again(self):
@@ -120,6 +121,50 @@ class MadeUp(Screens, RunCase):
         self.assertEqual(section(self.screen(), "Threads"),
                          ["75.0% 1.50 5 threads w* in solve each 0.10 to 0.50 s; most in dot",
                           "25.0% 0.50 app (1) in main most in parse"])
+
+    def test_hottest_path_takes_in_the_threads_that_join_it(self):
+        worker = self.thread({"solve dot": 300}, tid=2, start="solve")
+        self.write(self.thread({"main solve dot": 500, "main parse dot": 200}, tid=1), worker)
+        self.assertEqual(section(self.screen(), "Hottest path"),
+                         ["70.0% main", "80.0% solve", "80.0% dot"])
+        self.write(self.thread({"main solve dot": 100, "main parse dot": 100}, tid=1), worker)
+        self.assertEqual(section(self.screen(), "Hottest path"), ["80.0% solve", "80.0% dot"])
+
+    def test_hottest_path_takes_nothing_from_a_librarys_other_callers(self):
+        self.program("main", "solve", "MPI_Send", "PMPI_Wait")
+        self.write(self.thread({"main solve MPI_Send PMPI_Wait": 700,
+                                "main MPI_Send PMPI_Wait": 300}, {"main solve": 1}))
+        self.assertEqual(section(self.screen(), "Hottest path"),
+                         ["100.0% main", "70.0% solve", "70.0% MPI_Send", "70.0% PMPI_Wait"])
+
+    def test_hottest_path_follows_the_verdict_on_the_wall_clock(self):
+        for waited, heading, path in ((400, "CPU  Hottest path, waits aside", "75.0% dot"),
+                                      (600, "total  Hottest path", "60.0% parse")):
+            ran = 1000 - waited
+            thread = self.thread({"main dot": ran * 3 // 4, "main scale": ran // 4}, {"main dot": 1})
+            thread.sample(self.place("main"), self.place("parse"), ms=waited, kind=WAITING)
+            self.write(thread, clock=1)
+            self.assertEqual(section(self.screen(), heading), ["100.0% main", path])
+
+    def test_header_has_no_line_of_zeros(self):
+        for unsampled, shown in (4, False), (40, True):
+            thread = self.thread({"main dot": 10_000}, {"main dot": 1})
+            self.write(thread, self.thread({}, tid=2, cpu_ns=unsampled * MS))
+            self.assertEqual("Unsampled:" in self.screen(), shown)
+
+    def test_merged_functions_stay_marked_however_long_their_names(self):
+        names = [f"_ZN5shape6{kind}20area_of_all_its_partEi" for kind in ("Circle", "Square")]
+        made_up.link(self.dir / "a.out", [
+            *(line for name in names for line in (f".globl {name}", f".type {name},%function",
+                                                  f".size {name},16", f"{name}:")), ".skip 16"])
+        self.at = {"both": made_up.BASE}
+        self.write(self.thread({"both": 1000}, {"both both": 1}))
+        screen = self.screen()
+        self.assertEqual(verdict(screen),
+                         "shape::Circle::area_of_all_its_part (merged) takes 100% of the CPU time.")
+        self.assertIn("Callers of shape::Circle::area_of_all_its_part:",
+                      self.follow(screen)["--callers"])
+        self.assertRegex(on_terminal(self, MTGPROF, "-p"), r"Circle.* \| .*Square.* \(merged\)\n")
 
     def test_no_samples(self):
         self.write(self.thread({}, {"main solve": 2, "solve dot": 1000}))
@@ -190,6 +235,11 @@ class Real(Screens, ViewCase):
                                           r"efficiency\. .*\(manual_app.c:\d+\).* a cure saves")
         self.assertIn("step takes", verdict(screen))
         self.assertEqual(len(section(screen, "Threads")), 3)
+        report, path = self.report("app"), section(screen, "Hottest path")
+        region, = (row for row in path if "solve._omp_fn.0" in row)
+        percent = 100 * report.total_seconds("solve._omp_fn.0") / report.own_seconds
+        self.assertAlmostEqual(float(region.partition("%")[0]), percent, delta=0.06)
+        self.assertNotIn("GOMP_parallel", "".join(path))
         self.assertIn(" of 4 CPUs", self.follow(screen)["--scaling"])
 
     def test_templates_are_named_briefly_and_blamed_on_their_user(self):
