@@ -59,7 +59,7 @@ void tally_graph_init(struct graph *graph, const struct tally *tally, struct sym
         node->self = cost_seconds(row->self);
         node->children = children_of(row->self, row->total);
         node->local = function->is_local;
-        node->opaque = function->is_unnamed;
+        node->opaque = function_is_many(function);
     }
     if (specs)
         graph_select(graph, specs);

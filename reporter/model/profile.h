@@ -88,6 +88,13 @@ struct function {
     struct symspec_marks marks; /* for symspecs_select with the options' specs */
 };
 
+/* Whether FUNCTION stands for many, as "<libc.so.6>" does.  One that only an unwind table tells of
+   has no name either, but it has an address.  */
+static inline bool function_is_many(const struct function *function)
+{
+    return function->is_unnamed && !function->address;
+}
+
 /* A line of a function, which for inlined code is the inlined function.  Without LOAD_LINES or
    debug info, a function has one location, with no file.  Location N is function N's for each N
    below FUNCTION_FIRST_REAL.  */

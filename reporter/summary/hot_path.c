@@ -53,8 +53,8 @@ static void follow_stacks(struct path *path, const struct tally *tally)
     }
     for (uint32_t i = *costliest; i; i = costliest[i]) {
         const struct node *node = &tree->nodes[i];
-        /* Code without symbols is many functions, so to meet it again is no recursion.  */
-        if (tally->profile->functions[node->function].is_unnamed && path->count &&
+        /* To meet a name for many functions again is no recursion.  */
+        if (function_is_many(&tally->profile->functions[node->function]) && path->count &&
             path->steps[path->count - 1].function != node->function)
             path->visited[node->function] = false;
         add_step(path, node->function, seconds_of(path, node->total));

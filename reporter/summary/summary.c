@@ -12,8 +12,9 @@
 enum {
     LEAST_COLUMNS = 80,
     PROGRAM_COLUMNS = 40,
-    NOTE_ROWS = 6,    /* for all the notes */
-    ROWS_PER_NOTE = 3 /* and for one */
+    LABEL_COLUMNS = 11, /* of a line of the header */
+    NOTE_ROWS = 6,      /* for all the notes */
+    ROWS_PER_NOTE = 3   /* and for one */
 };
 
 static int width_of(FILE *out)
@@ -53,7 +54,12 @@ static void add_header(struct summary *summary)
     /* An indented line is a detail of the one above.  */
     while (rest && *rest) {
         const char *line = strsep(&rest, "\n");
-        screen_add(&summary->screen, STYLE_PLAIN, *line == ' ' ? SCREEN_ROWS : 2, "%s", line);
+        char *label = xformat("%.*s", LABEL_COLUMNS, line);
+        if (*line == ' ')
+            screen_add(&summary->screen, STYLE_PLAIN, SCREEN_ROWS, "%s", line);
+        else
+            screen_add_folded(&summary->screen, STYLE_PLAIN, 2, label, line + strlen(label), 2);
+        free(label);
     }
     free(text);
 }

@@ -11,6 +11,16 @@ from terminal import on_terminal
 
 GPROF2DOT = BUILD / "gprof2dot/bin/gprof2dot"
 RELAY = re.compile(r"<(\d+) x 1 [mu]s>")
+TURNS = """#include <time.h>
+static void even(int n);
+static void odd(int n) { even(n - 1); }
+static void even(int n) {
+    if (n) odd(n - 1);
+    while (clock() < CLOCKS_PER_SEC / 5)
+        for (volatile int i = 0; i < 3000000; i++) continue;
+}
+void entry(void) { odd(5); }
+"""
 
 
 class Pipe(RunCase):
@@ -113,6 +123,21 @@ class Pipe(RunCase):
                                        for name in (totals.keys() & names) - set(in_cycles)},
                               delta=2)
             self.assertEqual({" ".join(arc): n for arc, n in counts.items() if n}, calls)
+
+    def test_recursion_in_a_stripped_library(self):
+        (self.dir / "turns.c").write_text(TURNS)
+        (self.dir / "use.c").write_text("void entry(void);\nint main(void) { entry(); return 0; }\n")
+        library = self.cc(self.dir / "turns.c", "-O0", "-fPIC", "-shared", "-s", "-Wl,--build-id",
+                          output="libturns.so")
+        self.cc(self.dir / "use.c", library, *PROFILED, "-g")
+        self.app()
+        report = self.report("app")
+        self.assertTotals(self.draw("app")[0],
+                          {"main": 100 * report.total_seconds("main") / report.own_seconds}, delta=2)
+        screen = self.mtgprof("--summary", "app").stdout
+        self.assertRegex(screen, r"\s/usr/lib/debug/\.build-id/\w+/\w+\.debug\n")
+        path = re.findall(r"<libturns\S*>", screen.partition("Hottest path")[2])
+        self.assertEqual((len(path), len(set(path))), (2, 2), screen)
 
     def test_real_program(self):
         self.cc("blame.c", *PROFILED, "-g", "-fno-builtin")
