@@ -12,6 +12,7 @@ struct unit {
     double time;        /* as the reader will add it up */
     double unexplained; /* of that, what is on no arc into it */
     double error;       /* the time that the reader would misplace */
+    bool is_multiplied; /* it would give all the time to each of several callers */
 };
 
 struct planner {
@@ -86,6 +87,7 @@ static void judge(const struct planner *planner, struct unit *unit)
 {
     const struct graph *graph = planner->graph;
     double calls = 0;
+    uint32_t callers = 0;
     unit->unexplained = unit->time;
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t m = 0; m < unit->member_count; m++) {
@@ -96,6 +98,7 @@ static void judge(const struct planner *planner, struct unit *unit)
                 double count = (double)graph->arcs[arcs[i]].count, time = planner->times[arcs[i]];
                 if (pass == 0) {
                     calls += count;
+                    callers++;
                     unit->unexplained -= time;
                 } else {
                     double error = unit->time * (calls > 0 ? count / calls : 1) - time;
@@ -104,6 +107,7 @@ static void judge(const struct planner *planner, struct unit *unit)
             }
         }
     }
+    unit->is_multiplied = calls == 0 && callers > 1;
 }
 
 static uint32_t add_relay(struct relays *relays, uint32_t callee, uint32_t arc, double time)
@@ -169,9 +173,12 @@ static void relay_units(struct planner *planner)
             *APPEND(units, count) = unit;
     }
     array_sort(units, count, sizeof *units, greatest_error_first);
-    for (size_t i = 0; i < count && error > TOLERATED_SHARE * graph->shown_total; i++) {
-        relay_unit(planner, &units[i]);
-        error -= units[i].error;
+    /* However little is multiplied, main comes to over 100%, and gprof2dot prints warnings.  */
+    for (size_t i = 0; i < count; i++) {
+        if (units[i].is_multiplied || error > TOLERATED_SHARE * graph->shown_total) {
+            relay_unit(planner, &units[i]);
+            error -= units[i].error;
+        }
     }
     free(units);
 }

@@ -60,6 +60,11 @@ class Pipe(RunCase):
         self.assertEqual(counts, {("main", "heavy"): 1, ("main", "light"): 1, ("heavy", "pow"): 0,
                                   ("light", "pow"): 0, ("pow", "core"): 0})
 
+    def test_cheap_callee_without_counts_is_not_counted_twice(self):
+        self.program("main", "a", "b", "free")
+        self.write(self.thread({"main a": 9960, "main a free": 30, "main b free": 10}, {"main a": 1}))
+        self.assertTotals(self.draw()[0], {"main": 100, "a": 99.9, "b": 0.1}, delta=0.01)
+
     def test_calls_of_unequal_cost(self):
         self.program("main", "often", "seldom", "idle", "lazy", "work")
         calls = {"often work": 999, "seldom work": 1, "idle work": 5000, "lazy work": 7}
