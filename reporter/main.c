@@ -156,9 +156,9 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     if (options_filter_stacks(options))
         diag("filters take functions out of the stacks with their self time, so the callers that "
              "remain show less than their total time");
-    const char *idle = options_idle(options);
-    if (idle)
-        diag("%s", idle);
+    const char *ignored = options_partly_ignored(options);
+    if (ignored)
+        diag("%s", ignored);
     size_t position = 0;
     for (const char *spec; (spec = symspecs_next_unmatched(options->specs, &position));) {
         char *near = near_names(profile, spec);

@@ -144,6 +144,9 @@ enum options_result {
 enum options_result options_init(struct options *options, int argc, char **argv);
 void options_fini(struct options *options);
 
+/* Whether the values make sense, alone and together.  False after a message.  */
+bool options_check(const struct options *options);
+
 /* Was any particular output asked for?  If not, the report is the flat profile and call graph.  */
 bool options_select_output(const struct options *options);
 
@@ -160,6 +163,6 @@ const char *options_rule_out_summary(const struct options *options);
 bool options_filter_stacks(const struct options *options);
 
 /* A sentence about an option that does not reach all the output asked for, or NULL.  */
-const char *options_idle(const struct options *options);
+const char *options_partly_ignored(const struct options *options);
 
 #endif
