@@ -113,7 +113,7 @@ static size_t put_nodes(struct drawing *drawing)
     for (size_t i = 0; i < count; i++)
         rows[i] = drawing->tally.rows[i];
     array_sort(rows, count, sizeof *rows, by_total);
-    if (count > DEFAULT_NODES && options->top == 0 && options->threshold < 0)
+    if (count > DEFAULT_NODES && !options_choose_rows(options))
         count = DEFAULT_NODES;
     for (size_t i = 0; i < count; i++)
         put_node(drawing, &rows[i]);

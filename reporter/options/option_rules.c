@@ -188,6 +188,18 @@ const char *options_rule_out_summary(const struct options *options)
     return find_given(others, COUNT_OF(others), 0);
 }
 
+bool options_choose_rows(const struct options *options)
+{
+    return options->top || options->threshold >= 0;
+}
+
+bool options_have_room(const struct options *options, size_t shown, double seconds, double whole)
+{
+    return (!options->top || shown < options->top) &&
+           (options->threshold <= 0 ||
+            (seconds > 0 && 100 * seconds >= options->threshold * whole));
+}
+
 static bool has_limit(const struct options *options)
 {
     return options->top || options->threshold > 0;

@@ -159,6 +159,12 @@ const char *options_need_timeline(const struct options *options);
 /* An option that asks for something other than the summary, or NULL.  */
 const char *options_rule_out_summary(const struct options *options);
 
+/* Whether --top or --threshold was given.  If not, a view may apply limits of its own.  */
+bool options_choose_rows(const struct options *options);
+
+/* Whether those two let a list go on, after SHOWN items, to one of SECONDS in WHOLE.  */
+bool options_have_room(const struct options *options, size_t shown, double seconds, double whole);
+
 /* Whether the output is made of stacks, from which filters take frames.  */
 bool options_filter_stacks(const struct options *options);
 

@@ -41,12 +41,12 @@ static double saving(const struct spread *spread)
 static void pick_spreads(struct view *view)
 {
     const struct options *options = view->report->options;
-    uint64_t limit = view->abridged ? DEFAULT_FUNCTIONS : options->top;
     size_t even_count = 0;
     for (size_t i = 0; i < view->balance.spread_count; i++) {
         const struct spread *spread = &view->balance.spreads[i];
-        if ((limit && view->spread_count == limit) ||
-            view_percent(saving(spread), view->busiest) < options->threshold)
+        if (view->abridged
+                ? view->spread_count == DEFAULT_FUNCTIONS
+                : !options_have_room(options, view->spread_count, saving(spread), view->busiest))
             break;
         if (view->abridged &&
             (spread->is_repeat || view_percent(spread->greatest, view->busiest) < DEFAULT_PERCENT ||
@@ -298,7 +298,7 @@ static void survey(struct view *view)
         free(label);
     }
     view->label_width = (int)width;
-    view->abridged = options->format == FORMAT_TEXT && options->top == 0 && options->threshold < 0;
+    view->abridged = options->format == FORMAT_TEXT && !options_choose_rows(options);
     pick_spreads(view);
 }
 
