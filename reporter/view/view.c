@@ -66,6 +66,20 @@ char *view_name(const struct report *report, uint32_t function)
     return safe;
 }
 
+void view_put_name(const struct report *report, const char *before, uint32_t function)
+{
+    char *name = view_name(report, function);
+    fprintf(report->out, "%s%s", before, name);
+    free(name);
+}
+
+void view_put_place(const struct report *report, const struct location *location)
+{
+    fputs(" at ", report->out);
+    text_put(report->out, view_file(report, location->file));
+    fprintf(report->out, ":%" PRIu32, location->line);
+}
+
 const char *view_file(const struct report *report, const char *file)
 {
     return report->options->print_path ? file : text_base_name(file);

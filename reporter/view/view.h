@@ -80,6 +80,12 @@ char *view_short_label(const struct report *report, uint32_t function);
    program, and its file and line under --inline-file-names.  */
 char *view_name(const struct report *report, uint32_t function);
 
+/* Print BEFORE and then that name.  */
+void view_put_name(const struct report *report, const char *before, uint32_t function);
+
+/* Print " at FILE:LINE" for LOCATION, which has a file.  */
+void view_put_place(const struct report *report, const struct location *location);
+
 /* FILE as the text report shows it: without its directory, unless -L.  Still the user's text.  */
 const char *view_file(const struct report *report, const char *file);
 

@@ -63,13 +63,6 @@ static void put_label(const struct view *view, const char *label)
     free(safe);
 }
 
-static void put_function(const struct view *view, uint32_t function)
-{
-    char *name = view_name(view->report, function);
-    fputs(name, view->report->out);
-    free(name);
-}
-
 static void put_peer(const struct view *view, const struct peer *peer)
 {
     FILE *out = view->report->out;
@@ -104,13 +97,9 @@ static void put_waits(const struct view *view, const struct peer *peer, bool *be
         }
         put_label(view, peer->part->label);
         fprintf(out, " %9.3f  %-10s ", site->seconds, wait_kind_name(site->kind));
-        if (wait_site_is_idle(site))
-            fputs("idle in ", out);
-        put_function(view, site->call);
-        if (site->user != FUNCTION_ROOT && site->user != site->call) {
-            fputs(" from ", out);
-            put_function(view, site->user);
-        }
+        view_put_name(view->report, wait_site_is_idle(site) ? "idle in " : "", site->call);
+        if (site->user != FUNCTION_ROOT && site->user != site->call)
+            view_put_name(view->report, " from ", site->user);
         putc('\n', out);
     }
 }
@@ -150,13 +139,12 @@ static void put_spreads(const struct view *view)
                 saving(spread), spread->within_error && spread->peer_count > 1 ? '~' : ' ',
                 spread->least, spread->mean, spread->greatest, spread->peer_count);
         put_label(view, view->balance.peers[spread->slowest].part->label);
-        fputs("  ", report->out);
-        put_function(view, spread->function);
+        view_put_name(view->report, "  ", spread->function);
         fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
         if (view->abridged && !spread->within_error && spread->caller != FUNCTION_ROOT) {
             fprintf(report->out, "%*s%sfrom ", NAME_COLUMN + view->label_width, "",
                     view_style(report, STYLE_FAINT));
-            put_function(view, spread->caller);
+            view_put_name(view->report, "", spread->caller);
             fprintf(report->out, "%s\n", view_style(report, STYLE_PLAIN));
         }
     }

@@ -19,9 +19,7 @@ static void put_function(const struct report *report, uint32_t function)
     struct report plain = *report;
     options.inline_file_names = false;
     plain.options = &options;
-    char *name = view_name(&plain, function);
-    fputs(name, report->out);
-    free(name);
+    view_put_name(&plain, "", function);
 }
 
 /* The columns that both tables end with.  */

@@ -51,13 +51,6 @@ static void choose_scale(struct chart *chart, double width)
     chart->time_digits = view_timeline_digits(width);
 }
 
-static void put_name(const struct report *report, const char *before, uint32_t function)
-{
-    char *name = view_name(report, function);
-    fprintf(report->out, "%s%s", before, name);
-    free(name);
-}
-
 /* Whether PHASE's function at INDEX is among those to name.  */
 static bool leads(const struct report *report, const struct phase *phase, size_t index)
 {
@@ -83,12 +76,12 @@ static void put_leaders(const struct report *report, const struct phase *phase)
     const struct phase_function *wait = longest_wait(phase);
     if (wait && phase_threads(phase, phase->cost.running) < NEARLY_IDLE) {
         fputs(view_style(report, STYLE_FAINT), report->out);
-        put_name(report, "  blocked in ", wait->function);
+        view_put_name(report, "  blocked in ", wait->function);
         fputs(view_style(report, STYLE_PLAIN), report->out);
         return;
     }
     for (size_t i = 0; leads(report, phase, i); i++) {
-        put_name(report, i ? ", " : "  ", phase->functions[i].function);
+        view_put_name(report, i ? ", " : "  ", phase->functions[i].function);
         fprintf(report->out, " %.0f%%",
                 view_percent(phase->functions[i].self.running, phase->cost.running));
     }
