@@ -324,10 +324,7 @@ static const char *role_name(struct profile *profile, uint32_t function)
             close--;
         end = close > name ? close : end;
     }
-    char *text = xformat("%.*s", (int)(end - name), name);
-    const char *kept = string_set_keep(&profile->strings, text);
-    free(text);
-    return kept;
+    return string_set_take(&profile->strings, xformat("%.*s", (int)(end - name), name));
 }
 
 /* The team of THREAD's program that FUNCTION and TAG stand for.  */

@@ -81,11 +81,8 @@ bool input_list_init(struct input_list *list, const struct words *paths)
 {
     *list = (struct input_list){0};
     struct string_set companions = {0};
-    for (size_t i = 0; i < paths->count; i++) {
-        char *companion = input_companion_path(paths->items[i]);
-        string_set_add(&companions, companion);
-        free(companion);
-    }
+    for (size_t i = 0; i < paths->count; i++)
+        string_set_take(&companions, input_companion_path(paths->items[i]));
 
     bool ok = true;
     size_t companion_count = companions.count;

@@ -30,13 +30,6 @@ static int by_start(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-static const char *keep_label(struct profile *profile, char *label)
-{
-    const char *kept = string_set_keep(&profile->strings, label);
-    free(label);
-    return kept;
-}
-
 /* Programs of one name from different directories go by their paths.  */
 static void name_programs(struct profile *profile)
 {
@@ -57,7 +50,8 @@ static void name_programs(struct profile *profile)
         struct function *function = &profile->functions[i];
         const struct object *object = &profile->objects[function->object];
         if (function->is_unnamed && object->is_program)
-            function->name = function->symbol = keep_label(profile, xformat("<%s>", object->name));
+            function->name = function->symbol =
+                string_set_take(&profile->strings, xformat("<%s>", object->name));
     }
     free(uses);
     string_set_fini(&names);
@@ -149,12 +143,12 @@ void loader_arrange_parts(struct profile *profile)
         moved_to[process->process] = i;
         process->process = i;
         if (!process->label)
-            process->label = keep_label(profile, process_label(profile, i));
+            process->label = string_set_take(&profile->strings, process_label(profile, i));
     }
     for (size_t i = 0; i < profile->thread_count; i++) {
         struct part *thread = &profile->threads[i];
         thread->process = moved_to[thread->process];
-        thread->label = keep_label(profile, thread_label(profile, thread));
+        thread->label = string_set_take(&profile->strings, thread_label(profile, thread));
     }
     free(moved_to);
     array_sort(profile->threads, profile->thread_count, sizeof *profile->threads, by_creation);

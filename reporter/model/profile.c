@@ -53,10 +53,8 @@ void profile_note(struct profile *profile, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *note = xvformat(format, arguments);
+    string_set_take(&profile->notes, xvformat(format, arguments));
     va_end(arguments);
-    string_set_add(&profile->notes, note);
-    free(note);
 }
 
 struct location profile_definition(const struct profile *profile, uint32_t function)

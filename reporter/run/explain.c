@@ -37,10 +37,8 @@ static void add_note(struct inquiry *inquiry, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *note = xvformat(format, arguments);
+    string_set_take(inquiry->notes, xvformat(format, arguments));
     va_end(arguments);
-    string_set_add(inquiry->notes, note);
-    free(note);
 }
 
 static const struct companion_process *last_image(const struct inquiry *inquiry, uint32_t pid)

@@ -186,9 +186,8 @@ char *keep_write(const struct buffer *gmon, const struct buffer *companion,
         return path;
     char *spare = xformat("%s/gmon.out.%" PRIu32, spool->base, lead->process.pid);
     if (write_pair(spare, gmon, companion, lead->process.start_ns) == 0) {
-        char *note = xformat("%s: %s; the profile is in %s", path, strerror(error), spare);
-        string_set_add(notes, note);
-        free(note);
+        string_set_take(notes,
+                        xformat("%s: %s; the profile is in %s", path, strerror(error), spare));
     } else {
         diag("%s: %s; the profile was not written", path, strerror(error));
         free(spare);

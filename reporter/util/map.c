@@ -99,6 +99,13 @@ const char *string_set_keep(struct string_set *set, const char *text)
     return set->items[number];
 }
 
+const char *string_set_take(struct string_set *set, char *text)
+{
+    const char *kept = string_set_keep(set, text);
+    free(text);
+    return kept;
+}
+
 void string_set_fini(struct string_set *set)
 {
     for (size_t i = 0; i < set->count; i++)

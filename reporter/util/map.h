@@ -39,6 +39,9 @@ uint32_t string_set_add(struct string_set *set, const char *text);
 /* The set's own copy of TEXT, added if need be.  */
 const char *string_set_keep(struct string_set *set, const char *text);
 
+/* The same, and free TEXT.  */
+const char *string_set_take(struct string_set *set, char *text);
+
 void string_set_fini(struct string_set *set);
 
 #endif
