@@ -144,6 +144,8 @@ enum companion_node_flag {
     /* Of NODE_WAITING: the thread was not blocked but ready to run.  A root with no place has such
        time from before any stack was known.  */
     NODE_READY = 1 << 3,
+    /* Of NODE_WAITING: the thread was reading or writing an unnamed pipe.  */
+    NODE_ON_PIPE = 1 << 4,
 };
 
 /* One frame in a thread's tree of stacks.  The nodes with samples are its pc histogram.  PLACE lies

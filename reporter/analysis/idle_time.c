@@ -21,6 +21,7 @@ struct slice {
     double states[STATES];     /* the threads' seconds in each */
     double weights[STATES];    /* the same, each times its claim to the blame */
     double losses[STATES];     /* CPU seconds that the threads in each state answer for */
+    double starved;            /* CPU seconds that were spare while threads were ready */
     double used;               /* CPU seconds of work and overhead */
     double waits, brief_waits; /* of workers that are out of work */
     double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
@@ -94,9 +95,7 @@ static void find_claims(struct account *account)
 {
     const double least = 1e-6;
     for (size_t i = 0; i < account->lanes->crew_count; i++) {
-        const struct crew *crew = &account->lanes->crews[i];
-        double all = crew->busy_seconds + crew->spare_seconds;
-        double claim = all > 0 ? crew->busy_seconds / all : 0;
+        double claim = crew_load(&account->lanes->crews[i]);
         for (int squarings = 0; squarings < 3; squarings++)
             claim *= claim;
         account->claims[i] = least + claim;
@@ -151,7 +150,8 @@ static void add_up(void *data, size_t index, const struct timeline_entry *entry,
     slice->states[state] += seconds;
     slice->unseen -= state == STATE_UNKNOWN ? 0 : seconds;
     slice->weights[state] += seconds * claim_of(account, state, frame);
-    bool has_work = state <= STATE_BLOCKED || (state == STATE_PEERS && !lane->part->role.is_pool);
+    bool has_work = state <= STATE_BLOCKED || (state == STATE_IDLE && entry->is_on_pipe) ||
+                    (state == STATE_PEERS && !lane->part->role.is_pool);
     if (lane->is_service ? state == STATE_LOCK || state == STATE_MPI : has_work)
         count_worker(slice, lane, seconds, width);
 
@@ -284,16 +284,22 @@ static double level(struct account *account)
     return excess;
 }
 
-static struct charge *find_charge(struct account *account, enum scaling_kind kind, uint32_t stack,
-                                  uint32_t lock)
+static struct charge *find_like(struct account *account, struct charge key)
 {
     struct idle_time *idle = account->idle;
-    uint32_t *number = map_at(&account->charge_index, stack, map_pair(kind, lock));
+    uint32_t lane = key.lane ? (uint32_t)(key.lane - account->lanes->items) + 1 : 0;
+    uint32_t *number =
+        map_at(&account->charge_index, map_pair(lane, key.stack), map_pair(key.kind, key.lock));
     if (!*number) {
-        *APPEND(idle->charges, idle->charge_count) = (struct charge){kind, stack, .lock = lock};
+        *APPEND(idle->charges, idle->charge_count) = key;
         *number = (uint32_t)idle->charge_count;
     }
     return &idle->charges[*number - 1];
+}
+
+static struct charge *find_charge(struct account *account, enum scaling_kind kind, uint32_t stack)
+{
+    return find_like(account, (struct charge){kind, .stack = stack});
 }
 
 /* Share SECONDS among the states from FIRST to LAST, if any thread is in them.  */
@@ -317,7 +323,7 @@ static void deal(struct account *account, struct slice *slice, double covered)
         spare -= loss;
         waited += state == STATE_READY ? 0 : loss;
         if (state == STATE_READY)
-            find_charge(account, SCALING_STARVED, 0, 0)->seconds += loss;
+            slice->starved = loss;
         else
             slice->losses[state] = loss;
     }
@@ -332,11 +338,11 @@ static void deal(struct account *account, struct slice *slice, double covered)
                                share_out(slice, STATE_IDLE, STATE_IDLE, stalled))))
         spare -= stalled;
     else if (!sees_waits || !is_busy_too) {
-        find_charge(account, SCALING_BLOCKED, 0, 0)->seconds += stalled;
+        find_charge(account, SCALING_BLOCKED, 0)->seconds += stalled;
         spare -= stalled;
     }
     if (account->cpus < 2 || !share_out(slice, STATE_WORK, STATE_READY, spare))
-        find_charge(account, SCALING_BLOCKED, 0, 0)->seconds += spare;
+        find_charge(account, SCALING_BLOCKED, 0)->seconds += spare;
 }
 
 static void find_brief_slices(struct account *account)
@@ -383,7 +389,7 @@ static void settle(struct account *account, struct scaling *scaling)
         used += it->used;
     }
     double own = work > 0 ? used * overhead / (work + overhead + unseen) : 0;
-    find_charge(account, SCALING_PROFILER, 0, 0)->seconds = own;
+    find_charge(account, SCALING_PROFILER, 0)->seconds = own;
     scaling->working_seconds = used - own;
 }
 
@@ -405,7 +411,7 @@ static void charge_runner(struct account *account, size_t index, const struct la
     for (enum scaling_kind kind = SCALING_SERIAL; kind <= SCALING_IMBALANCE; kind++) {
         if (shares[kind] <= 0)
             continue;
-        struct charge *charge = find_charge(account, kind, frame->stack, 0);
+        struct charge *charge = find_charge(account, kind, frame->stack);
         charge->seconds += shares[kind];
         charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
         if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->crew) {
@@ -429,6 +435,15 @@ static void note_serial_due(struct account *account, size_t index, const struct 
                     crew_seconds(account, index, lane->crew);
     double free_cpus = at_least_0(account->cpus - 1 - others / account->slices.width);
     account->serial_due[frame->stack] += seconds * lesser((double)pool->size - 1, free_cpus);
+}
+
+/* Charge the LOSS of the lane that is being cut, whose threads were kept from work for SECONDS.  */
+static void charge_delay(struct account *account, struct charge key, double loss, double seconds)
+{
+    key.lane = account->lane;
+    struct charge *charge = find_like(account, key);
+    charge->seconds += loss;
+    charge->delay_seconds += lesser(loss, seconds) / (double)key.lane->part->thread_count;
 }
 
 static void charge(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
@@ -455,14 +470,23 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     }
     if (is_busy(state))
         note_serial_due(account, index, frame, seconds);
+    if (state == STATE_READY && slice->starved > 0)
+        charge_delay(account, (struct charge){.kind = SCALING_STARVED},
+                     slice->starved * seconds / slice->states[STATE_READY], seconds);
     if (loss <= 0)
         return;
     if (is_busy(state)) {
         charge_runner(account, index, frame, loss);
         return;
     }
-    struct charge *it = find_charge(account, kinds[state], state == STATE_WAKING ? 0 : frame->stack,
-                                    state == STATE_LOCK ? entry->detail : 0);
+    struct charge key = {kinds[state], state == STATE_WAKING ? 0 : frame->stack,
+                         .lock = state == STATE_LOCK ? entry->detail : 0};
+    if (state != STATE_PEERS && state != STATE_MPI) {
+        charge_delay(account, key, loss, seconds);
+        return;
+    }
+    /* These wait for work that a cure only shares out.  */
+    struct charge *it = find_like(account, key);
     it->seconds += loss;
     it->brief_seconds += state == STATE_PEERS ? loss : 0;
 }
@@ -495,7 +519,7 @@ static void mend_short_regions(struct account *account)
     }
     for (uint32_t i = 1; i <= lanes->record.frame_count; i++) {
         if (account->serial_due[i] > 0) {
-            struct charge *it = find_charge(account, SCALING_SERIAL, i, 0);
+            struct charge *it = find_charge(account, SCALING_SERIAL, i);
             it->seconds += account->serial_due[i] * moved / lacking;
             it->brief_seconds += account->serial_due[i] * moved / lacking;
         }

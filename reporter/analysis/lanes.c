@@ -268,11 +268,44 @@ static void read_entries(struct lanes *lanes, struct lane *lane, double greatest
 
     double busy = seconds[STATE_WORK] + seconds[STATE_READY];
     double unseen = timeline->end - timeline->start - busy;
+    crew->start = crew->end > 0 && crew->start < timeline->start ? crew->start : timeline->start;
+    crew->end = crew->end > timeline->end ? crew->end : timeline->end;
     crew->busy_seconds += busy;
     crew->spare_seconds += lanes->profile->clock == COMPANION_CLOCK_WALL
                                ? seconds[STATE_IDLE] + seconds[STATE_PEERS] + seconds[STATE_BLOCKED]
                            : unseen > 0 ? unseen
                                         : 0;
+}
+
+static bool waits_on_pipes(const struct lane *lane)
+{
+    for (size_t i = 0; i < lane->timeline.entry_count; i++)
+        if (lane->timeline.entries[i].is_on_pipe)
+            return true;
+    return false;
+}
+
+/* The other end of a pipe is not known.  While a busier crew is hardly ever out of work, take it to
+   be there: LANE is then held up by that stage, and not by I/O.  */
+static void find_slower_stages(const struct lanes *lanes, struct lane *lane)
+{
+    const double least_load = 0.75;
+    const struct timeline *timeline = &lane->timeline;
+    double own_load = crew_load(&lanes->crews[lane->crew]);
+    for (const struct crew *it = lanes->crews; it < lanes->crews + lanes->crew_count; it++) {
+        if (crew_load(it) < least_load || crew_load(it) <= own_load)
+            continue;
+        for (size_t i = first_after(timeline, it->start); i < timeline->entry_count; i++) {
+            const struct timeline_entry *entry = &timeline->entries[i];
+            if (!entry->is_on_pipe)
+                continue;
+            double middle = (entry->start + entry->end) / 2;
+            if (middle > it->end)
+                break;
+            if (middle >= it->start && lane->entries[i].state == STATE_BLOCKED)
+                lane->entries[i].state = STATE_IDLE;
+        }
+    }
 }
 
 void lanes_init(struct lanes *lanes, const struct profile *profile)
@@ -294,6 +327,9 @@ void lanes_init(struct lanes *lanes, const struct profile *profile)
             greatest_work = parts[i].cost.running;
     for (size_t i = 0; i < lanes->count; i++)
         read_entries(lanes, &lanes->items[i], greatest_work);
+    for (size_t i = 0; i < lanes->count; i++)
+        if (waits_on_pipes(&lanes->items[i]))
+            find_slower_stages(lanes, &lanes->items[i]);
 }
 
 void lanes_fini(struct lanes *lanes)

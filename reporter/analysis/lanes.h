@@ -17,7 +17,7 @@ enum state {
     STATE_PEERS,   /* at a barrier, or idle in a pool */
     STATE_DORMANT, /* in I/O or asleep, and hardly works from here on: a service thread, as a rule
                     */
-    STATE_IDLE,    /* waits for a condition, or for another to end */
+    STATE_IDLE,    /* waits for a condition, for another to end, or on a pipe for a slower stage */
     STATE_SERVICE, /* a library's own thread, or a service thread on its way to a CPU */
     STATE_UNKNOWN,
     STATES
@@ -30,7 +30,15 @@ struct crew {
     uint32_t helpers;
     bool is_pool, is_openmp;
     double busy_seconds, spare_seconds; /* spare time is spent waiting for work */
+    double start, end;                  /* of its own threads' lives */
 };
+
+/* The share of CREW's time in which it has work, from 0 to 1.  */
+static inline double crew_load(const struct crew *crew)
+{
+    double all = crew->busy_seconds + crew->spare_seconds;
+    return all > 0 ? crew->busy_seconds / all : 0;
+}
 
 /* One of the frames of a lane's own record.  */
 struct lane_frame {

@@ -15,6 +15,8 @@ struct sum {
     struct scaling_loss loss;
     double brief_seconds, stage_seconds, waiter_seconds;
     double heaviest_line, heaviest_part, heaviest_stage;
+    const struct lane *lane; /* of the latest delay; charges come in the order of the lanes */
+    double lane_delay, longest_delay;
 };
 
 struct sums {
@@ -106,7 +108,8 @@ static struct sum *add(struct sums *sums, enum scaling_kind kind, uint32_t locat
     double line = sums->lines[*number - 1] += seconds;
     number = map_at(&sums->index, kind, where->function);
     if (!*number) {
-        APPEND(sums->items, sums->count)->loss = (struct scaling_loss){kind, .where = *where};
+        APPEND(sums->items, sums->count)->loss =
+            (struct scaling_loss){kind, .where = *where, .place_count = 1};
         *number = (uint32_t)sums->count;
     }
     struct sum *sum = &sums->items[*number - 1];
@@ -118,6 +121,18 @@ static struct sum *add(struct sums *sums, enum scaling_kind kind, uint32_t locat
     *is_heaviest = seconds > sum->heaviest_part;
     sum->heaviest_part = *is_heaviest ? seconds : sum->heaviest_part;
     return sum;
+}
+
+/* Note that SUM has SHARE of CHARGE's delay.  */
+static void add_delay(struct sum *sum, const struct charge *charge, double share)
+{
+    if (!charge->lane)
+        return;
+    sum->lane_delay =
+        (sum->lane == charge->lane ? sum->lane_delay : 0) + share * charge->delay_seconds;
+    sum->lane = charge->lane;
+    if (sum->lane_delay > sum->longest_delay)
+        sum->longest_delay = sum->lane_delay;
 }
 
 /* gcc may give the call that opens a region the line of an earlier statement, but the region's
@@ -138,6 +153,7 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
     bool is_heaviest;
     struct sum *sum =
         add(sums, charge->kind, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
+    add_delay(sum, charge, 1);
     sum->brief_seconds += charge->brief_seconds;
     sum->stage_seconds += charge->stage_seconds;
     if (is_heaviest) {
@@ -154,11 +170,13 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
     }
 }
 
-static void add_lock_share(struct sums *sums, const struct contended_lock *lock, uint32_t location,
-                           double seconds, uint32_t waiter, bool is_waiter)
+static void add_lock_share(struct sums *sums, const struct charge *charge,
+                           const struct contended_lock *lock, uint32_t location, double seconds,
+                           uint32_t waiter, bool is_waiter)
 {
     bool is_heaviest;
     struct sum *sum = add(sums, SCALING_LOCK, location, seconds, &is_heaviest);
+    add_delay(sum, charge, seconds / charge->seconds);
     sum->waiter_seconds += is_waiter ? seconds : 0;
     if (lock && (is_heaviest || !sum->loss.lock)) {
         sum->loss.lock = string_set_keep(&sums->scaling->strings, lock->name);
@@ -188,10 +206,10 @@ static void add_locks(struct sums *sums, const struct idle_time *idle, const uin
             all += lock->holders[i].seconds;
         for (size_t i = 0; lock && all > 0 && i < lock->holder_count; i++) {
             double seconds = it->seconds * lock->holders[i].seconds / all;
-            add_lock_share(sums, lock, lock->holders[i].location, seconds, waiter, false);
+            add_lock_share(sums, it, lock, lock->holders[i].location, seconds, waiter, false);
             left -= seconds;
         }
-        add_lock_share(sums, lock, lanes_location(lanes, waiter), left, waiter, true);
+        add_lock_share(sums, it, lock, lanes_location(lanes, waiter), left, waiter, true);
     }
     free(usual);
     locks_fini(&locks);
@@ -204,6 +222,36 @@ static int by_seconds(const void *left, const void *right)
     return order ? order
                  : COMPARE(map_pair(a->kind, a->where.function),
                            map_pair(b->kind, b->where.function));
+}
+
+/* No cure saves more than if every CPU worked all the time.  */
+static double within_reach(const struct scaling *scaling, double saving)
+{
+    double most = scaling->elapsed_seconds - scaling->working_seconds / scaling->cpus;
+    return saving < most ? saving : most;
+}
+
+/* The time that the runtime took from the thread that it took most from.  */
+static double greatest_overhead(const struct lanes *lanes)
+{
+    double greatest = 0;
+    for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++) {
+        double seconds = it->part->overhead.running / (double)it->part->thread_count;
+        greatest = seconds > greatest ? seconds : greatest;
+    }
+    return greatest;
+}
+
+/* A cure lets all the CPUs share the time that was lost.  But if one thread bore most of it, the
+   others may have been waiting for that thread later, and the run gains all that the thread does.
+ */
+static double saving_of(const struct sums *sums, const struct sum *sum)
+{
+    double lost = sum->loss.seconds, shared = lost / sums->scaling->cpus;
+    double delay =
+        sum->loss.kind == SCALING_PROFILER ? greatest_overhead(sums->lanes) : sum->longest_delay;
+    delay = within_reach(sums->scaling, delay < lost ? delay : lost);
+    return delay > shared ? delay : shared;
 }
 
 static void find_losses(struct scaling *scaling, const struct lanes *lanes,
@@ -225,7 +273,7 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
         struct scaling_loss loss = sum->loss;
         if (loss.seconds < rounding)
             continue;
-        loss.saving_seconds = loss.seconds / scaling->cpus;
+        loss.saving_seconds = saving_of(&sums, sum);
         loss.is_brief = 2 * sum->brief_seconds > loss.seconds;
         loss.blames_waiter = 2 * sum->waiter_seconds > loss.seconds;
         if (2 * sum->stage_seconds < loss.seconds || !loss.stage || !loss.held_up)
@@ -234,15 +282,61 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
         scaling->kind_seconds[loss.kind] += loss.seconds;
     }
     array_sort(scaling->losses, scaling->loss_count, sizeof *scaling->losses, by_seconds);
-    bool is_led[SCALING_KINDS] = {0};
-    for (size_t i = 0; i < scaling->loss_count; i++) {
-        scaling->losses[i].leads_kind = !is_led[scaling->losses[i].kind];
-        is_led[scaling->losses[i].kind] = true;
-    }
     free(sums.items);
     free(sums.lines);
     map_fini(&sums.index);
     map_fini(&sums.line_index);
+}
+
+static bool is_notable(const struct scaling *scaling, double seconds)
+{
+    /* A sample or two may fall on the wrong side of any boundary.  */
+    const double least_share = 0.02, least_samples = 2;
+    return seconds >= least_share * scaling->cpus * scaling->elapsed_seconds &&
+           seconds >= least_samples * scaling->profile->period_seconds;
+}
+
+bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_loss *loss)
+{
+    /* Chance alone leaves a little in many places, so their sum must be greater.  */
+    return is_notable(scaling, loss->place_count > 1 ? loss->seconds / 2 : loss->seconds);
+}
+
+/* The sum of the losses of KIND that are too small to matter alone, as those of a program of many
+   short regions are.  */
+static struct scaling_loss gather_small(const struct scaling *scaling, enum scaling_kind kind)
+{
+    struct scaling_loss all = {0};
+    double brief_seconds = 0;
+    for (size_t i = 0; i < scaling->loss_count; i++) {
+        const struct scaling_loss *loss = &scaling->losses[i];
+        if (loss->kind != kind || loss->where.function == FUNCTION_ROOT ||
+            scaling_loss_matters(scaling, loss))
+            continue;
+        brief_seconds += loss->is_brief ? loss->seconds : 0;
+        if (!all.place_count) {
+            all = *loss;
+            continue;
+        }
+        all.place_count++;
+        all.seconds += loss->seconds;
+        all.saving_seconds = within_reach(scaling, all.saving_seconds + loss->saving_seconds);
+    }
+    all.is_brief = 2 * brief_seconds > all.seconds;
+    return all;
+}
+
+static void choose_findings(struct scaling *scaling)
+{
+    for (size_t i = 0; i < scaling->loss_count; i++)
+        if (scaling_loss_matters(scaling, &scaling->losses[i]))
+            *APPEND(scaling->findings, scaling->finding_count) = scaling->losses[i];
+    for (enum scaling_kind kind = 0; kind < SCALING_KINDS; kind++) {
+        struct scaling_loss small = gather_small(scaling, kind);
+        if (small.place_count && scaling_loss_matters(scaling, &small))
+            *APPEND(scaling->findings, scaling->finding_count) = small;
+    }
+    array_sort(scaling->findings, scaling->finding_count, sizeof *scaling->findings, by_seconds);
 }
 
 static int by_elapsed(const void *left, const void *right)
@@ -287,6 +381,7 @@ void scaling_init(struct scaling *scaling, const struct profile *profile)
         scaling->busy_cpus = scaling->working_seconds / scaling->elapsed_seconds;
     scaling->efficiency = scaling->busy_cpus / scaling->cpus;
     find_losses(scaling, &lanes, &idle);
+    choose_findings(scaling);
     find_functions(scaling, &lanes, &idle);
     idle_time_fini(&idle);
     lanes_fini(&lanes);
@@ -295,18 +390,7 @@ void scaling_init(struct scaling *scaling, const struct profile *profile)
 void scaling_fini(struct scaling *scaling)
 {
     free(scaling->losses);
+    free(scaling->findings);
     free(scaling->functions);
     string_set_fini(&scaling->strings);
-}
-
-bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_loss *loss)
-{
-    /* A sample or two may fall on the wrong side of any boundary.  */
-    const double least_share = 0.02, least_samples = 2;
-    /* Many small losses of one kind may add up, as in a program of many short regions.  */
-    double seconds = loss->seconds, of_kind = scaling->kind_seconds[loss->kind];
-    if (loss->leads_kind && of_kind / 2 > seconds)
-        seconds = of_kind / 2;
-    return seconds >= least_share * scaling->cpus * scaling->elapsed_seconds &&
-           loss->seconds >= least_samples * scaling->profile->period_seconds;
 }

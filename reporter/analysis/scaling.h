@@ -17,13 +17,13 @@ enum scaling_kind {
     SCALING_KINDS
 };
 
-/* All that one function lost in one way.  */
+/* All that one function lost in one way; or, among the findings, many small such losses.  */
 struct scaling_loss {
     enum scaling_kind kind;
     double seconds;        /* of CPU time */
-    double saving_seconds; /* of elapsed time, had the CPUs worked instead */
+    double saving_seconds; /* the most elapsed time that a cure saves, if the work stays the same */
     struct location where; /* its costliest line; the function is FUNCTION_ROOT if none is blamed */
-    bool leads_kind;       /* it is the greatest of its kind */
+    size_t place_count;    /* of the losses that it stands for; WHERE is the greatest one's */
     bool is_brief;         /* most of it came in stretches shorter than sampling resolves */
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */
@@ -58,6 +58,8 @@ struct scaling {
     double kind_seconds[SCALING_KINDS];
     struct scaling_loss *losses; /* the greatest first */
     size_t loss_count;
+    struct scaling_loss *findings; /* what is worth telling a person, the greatest first */
+    size_t finding_count;
     struct scaling_function *functions; /* by self elapsed time, descending */
     size_t function_count;
     struct string_set strings; /* private */
@@ -74,7 +76,7 @@ void scaling_fini(struct scaling *scaling);
 /* "serial", "imbalance" and so on.  */
 const char *scaling_kind_name(enum scaling_kind kind);
 
-/* Whether LOSS is great enough to tell a person about.  */
+/* Whether LOSS is great enough to be a finding.  */
 bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_loss *loss);
 
 /* Sentences for every report to share.  Each is one line, holds the user's text, and is to be

@@ -76,7 +76,11 @@ static char *cause(const struct scaling *scaling, const struct scaling_loss *los
 char *scaling_finding(const struct scaling *scaling, const struct scaling_loss *loss)
 {
     char *who = culprit(scaling, loss), *why = cause(scaling, loss, who);
-    char *text = xformat("%s; a cure saves up to %.2f s.", why, loss->saving_seconds);
+    char *text =
+        loss->place_count > 1
+            ? xformat("%s, the greatest of %zu such losses; curing all saves up to %.2f s.", why,
+                      loss->place_count, loss->saving_seconds)
+            : xformat("%s; a cure saves up to %.2f s.", why, loss->saving_seconds);
     free(why);
     free(who);
     return text;
@@ -95,6 +99,10 @@ static char *advise_on_stage(const struct scaling *scaling, const struct scaling
 static char *advise_on_imbalance(const struct scaling_loss *loss)
 {
     const struct location *region = &loss->region;
+    if (region->file && loss->place_count > 1)
+        return xformat("Threads wait at the end of each of many regions, as at %s:%" PRIu32
+                       ": merge neighbouring regions and use nowait, or give each more work.",
+                       text_base_name(region->file), region->line);
     if (region->file)
         return xformat(loss->is_brief
                            ? "The region at %s:%" PRIu32 " is short or uneven: merge it with its "
@@ -122,6 +130,9 @@ char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *l
 {
     switch (loss->kind) {
     case SCALING_SERIAL:
+        if (loss->place_count > 1 && !loss->stage)
+            return xstrdup("No one piece is worth sharing among the threads: share out the work "
+                           "further up, in the code that calls them all.");
         return loss->stage ? advise_on_stage(scaling, loss)
                            : xstrdup("Share this work among the threads, or overlap it with other "
                                      "work.");
@@ -165,10 +176,9 @@ void scaling_caveats(const struct scaling *scaling, struct string_set *caveats)
     const double notable_share = 0.03;
     const struct profile *profile = scaling->profile;
     bool is_brief = false, has_loss = false;
-    for (size_t i = 0; i < scaling->loss_count; i++) {
-        const struct scaling_loss *loss = &scaling->losses[i];
-        is_brief |= loss->is_brief && scaling_loss_matters(scaling, loss);
-        has_loss |= loss->kind != SCALING_PROFILER && scaling_loss_matters(scaling, loss);
+    for (size_t i = 0; i < scaling->finding_count; i++) {
+        is_brief |= scaling->findings[i].is_brief;
+        has_loss |= scaling->findings[i].kind != SCALING_PROFILER;
     }
     if (is_brief)
         add_caveat(caveats,

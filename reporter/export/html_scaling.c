@@ -50,9 +50,8 @@ void html_scaling(struct page *page)
     html_member(page, "cpus", scaling.cpus);
     put_account(page, &scaling);
     html_open(page, "losses", '[');
-    for (size_t i = 0; i < scaling.loss_count && i < MOST_LOSSES; i++)
-        if (scaling_loss_matters(&scaling, &scaling.losses[i]))
-            put_loss(page, &scaling, &scaling.losses[i]);
+    for (size_t i = 0; i < scaling.finding_count && i < MOST_LOSSES; i++)
+        put_loss(page, &scaling, &scaling.findings[i]);
     html_close(page, ']');
     struct string_set caveats = {0};
     scaling_caveats(&scaling, &caveats);

@@ -374,8 +374,10 @@ static void add_entries(struct run *run, const struct cut_thread *cut,
         double node_ns = (double)cut->node_ns[piece->node];
         struct cost cost = cost_between(node->cost, 0, node_ns > 0 ? piece->ns / node_ns : 0);
         cost.samples = piece->samples;
+        bool is_on_pipe = cut->thread.nodes[piece->node].flags & NODE_ON_PIPE;
         add_entry(run->timeline,
-                  (struct timeline_entry){piece->reach, piece->end, cost, node->frame, node->lock});
+                  (struct timeline_entry){piece->reach, piece->end, cost, node->frame,
+                                          node->lock & INT32_MAX, is_on_pipe});
     }
     struct profile *profile = run->loader->profile;
     struct thinning thinning = run->loader->axis.thinning;
@@ -400,6 +402,6 @@ void load_timeline_stacks(struct run *run, struct part *part, struct record *rec
 void load_timeline_spread(struct run *run, const struct part *part, uint32_t frame,
                           struct cost cost)
 {
-    add_entry(run->timeline,
-              (struct timeline_entry){part->timeline.start, part->timeline.end, cost, frame, 0});
+    add_entry(run->timeline, (struct timeline_entry){part->timeline.start, part->timeline.end, cost,
+                                                     .frame = frame});
 }

@@ -207,10 +207,9 @@ static void say_work_and_waits(struct verdict *verdict)
 /* The greatest loss that matters and that the reader can do something about, or NULL.  */
 static const struct scaling_loss *choose_loss(const struct scaling *scaling)
 {
-    for (size_t i = 0; i < scaling->loss_count; i++) {
-        const struct scaling_loss *loss = &scaling->losses[i];
-        if (scaling_loss_matters(scaling, loss) &&
-            (loss->where.function != FUNCTION_ROOT || loss->kind == SCALING_STARVED))
+    for (size_t i = 0; i < scaling->finding_count; i++) {
+        const struct scaling_loss *loss = &scaling->findings[i];
+        if (loss->where.function != FUNCTION_ROOT || loss->kind == SCALING_STARVED)
             return loss;
     }
     return NULL;

@@ -34,13 +34,14 @@ static bool has_room(const struct options *options, size_t shown, double seconds
            view_percent(seconds, whole) >= options->threshold;
 }
 
-/* Whether to show LOSS, after SHOWN others.  */
-static bool shows(const struct report *report, const struct scaling *scaling,
-                  const struct scaling_loss *loss, size_t shown)
+/* How many of the losses --top and --threshold leave.  */
+static size_t count_listed(const struct report *report, const struct scaling *scaling)
 {
-    return is_abridged(report->options)
-               ? shown < DEFAULT_LOSSES && scaling_loss_matters(scaling, loss)
-               : has_room(report->options, shown, loss->seconds, capacity(scaling));
+    size_t count = 0;
+    while (count < scaling->loss_count &&
+           has_room(report->options, count, scaling->losses[count].seconds, capacity(scaling)))
+        count++;
+    return count;
 }
 
 /* Write the user's TEXT in lines that begin at INDENT, broken at blanks.  */
@@ -92,6 +93,9 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
     const struct location *where = &loss->where;
     fprintf(out, "%9.3f %7.3f%c %-*s", loss->seconds, loss->saving_seconds,
             loss->is_brief ? '~' : ' ', where->function ? 11 : 0, scaling_kind_name(loss->kind));
+    if (loss->place_count > 1)
+        fprintf(out, "in %zu places, each small; the greatest is\n%*s", loss->place_count,
+                ADVICE_INDENT, "");
     if (where->function != FUNCTION_ROOT) {
         char *name = view_name(report, where->function);
         fprintf(out, "%s%s%s", view_style(report, STYLE_HOT), name,
@@ -116,24 +120,26 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
 
 static void put_losses(const struct report *report, const struct scaling *scaling)
 {
-    size_t count = 0;
-    double rest = 0;
-    for (size_t i = 0; i < scaling->loss_count; i++) {
-        if (!shows(report, scaling, &scaling->losses[i], count)) {
-            rest += scaling->losses[i].seconds;
-            continue;
-        }
-        if (count++ == 0) {
-            view_heading(report, "Losses, the greatest first:");
-            fputs("     lost  saving  kind       where, and what to try\n", report->out);
-        }
-        put_loss(report, scaling, &scaling->losses[i]);
-    }
-    if (!count)
+    bool abridged = is_abridged(report->options);
+    const struct scaling_loss *losses = abridged ? scaling->findings : scaling->losses;
+    size_t count = abridged ? scaling->finding_count : count_listed(report, scaling);
+    count = abridged && count > DEFAULT_LOSSES ? DEFAULT_LOSSES : count;
+    if (!count) {
         fputs("No loss is great enough to be worth a cure.\n", report->out);
-    else if (rest >= 0.0005)
-        fprintf(report->out, "%9.3f %7.3f  in %zu more; --threshold=0 lists them\n", rest,
-                rest / scaling->cpus, scaling->loss_count - count);
+        return;
+    }
+    view_heading(report, "Losses, the greatest first:");
+    fputs("     lost  saving  kind       where, and what to try\n", report->out);
+    double rest = capacity(scaling) - scaling->working_seconds;
+    size_t rest_count = scaling->loss_count;
+    for (size_t i = 0; i < count; i++) {
+        put_loss(report, scaling, &losses[i]);
+        rest -= losses[i].seconds;
+        rest_count -= losses[i].place_count;
+    }
+    if (rest_count && rest >= 0.0005)
+        fprintf(report->out, "%9.3f %7s  in %zu more; --threshold=0 lists them\n", rest, "",
+                rest_count);
 }
 
 /* The functions to show, to be freed.  */
@@ -196,11 +202,12 @@ static void put_text(const struct report *report, const struct scaling *scaling,
         putc('\n', report->out);
         put_wrapped(report->out, 0, caveats->items[i]);
     }
-    view_explain(report, "lost     CPU seconds that were idle or wasted\n"
-                         "saving   the most elapsed seconds to gain by putting those to work\n"
-                         "~        in stretches shorter than sampling resolves\n"
-                         "elapsed  a function's share of each moment, among those at work in it\n"
-                         "idle     its share of the CPUs that did no work meanwhile");
+    view_explain(report,
+                 "lost     CPU seconds that were idle or wasted\n"
+                 "saving   the most elapsed seconds that a cure saves, if the work stays the same\n"
+                 "~        in stretches shorter than sampling resolves\n"
+                 "elapsed  a function's share of each moment, among those at work in it\n"
+                 "idle     its share of the CPUs that did no work meanwhile");
 }
 
 static void put_loss_table(const struct report *report, const struct scaling *scaling)
@@ -209,8 +216,7 @@ static void put_loss_table(const struct report *report, const struct scaling *sc
                                           "file",  "line",    "lock",           "stage",
                                           "brief", "advice"};
     struct table_writer writer = table_writer_begin(report, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < scaling->loss_count && shows(report, scaling, &scaling->losses[i], i);
-         i++) {
+    for (size_t i = 0, count = count_listed(report, scaling); i < count; i++) {
         const struct scaling_loss *loss = &scaling->losses[i];
         uint32_t function = loss->where.function;
         char *advice = scaling_advice(scaling, loss);

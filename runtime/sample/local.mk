@@ -7,6 +7,7 @@ runtime_files += \
 	runtime/sample/lock_step.c runtime/sample/lock_step.h \
 	runtime/sample/lock_table.c runtime/sample/lock_table.h \
 	runtime/sample/perf_event.c runtime/sample/perf_event.h \
+	runtime/sample/pipe_wait.c runtime/sample/pipe_wait.h \
 	runtime/sample/run_queue.c runtime/sample/run_queue.h \
 	runtime/sample/sample_signal.c runtime/sample/sample_signal.h \
 	runtime/sample/sampler.c runtime/sample/sampler.h \

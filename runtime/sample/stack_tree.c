@@ -142,9 +142,11 @@ uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack 
     return stack->whole ? find((struct walk){.tree = tree}, stack, NODE_WAITING, 0) : 0;
 }
 
-uint32_t stack_tree_find_lock_wait(struct stack_tree *tree, uint32_t number, uint16_t lock)
+uint32_t stack_tree_refine_wait(struct stack_tree *tree, uint32_t number, unsigned flags,
+                                uint16_t lock)
 {
     struct companion_node key = *node_at(tree, number);
+    key.flags |= (uint8_t)flags;
     key.lock = lock;
     struct walk walk = {tree, all_nodes < STACK_TREE_MOST_NODES, false, key.parent};
     step_like(&walk, key);

@@ -38,8 +38,10 @@ uint32_t stack_tree_find(struct stack_tree *tree, const struct stack *stack,
 /* The node for a whole STACK that has been seen waiting before, or 0.  */
 uint32_t stack_tree_find_known_wait(struct stack_tree *tree, const struct stack *stack);
 
-/* The node for the wait at the node NUMBER when that is for LOCK, or NUMBER if there is no room. */
-uint32_t stack_tree_find_lock_wait(struct stack_tree *tree, uint32_t number, uint16_t lock);
+/* The node for the wait at the node NUMBER when that has FLAGS too and is for LOCK, which may be 0.
+   NUMBER if there is no room.  */
+uint32_t stack_tree_refine_wait(struct stack_tree *tree, uint32_t number, unsigned flags,
+                                uint16_t lock);
 
 /* Charge the NS that have just passed as time ready to run at the stack of the node NUMBER, which
    is 0 if none is known.  That stack was sampled before, so this is no new sample.  */

@@ -5,6 +5,7 @@
 #include "runtime/base/text.h"
 #include "runtime/sample/contention.h"
 #include "runtime/sample/lock_table.h"
+#include "runtime/sample/pipe_wait.h"
 #include "runtime/sample/sampler.h"
 
 #include <string.h>
@@ -113,7 +114,7 @@ static void name_lock(struct waits *waits, struct stack_tree *stacks, const stru
     waits->lock = futex_lock_of(where->call, where->arguments);
     waits->lock_number = waits->lock.address ? lock_table_number(&waits->lock, stack) : 0;
     if (waits->lock_number)
-        waits->node = stack_tree_find_lock_wait(stacks, waits->node, waits->lock_number);
+        waits->node = stack_tree_refine_wait(stacks, waits->node, 0, waits->lock_number);
 }
 
 /* Set the node to where THREAD, whose CPU clock read CPU_NS, is blocked, if it is.  False if it is
@@ -134,6 +135,7 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
     struct stack stack;
     bool is_sure =
         unwind_wait(waits, thread, cpu_ns, (uintptr_t)where.sp, (uintptr_t)where.pc, &stack);
+    bool is_on_pipe = is_pipe_wait(thread->tid, where.call, where.arguments[0]);
     stack_tree_claim(thread->stacks);
     /* A stack that changed while it was read would hardly match one that was read at rest.  */
     waits->node = is_sure ? 0 : stack_tree_find_known_wait(thread->stacks, &stack);
@@ -145,6 +147,8 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
         waits->node = stack_tree_find(thread->stacks, &stack, NODE_WAITING, 0);
         state_lose(LOSS_SAMPLES, !waits->node);
     }
+    if (waits->node && is_on_pipe)
+        waits->node = stack_tree_refine_wait(thread->stacks, waits->node, NODE_ON_PIPE, 0);
     if (waits->node)
         name_lock(waits, thread->stacks, &stack, &where);
     stack_tree_release(thread->stacks);

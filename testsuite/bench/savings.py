@@ -38,6 +38,7 @@ class Bottleneck:
 BOTTLENECKS = {
     "serial phase": Bottleneck("serial", "serial", "load"),
     "pipeline stage": Bottleneck("stage", "serial", "parse"),
+    "stage before a pipe": Bottleneck("pipe", "serial", "parse"),
     "between 1 ms regions": Bottleneck("regions", "serial", "load", ("-fopenmp",)),
     "straggler, pthreads": Bottleneck("imbalance", "imbalance", "relax"),
     "straggler, libgomp": Bottleneck("openmp", "imbalance", "relax", ("-fopenmp",)),
@@ -47,6 +48,7 @@ BOTTLENECKS = {
     "lock holder": Bottleneck("lock", "lock", "rebuild"),
     "MPI barrier": Bottleneck("mpi", "mpi", "exchange", ("-DWITH_MPI",), "mpicc.mpich", MPIEXEC),
     "sleep": Bottleneck("blocked", "blocked", "fetch"),
+    "tiny calls": Bottleneck("calls", "profiler", ""),
     "rivals for the CPUs": Bottleneck("plain", "starved", ""),
 }
 

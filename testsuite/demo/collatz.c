@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_SIZE = 200000,
-    BLOCKS = 20,
+    BLOCK_SIZE = 40000,
+    BLOCKS = 100,
     MOST_THREADS = 64
 };
 
@@ -53,10 +53,11 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s THREADS, from 1 to %d\n", argv[0], MOST_THREADS);
         return EXIT_FAILURE;
     }
-    for (long i = 0; i < count; i++)
+    for (long i = 1; i < count; i++)
         if (pthread_create(&threads[i], NULL, search, NULL) != 0)
             return EXIT_FAILURE;
-    for (long i = 0; i < count; i++)
+    search(NULL);
+    for (long i = 1; i < count; i++)
         pthread_join(threads[i], NULL);
     printf("%ld has a chain of %ld\n", best.start, best.length);
     return EXIT_SUCCESS;

@@ -4,6 +4,7 @@ Other load on the machine starves the threads, so that loss is left out of the o
 is compared with elapsed times, which grow with the load as the report's do."""
 
 import os
+import shutil
 
 from harness import PROFILED, WORKLOADS
 from reporter import test_mpi
@@ -87,9 +88,27 @@ class Bottlenecks(ViewCase):
         self.assertEqual(first["function"], "fetch")
         self.assertWaited(first["seconds"], 2 * STEPS * UNIT, 2 * truth["lost"])
 
-    def test_pipeline(self):
-        self.plant("stage")
+    @variants({"semaphore": ["stage"], "pipe": ["pipe"]})
+    def test_pipeline(self, kind):
+        self.plant(kind)
         self.assertIn("producer holds up consumer", self.greatest("serial", "parse")["advice"])
+
+    def test_a_shells_pipeline(self):
+        self.cc("bottlenecks.c", "-O2", "-g", "-pthread")
+        shutil.copy(self.dir / "app", self.dir / "sink")
+        report = self.json("--scaling", "--cpus=2", "--run", "--", "sh", "-c",
+                           "./app producer | ./sink consumer")
+        first = next(loss for loss in report["lost"] if loss["kind"] != "starved")
+        self.assertEqual((first["kind"], first["function"]), ("serial", "parse"))
+        self.assertIn("The stage app holds up sink", first["advice"])
+
+    def test_the_profilers_own_time(self):
+        """One thread does little but call an empty function, and the hook is most of a call."""
+        self.plant("calls")
+        report = self.json("--scaling", "app")
+        first = next(loss for loss in report["lost"] if loss["kind"] != "starved")
+        self.assertEqual((first["kind"], first["saving_seconds"]), ("profiler", first["seconds"]))
+        self.assertSampled(first["seconds"], self.run_fact("overhead_seconds"))
 
     def test_starved(self):
         """The two threads have one CPU between them."""

@@ -7,10 +7,10 @@ from encoders import WAITING, node_flags
 from made_up_timeline import TimedCase
 
 WALL = 1
-READY_FLAG = 8
+READY_FLAG, PIPE_FLAG = 8, 16
 SMALL = [f"small{letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
 NAMES = ("main", "load", "worker", "crunch", "logger", "fetch", "launch", "parse", "store", "reader",
-         "writer", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
+         "writer", "read", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
          "pthread_mutex_lock", "__lll_lock_wait", "MPI_Barrier", "GOMP_parallel", "gomp_thread_start",
          "gomp_barrier_wait", "main._omp_fn.0", *SMALL)
 
@@ -100,7 +100,54 @@ class Account(TimedCase):
                          for i, name in enumerate(SMALL)), ("main load", 250, 1250)),
             ms=1250, clock=WALL)
         self.assertRegex(self.mtgprof("--scaling").stdout,
-                         r"0\.010  blocked +small.\n.*\n.*\n +0\.240 +0\.240  in 24 more")
+                         r"try\n +0\.250 +0\.250  blocked +in 25 places, each small; the greatest is\n"
+                         r" +small.\n +Wait less often.*\n.*\n\nAll")
+        self.assertRegex(self.mtgprof("--scaling", "--top=1").stdout,
+                         r"0\.010  blocked +small.\n +0\.240 +in 24 more")
+
+    def test_many_small_losses_go_before_one_that_is_less_than_their_sum(self):
+        def thread(tid, slow):
+            phases = []
+            for i, name in enumerate(SMALL[:16]):
+                phases.append((f"worker {name}", 100 * i, 100 * i + (100 if slow else 70)))
+                if not slow:
+                    phases.append(("worker pthread_barrier_wait", 100 * i + 70, 100 * i + 100, WAITING))
+            return self.worker(tid, *phases, *[("worker store", 1600, 1800)] * slow)
+        self.write_timed(thread(2, True), thread(3, False), ms=1800, clock=WALL)
+        self.assertRegex(self.mtgprof("--scaling").stdout,
+                         r"try\n +0\.480 +0\.240  imbalance +in 16 places(.*\n)+"
+                         r" +0\.200 +0\.100  serial +store\n")
+        self.assertIn("the greatest of 16 such losses; curing all saves up to 0.24 s.",
+                      " ".join(self.mtgprof("--summary").stdout.split()))
+
+    def test_a_cure_saves_all_that_the_last_thread_waited(self):
+        """Without its wait, the second thread would end with the first, 0.5 s sooner."""
+        for kind, stack in (("blocked", "fetch nanosleep"), ("lock", "store pthread_mutex_lock"),
+                            ("starved", "crunch")):
+            thread, times = self.worker(3, (f"worker {stack}", 0, 500, WAITING),
+                                        ("worker crunch", 500, 1000))
+            if kind == "starved":
+                leaf = next(i for i, node in enumerate(thread.nodes, 1) if node.kind == WAITING)
+                times = node_flags({leaf: READY_FLAG}) + times
+            self.write_timed(self.worker(2, ("worker crunch", 0, 500)), (thread, times), ms=1000,
+                             clock=WALL)
+            savings = {loss["kind"]: loss["saving_seconds"] for loss in self.account()["lost"]}
+            self.assertEqual(savings, {kind: 0.5, "imbalance": 0.25})
+
+    def test_no_saving_is_more_than_the_idle_cpus_allow(self):
+        self.write_timed(self.worker(2, ("worker crunch", 0, 1000)),
+                         self.worker(3, ("worker fetch nanosleep", 0, 600, WAITING),
+                                     ("worker crunch", 600, 1000)), ms=1000, clock=WALL)
+        [loss] = self.assertLost([("blocked", "fetch", 0.6)])["lost"]
+        self.assertEqual(loss["saving_seconds"], 0.3)
+
+    def test_waits_that_threads_share_save_one_threads_part(self):
+        self.write_timed(self.timed(("main load", 0, 1000)),
+                         *(self.worker(tid, ("worker fetch nanosleep", 1000, 1200, WAITING),
+                                       ("worker crunch", 1200, 1500)) for tid in (2, 3)),
+                         ms=1500, clock=WALL)
+        report = self.assertLost([("serial", "load", 1), ("blocked", "fetch", 0.4)])
+        self.assertEqual([loss["saving_seconds"] for loss in report["lost"]], [0.5, 0.2])
 
     def test_rotating_straggler(self):
         def turns(slow_step):
@@ -158,6 +205,29 @@ class Account(TimedCase):
         self.assertEqual((first["kind"], first["function"], first["stage"], round(first["seconds"], 2)),
                          ("serial", "parse", "reader", 0.6))
         self.assertIn("The stage reader holds up writer", first["advice"])
+
+    def reads(self, flag, reader_ms=100):
+        """In each 100 ms a reader works for READER_MS, and a writer for 20 after a read with FLAG."""
+        steps = range(0, 600, 100)
+        reader = [phase for ms in steps for phase in (
+            ("reader parse", ms, ms + reader_ms),
+            ("reader pthread_cond_wait", ms + reader_ms, ms + 100, WAITING)) if phase[1] < phase[2]]
+        thread, times = self.worker(3, *(phase for ms in steps for phase in (
+            ("writer fetch read", ms, ms + 80, WAITING), ("writer store", ms + 80, ms + 100))),
+            start="writer")
+        flags = node_flags({i: flag for i, node in enumerate(thread.nodes, 1) if node.kind == WAITING})
+        self.write_timed(self.worker(2, *reader, start="reader"), (thread, flags + times), ms=600,
+                         clock=WALL)
+        first = self.account()["lost"][0]
+        return first["kind"], first["function"], first["stage"], round(first["seconds"], 3)
+
+    def test_a_pipe_leads_to_the_stage_that_is_never_out_of_work(self):
+        self.assertEqual(self.reads(PIPE_FLAG), ("serial", "parse", "reader", 0.48))
+
+    def test_other_reads_are_blocked(self):
+        self.assertEqual(self.reads(0), ("blocked", "fetch", "", 0.48))
+        # No stage is busy enough to be what the pipe waits for.
+        self.assertEqual(self.reads(PIPE_FLAG, reader_ms=50), ("blocked", "fetch", "", 0.66))
 
     def test_locks_sleep_and_starvation_do_not_overlap(self):
         thread, times = self.worker(

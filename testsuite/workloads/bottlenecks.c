@@ -1,6 +1,7 @@
 /* Usage: app KIND [cured] [STEPS].  Two threads or ranks with one bottleneck, or the same work
    without it.  Prints the elapsed seconds, and those that the bottleneck kept one thread from work.
-   The kinds openmp and regions need -fopenmp, and mpi needs -DWITH_MPI.  */
+   The kinds openmp and regions need -fopenmp, and mpi needs -DWITH_MPI.  The kinds producer and
+   consumer are the two sides of a shell's pipe.  */
 #include "workload.h"
 
 #include <semaphore.h>
@@ -20,6 +21,8 @@ static long steps;
 static double lost, at_most, starts[2], marks[2];
 static pthread_barrier_t barrier;
 static sem_t ready_items;
+static bool uses_pipe;
+static int ends[2] = {STDIN_FILENO, STDOUT_FILENO};
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
 #define WORK(name)                                                                                 \
@@ -134,15 +137,15 @@ KEEP void producer(void)
 {
     for (long step = 0; step < 2 * steps; step++) {
         parse(UNIT * (cured ? 0.625 : 1));
-        sem_post(&ready_items);
+        CHECK(uses_pipe ? write(ends[1], "\n", 1) == 1 : sem_post(&ready_items) == 0);
     }
 }
 
 KEEP void consumer(void)
 {
     for (long step = 0; step < 2 * steps; step++) {
-        while (sem_wait(&ready_items))
-            continue;
+        char item;
+        CHECK(uses_pipe ? read(ends[0], &item, 1) == 1 : sem_wait(&ready_items) == 0);
         consume(UNIT * (cured ? 0.625 : 0.25));
     }
 }
@@ -152,6 +155,23 @@ KEEP void *stage(void *index)
     (index ? consumer : producer)();
     FENCE();
     return NULL;
+}
+
+KEEP void tiny(void)
+{
+    FENCE();
+}
+
+KEEP UNPROFILED void tiny_unprofiled(void)
+{
+    FENCE();
+}
+
+static void call_often(void)
+{
+    void (*function)(void) = cured ? tiny_unprofiled : tiny;
+    for (long call = 0; call < steps * 5000000; call++)
+        function();
 }
 
 /* Something else, which is not profiled, must use the CPUs too for this to starve.  */
@@ -233,8 +253,16 @@ int main(int argc, char **argv)
     steps = NUMBER(2 + cured, 10);
     CHECK(pthread_barrier_init(&barrier, NULL, 2) == 0 && sem_init(&ready_items, 0, 0) == 0);
     CHECK(pthread_create(&service, NULL, logger, NULL) == 0);
+    uses_pipe = MODE("pipe") || MODE("producer") || MODE("consumer");
+    CHECK(!MODE("pipe") || pipe(ends) == 0);
+    if (MODE("producer") || MODE("consumer")) {
+        stage((void *)(long)MODE("consumer"));
+        return 0;
+    }
     if (MODE("serial"))
         serial();
+    else if (MODE("calls"))
+        call_often();
 #ifdef _OPENMP
     else if (MODE("openmp"))
         openmp();
@@ -248,11 +276,11 @@ int main(int argc, char **argv)
     }
 #endif
     else
-        run_threads(2, MODE("imbalance") ? rotate
-                       : MODE("lock")    ? contend
-                       : MODE("blocked") ? fetch_and_crunch
-                       : MODE("stage")   ? stage
-                                         : plain);
+        run_threads(2, MODE("imbalance")            ? rotate
+                       : MODE("lock")               ? contend
+                       : MODE("blocked")            ? fetch_and_crunch
+                       : MODE("stage") || uses_pipe ? stage
+                                                    : plain);
     printf("elapsed %f\nlost %f\nat_most %f\n", NOW() - start, lost, at_most);
     return 0;
 }
