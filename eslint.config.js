@@ -22,7 +22,9 @@ module.exports = [
     files: ["testsuite/lib/probes.js"],
     languageOptions: {
       sourceType: "script",
-      globals: { document: "readonly", requestAnimationFrame: "readonly", setTimeout: "readonly" },
+      globals: {
+        document: "readonly", requestAnimationFrame: "readonly", setTimeout: "readonly", window: "readonly",
+      },
     },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },

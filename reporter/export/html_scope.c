@@ -140,14 +140,19 @@ static void put_lines(struct page *page, const struct tally *tally, size_t most)
 
 /* A flag for each node, to be freed: whether it only starts a process or thread, or runs a pool, on
    the way to the user's outermost function.  */
-static bool *find_start_up(const struct tree *tree, const struct activity *activities)
+static bool *find_start_up(const struct profile *profile, const struct tree *tree,
+                           const struct activity *activities)
 {
     bool *outside = xcalloc(tree->count, sizeof *outside);
     bool *starts_up = xcalloc(tree->count, sizeof *starts_up);
     outside[0] = true;
-    for (size_t i = 1; i < tree->count; i++)
-        outside[i] = outside[tree->nodes[i].parent] && !activities[i].is_user &&
-                     tree->nodes[i].function >= FUNCTION_FIRST_REAL;
+    for (size_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        /* In a stripped program, _start looks like any of the user's code.  */
+        bool is_entry = !node->parent && profile->functions[node->function].is_unnamed;
+        outside[i] = outside[node->parent] && (is_entry || !activities[i].is_user) &&
+                     node->function >= FUNCTION_FIRST_REAL;
+    }
     for (size_t i = tree->count - 1; i > 0; i--) {
         uint32_t parent = tree->nodes[i].parent;
         starts_up[parent] |= parent && outside[parent] && (starts_up[i] || activities[i].is_user);
@@ -159,7 +164,7 @@ static bool *find_start_up(const struct tree *tree, const struct activity *activ
 void html_colours(struct page *page, const struct tree *tree, const struct activity *activities,
                   const bool *kept)
 {
-    bool *starts_up = find_start_up(tree, activities);
+    bool *starts_up = find_start_up(page->profile, tree, activities);
     char *letters = xcalloc(tree->count + 1, 1), *end = letters;
     for (size_t i = 0; i < tree->count; i++)
         if (kept[i])

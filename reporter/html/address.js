@@ -76,7 +76,7 @@ function readAddress() {
     zoom: Number(fields.get("zoom")) || 0,
     query: fields.get("search") ?? "",
     sort: /^-?(self|total|calls|name)$/.test(sort) ? sort : FIRST_CHOICES.sort,
-    pane: ["balance", "locks"].find((pane) => pane === fields.get("pane")) ?? FIRST_CHOICES.pane,
+    pane: PANES.find((pane) => pane === fields.get("pane")) ?? FIRST_CHOICES.pane,
     lock: lock ? data.locks.indexOf(lock) : -1,
   };
 }

@@ -63,8 +63,9 @@ class Balance {
     }
     const [worst] = team.findings;
     if (worst) {
+      // What a cure saves is the verdict's to say: it knows when the CPUs were idle, and these sums do not.
       return [element("b", "", "Uneven"), " in ", link(() => choose({ selected: worst.fn }), nameOf(worst.fn)),
-        `: ${worst.slowest.name} is slowest; balance would save ${formatTime(worst.most - worst.mean)}.`];
+        `: ${worst.slowest.name} is slowest, with ${(worst.most / worst.mean).toFixed(2)} times the mean work.`];
     }
     const loss = data.scaling?.losses.find(({ kind, place }) => kind === "imbalance" && place.length);
     if (loss) {

@@ -195,7 +195,7 @@ class Lanes {
     const [leader] = byFunction(spotsIn(frameTimes(scope, stretch, WORKING).entries()));
     const { working, waits } = splitIn(scope, stretch);
     const [wait] = longestFirst(waits);
-    const lines = [`${formatStretch(stretch)}: ${(working / lengthOf(stretch)).toFixed(1)} CPUs busy`];
+    const lines = [`${formatStretch(stretch)}: ${(working * scope.weight / lengthOf(stretch)).toFixed(1)} CPUs busy`];
     return [...lines, ...leader ? [`works in ${leader.fn.shortName}`] : [],
       ...wait ? [`waits in ${wait.call.bareName}${wait.user ? ` from ${wait.user.bareName}` : ""}`] : []].join("\n");
   }

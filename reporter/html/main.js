@@ -88,10 +88,9 @@ function startTheme() {
 
 /** Balance and Locks take turns beside the flame graph. */
 function startTabs() {
-  const panes = [...teams.length ? ["balance"] : [], ...teams.length || data.locks.length ? ["locks"] : []];
-  byId("side-panel").hidden = !panes.length;
+  byId("side-panel").hidden = !PANES.length;
   for (const pane of ["balance", "locks"]) {
-    byId(`${pane}-tab`).hidden = !panes.includes(pane);
+    byId(`${pane}-tab`).hidden = !PANES.includes(pane);
     byId(`${pane}-tab`).addEventListener("click", () => choose({ pane }));
     watch(["pane"], () => {
       byId(`${pane}-pane`).hidden = state.pane !== pane;

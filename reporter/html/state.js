@@ -17,11 +17,12 @@
 
 /** @typedef {Choices & {figures: Figures, dark: boolean}} State */
 
+const PANES = [...teams.length ? ["balance"] : [], ...teams.length || data.locks.length ? ["locks"] : []];
+
 /** @type {Choices} */
 const FIRST_CHOICES = {
   scope: whole, stretch: undefined, team: teams[0], selected: firstSelection(), place: undefined,
-  zoom: 0, query: "", sort: "-self", lock: -1,
-  pane: data.locks.length && (data.locks[0].kind !== "futex" || !teams.length) ? "locks" : "balance",
+  zoom: 0, query: "", sort: "-self", lock: -1, pane: firstPane(),
 };
 
 /** @type {State} */
@@ -34,6 +35,13 @@ const watchers = [];
 function firstSelection() {
   const { spots, rows } = whole.figures;
   return spots[0]?.fn ?? [...rows.keys()].find((fn) => !fn.name.startsWith("<"));
+}
+
+/** The pane that explains the verdict's greatest loss, of those that either explains. */
+function firstPane() {
+  const loss = data.scaling?.losses.find(({ kind }) => ["lock", "imbalance", "mpi"].includes(kind));
+  const showsLocks = data.scaling ? loss?.kind === "lock" : data.locks[0]?.kind !== "futex";
+  return data.locks.length && (showsLocks || !teams.length) ? "locks" : "balance";
 }
 
 /**

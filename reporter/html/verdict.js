@@ -36,7 +36,9 @@ function costliestOf(spots) {
     element("span", "number", formatTime(spot.time)), link(() => visit(spot), placeCell(spot))));
   const title = `${spots[0]?.file ? "Lines" : "Code"} with the most work` +
     (spots[0]?.file && data.hasStacks ? ", library calls included" : "");
-  return items.length ? [element("h3", "", title), element("ul", "spots", ...items)] : [];
+  const block = element("div", "costliest", element("h3", "", title), element("ul", "spots", ...items));
+  block.style.setProperty("--others", `${items.length - 1}`);
+  return items.length ? [block] : [];
 }
 
 /** The headline where there is no account of the CPUs. */

@@ -80,7 +80,10 @@ class Browser:
 
     def go(self, where):
         """WHERE is "back", "forward" or "refresh"."""
-        self.send(f"/{where}")
+        if where == "refresh":
+            self.send("/refresh")
+        else:
+            self.probe("traverse", {"back": -1, "forward": 1}[where])
         self.settle()
 
     def resize(self, width, height):
@@ -118,8 +121,13 @@ class Browser:
         self.settle()
 
     def click_at(self, x, y, times=1):
-        press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
-        self.act("pointer", [{"type": "pointerMove", "x": int(x), "y": int(y)}, *press * times])
+        """WebDriver tells a double click by the time between two, which load changes.  So this says
+        which click each is."""
+        for count in range(1, times + 1):
+            for kind in ("mousePressed", "mouseReleased"):
+                self.send("/goog/cdp/execute", cmd="Input.dispatchMouseEvent", params={
+                    "type": kind, "x": int(x), "y": int(y), "button": "left", "clickCount": count})
+        self.settle()
 
     def drag(self, x, y, to_x):
         moves = [{"type": "pointerMove", "x": int(at), "y": int(y)}

@@ -8,6 +8,14 @@ function nextFrame() {
   return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 }
 
+// Go STEPS through the page's own history, and wait until it has been told.
+function traverse(steps) {
+  return new Promise((done) => {
+    window.addEventListener("popstate", () => done(), { once: true });
+    window.history.go(steps);
+  });
+}
+
 function texts(selector) {
   return all(selector).map((element) => element.textContent);
 }

@@ -23,6 +23,10 @@ int main() {
     document::send_all();
 }
 """ % ("wide " * 60)
+SPINNER = """#include <time.h>
+void spin(void) { for (volatile int i = 0; i < 1000000; i++) continue; }
+int main(void) { while (clock() < CLOCKS_PER_SEC / 5) spin(); }
+"""
 
 
 class Page(ViewCase):
@@ -227,6 +231,19 @@ class Page(ViewCase):
         page.type("/descend" + ENTER)
         self.assertEqual(self.cells("functions", "descend")[2], "↻ 3")
         self.assertIn("3 calls + 6 recursive", page.text("#selected-figures"))
+
+    def test_start_up_frames_of_a_stripped_program_are_folded(self):
+        source = self.dir / "spin.c"
+        source.write_text(SPINNER)
+        self.cc(source, "-O0", "-s", "-pg", "-lmcountmt")
+        self.app()
+        page = self.visit()
+        self.click_flame(0.5, 0)
+        frames = []
+        for _ in range(2):
+            page.type(DOWN)
+            frames.append(page.text("#frame").split()[-1])
+        self.assertEqual(frames, ["<app>", "<app>"])
 
     def test_long_names_and_narrow_windows(self):
         source = self.dir / "long.cc"

@@ -169,7 +169,9 @@ class Runs(TimedCase):
         self.assertEqual(page.texts("#lanes .name"), ["rank 0", "rank 1", "rank 2"])
         self.assertEqual([page.probe("colourAt", f"#lanes-{rank} canvas", 0.5, 0.5) == FIRST_COLOUR
                           for rank in range(3)], [False, True, False])
-        self.assertRegex(page.text("#balance-verdict"), "^Uneven in relax: rank 1 is slowest")
+        # Only the verdict says what a cure saves.
+        self.assertEqual(page.text("#balance-verdict"),
+                         "Uneven in relax: rank 1 is slowest, with 1.93 times the mean work.")
         page.type("/MPI_Barrier" + ENTER)
         self.assertEqual(list(self.table("balance", 3, 4, 6).items()),
                          [("rank 1", (0.9, 0.1, 0.1)), ("rank 2", (0.3, 0.7, 0.7)),
@@ -184,6 +186,21 @@ class Runs(TimedCase):
             self.lane(3, 1000, ("worker relax", 0, 100), ("worker relax", 500, 1000))])
         self.assertRegex(self.visit().text("#balance-verdict"),
                          "^Uneven at times in relax, which leaves CPUs idle for 0.800 s")
+
+    def test_the_costliest_line_is_in_sight_below_many_losses(self):
+        steps = [f"step{i}" for i in range(7)]
+        self.program("main", "worker", "crunch", *steps)
+        self.write_run(1000, [
+            self.lane(1, 1000, *((f"main {name}", 100 * i, 100 * i + 100) for i, name in enumerate(steps)),
+                      ("main crunch", 700, 1000)),
+            self.lane(2, 1000, ("worker crunch", 700, 1000))])
+        page = self.visit()
+        page.resize(1280, 800)
+        page.settle()
+        bottom = page.box("#findings")["bottom"]
+        self.assertGreater(page.box(".losses")["bottom"], bottom)
+        self.assertLessEqual(page.box(".spots li")["bottom"], bottom)
+        self.assertEqual(page.text(".spots .name"), "crunch")
 
     def test_a_thousand_threads_for_an_hour(self):
         hour, names = 3_600_000, [f"f{i}" for i in range(60)]
@@ -224,6 +241,12 @@ class Runs(TimedCase):
         locks = {lock["name"]: lock["waiting_seconds"] for lock in self.json("--locks")["locks"]}
         page = self.visit()
         self.assertRegex(page.text("#summary"), r"user \d+\.\d+ s, system \d+\.\d+ s.*blocked ")
+        # The pane that is open explains the greater loss, which depends on the machine's load.
+        kinds = [loss["kind"] for loss in page.evaluate("data.scaling.losses")
+                 if loss["kind"] in ("lock", "imbalance")]
+        self.assertEqual(page.text(".tabs [aria-pressed=true]"),
+                         "Locks" if kinds[:1] == ["lock"] else "Balance")
+        page.click("#locks-tab")
         shown = self.table("locks", 1)
         for name, holder, waiter in (("early_lock", "rebuild", "look_up"),
                                      ("late_lock", "flush", "append")):
@@ -236,7 +259,7 @@ class Runs(TimedCase):
 
         # From the middle of the later wait, by the program's own clock.
         late = (truth["began"] + truth["ended"]) / 2
-        page.open(self.dir / "page.html", f"#from={late}")
+        page.open(self.dir / "page.html", f"#from={late}&pane=locks")
         self.assertNotIn("early_lock", page.texts("#locks .name"))
         self.assertEqual((page.texts("#holders .name")[0], page.texts("#waiters .name")),
                          ("flush", ["append"]))
