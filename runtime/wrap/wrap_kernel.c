@@ -67,7 +67,7 @@ static bool is_fork(const struct system_call *call)
     if (call->number == SYS_fork)
         return true;
 #endif
-    return call->number == SYS_clone && !(call->arguments[0] & (CLONE_VM | CLONE_SETTLS));
+    return call->number == SYS_clone && !(call->arguments[0] & CLONE_SETTLS);
 }
 
 /* An allocator may call these wrappers as it starts, when it is too early to look anything up.  */
@@ -104,9 +104,17 @@ PUBLIC int setns(int fd, int nstype)
     return (int)change_namespace(&(struct system_call){SYS_setns, {fd, nstype}});
 }
 
+/* Each port's `syscall` jumps to these two; see runtime/arch/syscall.h.  */
+long syscall_failed(long result);
+long syscall_wrapper(long number, ...);
+
+long syscall_failed(long result)
+{
+    return libc_result(result);
+}
+
 /* As libc's do, this and prctl pass on as many arguments as there may be.  */
-PUBLIC long syscall_wrapper(long number, ...) __asm__("syscall");
-PUBLIC long syscall_wrapper(long number, ...)
+long syscall_wrapper(long number, ...)
 {
     struct system_call call;
     call.number = number;

@@ -11,7 +11,18 @@ LINKS = {"dynamic": PROFILED, "static": STATIC}
 HELPERS = {"MCOUNTMT_CLOCK": "wall", "MCOUNTMT_FLUSH": "0.01"}
 
 
+def check_child_on_a_new_stack(case, *flags):
+    """The workload checks how its children end.  test_ports.py runs this on the other ports."""
+    case.cc("new_stack.c", *flags)
+    case.app()
+    case.assertCalls({"start": 4})
+
+
 class Children(Scenario):
+    @variants(LINKS)
+    def test_child_on_a_new_stack(self, *flags):
+        check_child_on_a_new_stack(self, *flags)
+
     @variants({**LINKS, "instrumented": INSTRUMENTED})
     def test_child_has_a_profile_of_its_own(self, *flags):
         self.cc("past_libc.c", *flags)

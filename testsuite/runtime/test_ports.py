@@ -6,8 +6,8 @@ import re
 
 from harness import PROFILED, SOURCE, WORKLOADS, Report
 from ports import AARCH64, ARMHF, ARMV5, ARMV6, I386, MUSL, MUSL_STATIC, PORTS, RISCV64
-from runtime import (test_attribution, test_counts, test_processes, test_signal_stacks,
-                     test_tail_calls, test_unwind)
+from runtime import (test_attribution, test_counts, test_past_libc, test_processes,
+                     test_signal_stacks, test_tail_calls, test_unwind)
 from scenario import PLAIN, Scenario, variants
 from toolchain import DUKTAPE, compiled, port_directory
 
@@ -91,6 +91,10 @@ class Port(OnPort):
     @variants({"O0": [*PROFILED, "-O0"], "static": [*PROFILED, "-static"]})
     def test_callers(self, *flags):
         self.check_callers(*flags)
+
+    @variants(test_past_libc.LINKS)
+    def test_child_on_a_new_stack(self, *flags):
+        test_past_libc.check_child_on_a_new_stack(self, *flags)
 
     def test_runtime_needs_only_libc(self):
         library = self.target.prefix / "lib/libmcountmt-preload.so"
