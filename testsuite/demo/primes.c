@@ -1,5 +1,4 @@
-/* Count primes on four threads.  Each gets an equal range, yet the last works longest, because
-   larger numbers need more divisions.  is_prime is called exactly 8,000,000 times.  */
+/* Counts primes on four threads.  is_prime is called exactly 8,000,000 times.  */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,25 +14,19 @@ struct worker {
     unsigned primes;
 };
 
-__attribute__((noinline)) bool has_odd_factor(unsigned n)
-{
-    for (unsigned factor = 3; factor * factor <= n; factor += 2)
-        if (n % factor == 0)
-            return true;
-    return false;
-}
-
 __attribute__((noinline)) bool is_prime(unsigned n)
 {
-    return n == 2 || (n > 2 && n % 2 == 1 && !has_odd_factor(n));
+    if (n < 2 || n % 2 == 0)
+        return n == 2;
+    for (unsigned factor = 3; factor * factor <= n; factor += 2)
+        if (n % factor == 0)
+            return false;
+    return true;
 }
 
 void *count_primes(void *argument)
 {
     struct worker *worker = argument;
-    char name[16];
-    snprintf(name, sizeof name, "worker-%u", worker->number);
-    pthread_setname_np(pthread_self(), name);
     for (unsigned i = 0; i < RANGE; i++)
         worker->primes += is_prime(worker->number * RANGE + i);
     return NULL;
