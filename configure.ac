@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([mcountmt], [1.0])
+AC_INIT([mcountmt], [1.1])
 AC_CONFIG_AUX_DIR([.aux])
 AC_CONFIG_SRCDIR([gmonfmt/companion/companion.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])

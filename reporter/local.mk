@@ -27,3 +27,7 @@ reporter_mtgprof_LDADD = reporter/libreporter.a gmonfmt/libgmonfmt.a
 
 # --run knows where the preload library is installed, so a new libdir rebuilds it.
 $(reporter_mtgprof_OBJECTS): runtime/libdir
+
+# These print the version, which reaches them as a flag.
+versioned = reporter/options/options.o reporter/export/callgrind.o reporter/export/speedscope.o
+$(versioned): configure.ac

@@ -49,8 +49,27 @@ class Installation(Case):
         report = self.sh(prefix / "bin/mtgprof", "-b", "-p", "--run", "--", "./unlinked", 4, 1000)
         self.assertEqual(flat_profile(report.stdout)["leaf"][1], 4000)
 
+    def check_demo(self, screen):
+        """SCREEN is all that was printed.  Its last line is a command, which holds a path."""
+        *lines, command = screen.splitlines()
+        self.assertLess(len(lines), 23, screen)
+        self.assertLessEqual(max(map(len, lines)), 80, screen)
+        self.assertRegex(screen, r"primes\.c +\d+ calls\n.* -lmcountmt +8000000 calls\n")
+        self.assertRegex(screen, r"--scaling.*\nIn .* efficiency")
+        self.assertRegex(screen, r"\nbest_lock: .*\n +held by .* longest_in at collatz\.c:")
+        self.assertRegex(self.sh("sh", "-c", f"{command} --summary").stdout,
+                         r"Verdict:(?s:.*)longest_in")
+
 
 class Staged(Installation):
+    def test_demo(self):
+        self.check_demo(self.sh(TESTSUITE / "demo/run.sh", PREFIX).stdout)
+
+    def test_version_is_that_of_the_news(self):
+        self.need(SOURCE / "NEWS")
+        self.assertEqual(self.mtgprof("--version").stdout.split()[-1],
+                         (SOURCE / "NEWS").read_text().split()[1])
+
     def test_main_job(self):
         self.check_main_job(PREFIX)
 
@@ -122,7 +141,7 @@ class Release(Installation):
 
     def unpack(self):
         self.sh("tar", "xf", self.tarball())
-        return next(self.dir.glob("mcountmt-*"))
+        return self.dir / f"mcountmt-{self.mtgprof('--version').stdout.split()[-1]}"
 
     def check_installs(self, tree, build, configure, env):
         """Install from BUILD in both ways, remove TREE, and use what was installed."""
@@ -162,10 +181,8 @@ class Release(Installation):
         self.sh("git", "clone", origin.as_uri(), "clone")
         shutil.rmtree(origin)
         tree = self.dir / "clone"
-        demo = self.sh("./bootstrap", "demo", cwd=tree, env=QUICK, timeout=1200).stdout
-        by_gprof, _, by_mtgprof = demo.partition("$ mtgprof")
-        self.assertEqual(flat_profile(by_gprof)["is_prime"][1], 8_000_000)
-        self.assertRegex(by_mtgprof, r"(?s)worker-3.* 2000000 [^\n]*is_prime")
+        self.check_demo(self.sh("sh", "-c", "./bootstrap demo 2>&1", cwd=tree, env=QUICK,
+                                timeout=1200).stdout)
         self.assertEqual(self.sh("git", "status", "--porcelain", cwd=tree).stdout, "")
         self.check_installs(tree, tree / "build", "../configure", QUICK)
 
