@@ -1,4 +1,4 @@
-/* --format=json.  mtgprof(1) describes the fields, which may be added to but never changed.  */
+/* --format=json.  mtgprof(1) describes the fields, which may be added to but never removed.  */
 #include "reporter/export/export.h"
 
 #include "reporter/util/text.h"

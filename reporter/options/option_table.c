@@ -131,7 +131,7 @@ void option_table_help(FILE *out)
 {
     fputs("Usage: " PROGRAM_NAME " [OPTION|@FILE]... [EXECUTABLE [PROFILE|DIRECTORY]...]\n"
           "       " PROGRAM_NAME " [OPTION]... --run -- PROGRAM [ARGUMENT]...\n"
-          "Report on a run of EXECUTABLE (a.out) from its PROFILE (gmon.out).",
+          "Report on the PROFILEs, or on the newest run in the current directory.",
           out);
     int column = LINE_WIDTH;
     for (const struct option_entry *entry = option_table; entry < option_table + option_count;
