@@ -92,7 +92,7 @@ runtime/libmcountmt-preload.so: runtime/libmcountmt.o runtime/static_tls.part
 	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-soname,libmcountmt-preload.so \
 	    runtime/libmcountmt.o runtime/static_tls.part $(runtime_libs) -o $@
 
-runtime/mcountmt.pc: runtime/mcountmt.pc.in runtime/libdir
+runtime/mcountmt.pc: runtime/mcountmt.pc.in runtime/libdir configure.ac
 	$(AM_V_GEN)sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \
 	    -e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	    $(srcdir)/runtime/mcountmt.pc.in >$@
