@@ -17,8 +17,7 @@
 #define LARGEST_SUM ((double)(1 << 30))
 
 struct companions {
-    struct buffer images;
-    size_t *ends; /* of each image */
+    struct buffer images; /* back to back */
     size_t count;
     char *lacking; /* the first profile that has none */
 };
@@ -30,7 +29,7 @@ static bool keep_images(void *context, struct input *input, const struct record_
     size_t before = companions->count;
     for (struct companion_image image; input_next_image(input, &image);) {
         buffer_append(&companions->images, image.data, image.size);
-        *APPEND(companions->ends, companions->count) = companions->images.size;
+        companions->count++;
     }
     if (companions->images.failed)
         return diag_fail("%s: out of memory", input->path);
@@ -75,15 +74,13 @@ static void put_records(const struct gmon_writer *writer, const struct records *
 /* The images, each now tied to GMON.  */
 static struct buffer tie_images(const struct companions *companions, const struct buffer *gmon)
 {
-    struct buffer all = {0}, image = {0};
-    for (size_t i = 0, start = 0; i < companions->count; start = companions->ends[i++]) {
-        buffer_truncate(&image, 0);
-        buffer_append(&image, companions->images.data + start, companions->ends[i] - start);
-        companion_finish(&image, gmon->data, gmon->size);
-        buffer_append(&all, image.data, image.size);
-        all.failed |= image.failed;
+    struct buffer all = {0};
+    struct companion_image rest = {companions->images.data, companions->images.size}, first;
+    if (companions->count && companion_next_image(&rest, &first)) {
+        buffer_append(&all, first.data, first.size);
+        companion_finish(&all, gmon->data, gmon->size);
+        companion_append_tied(&all, rest);
     }
-    buffer_fini(&image);
     return all;
 }
 
@@ -153,7 +150,6 @@ bool gnu_write_sum(const struct options *options)
               write_sum(&records, &companions);
     records_fini(&records);
     buffer_fini(&companions.images);
-    free(companions.ends);
     free(companions.lacking);
     return ok;
 }
