@@ -7,8 +7,8 @@
 #include "gmonfmt/companion/weigh.h"
 #include "gmonfmt/gmon/gmon.h"
 #include "gmonfmt/gmon/gnu_map.h"
+#include "gmonfmt/gmon/needed_symbols.h"
 
-#include <elf.h>
 #include <string.h>
 
 enum {
@@ -19,9 +19,7 @@ enum {
     LARGE_TEXT = 1 << 20,
     /* Finding which symbols an image needs takes about as long as reading all those of an
        executable that is this many times its size.  */
-    EXECUTABLE_PER_IMAGE = 8,
-    /* A function calls its hook within this many bytes of its start, nearly always.  */
-    PROLOGUE_BYTES = 64
+    EXECUTABLE_PER_IMAGE = 8
 };
 
 /* Time by bin (MINOR unused), or calls by caller and callee.  */
@@ -247,59 +245,9 @@ static void map_arcs(const struct gnu_map *map, struct buffer *arcs)
     buffer_truncate(arcs, kept * sizeof *sums);
 }
 
-static void want(struct symtab_subset *wanted, place_t place)
+static bool add_needs(void *needed, const struct companion_thread *thread)
 {
-    if (place_object(place) == PLACE_EXECUTABLE)
-        symtab_subset_want(wanted, place_address(place));
-}
-
-/* Want the callee of the call that returns to FROM.  Unless that seems to be the function that
-   holds REACHED, tail calls may lie between, so both are to be followed.  CODE may be empty.  */
-static void want_callee(struct symtab_subset *wanted, const struct machine_code *code, place_t from,
-                        place_t reached)
-{
-    bool inside = place_object(reached) == PLACE_EXECUTABLE;
-    /* Only a symbol would tell whether ARM code is Thumb.  */
-    int modes = !code->size || place_object(from) != PLACE_EXECUTABLE ? 0
-                : code->elf->machine == EM_ARM                        ? 2
-                                                                      : 1;
-    for (int thumb = 0; thumb < modes; thumb++) {
-        struct branch call = branch_before(code, thumb, place_address(from));
-        if (call.way != BRANCH_DIRECT)
-            continue;
-        if (inside && place_address(reached) - call.target < PROLOGUE_BYTES) {
-            symtab_subset_want(wanted, call.target);
-            return;
-        }
-        symtab_subset_follow(wanted, call.target);
-    }
-    if (inside)
-        symtab_subset_follow(wanted, place_address(reached));
-}
-
-struct wants {
-    struct symtab_subset symbols;
-    struct machine_code code;
-};
-
-static bool want_thread(void *data, const struct companion_thread *thread)
-{
-    struct symtab_subset *wanted = &((struct wants *)data)->symbols;
-    const struct machine_code *code = &((struct wants *)data)->code;
-    for (size_t i = 0; i < thread->node_count; i++) {
-        const struct companion_node *node = &thread->nodes[i];
-        want(wanted, node->place);
-        if (node->parent && node->place && place_object(node->place) != PLACE_EXECUTABLE)
-            want_callee(wanted, code, thread->nodes[node->parent - 1].place + 1, node->place);
-    }
-    for (size_t i = 0; i < thread->arc_count; i++) {
-        const struct companion_arc *arc = &thread->arcs[i];
-        want(wanted, arc->from);
-        want(wanted, arc->self);
-        want(wanted, arc->site);
-        if (!arc->site)
-            want_callee(wanted, code, arc->from, arc->self);
-    }
+    needed_symbols_add(needed, thread);
     return true;
 }
 
@@ -309,16 +257,12 @@ static bool map_executable(struct converter *converter, const struct to_gmon_inp
         return gnu_map_init(&converter->map, input->executable, input->executable_size, NULL,
                             input->raw);
     const struct gmon_histogram *code = &converter->histogram;
-    struct wants wants = {.code.size = 0};
-    symtab_subset_init(&wants.symbols, code->low, code->high - code->low);
-    struct parse_error error;
-    struct elf_file elf;
-    if (input->executable && elf_open(&elf, input->executable, input->executable_size, &error))
-        machine_segment(&wants.code, &elf, code->low + (code->high - code->low) / 2);
-    bool mapped = visit_all_threads(converter, want_thread, &wants) &&
+    struct needed_symbols needed;
+    needed_symbols_init(&needed, input->executable, input->executable_size, code->low, code->high);
+    bool mapped = visit_all_threads(converter, add_needs, &needed) &&
                   gnu_map_init(&converter->map, input->executable, input->executable_size,
-                               &wants.symbols, input->raw);
-    symtab_subset_fini(&wants.symbols);
+                               &needed.subset, input->raw);
+    needed_symbols_fini(&needed);
     return mapped;
 }
 
