@@ -57,7 +57,7 @@ class CallCost:
         keys = [key for key in keys if key in HEADLINE or not options.headline]
         programs = build_all((name, *each) for name, _, *each in keys)
         for name, threads, *each in keys:
-            self.add(programs[name, *each], name, threads, *each)
+            self.add(programs[(name, *each)], name, threads, *each)
 
     def add(self, program, name, threads, profiler, hook):
         key, workload = (name, threads, profiler, hook), WORKLOADS[name]

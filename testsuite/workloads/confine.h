@@ -10,6 +10,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#ifndef SECCOMP_RET_KILL_PROCESS /* before Linux 4.14 */
+#define SECCOMP_RET_KILL_PROCESS 0x80000000U
+#endif
+
 /* From now on the call NUMBER gets ANSWER, which is one of the SECCOMP_RET values.  */
 static inline UNPROFILED void confine(unsigned number, unsigned answer)
 {

@@ -1,14 +1,12 @@
 /* Usage: app STEP...  Take these steps, as a server might, beside a second thread unless the first
    is "alone".  "job" takes 0.05 s.  Each step checks that the program is as it would be unprofiled.
  */
+#include "confine.h"
 #include "raw_call.h"
-#include "workload.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <mcountmt.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -19,14 +17,6 @@
 #include <sys/wait.h>
 
 #ifndef SYS_close_range /* before glibc 2.33 */
-#define SYS_close_range 436
-#endif
-
-/* Older kernels' headers lack these.  */
-#ifndef SECCOMP_RET_KILL_PROCESS
-#define SECCOMP_RET_KILL_PROCESS 0x80000000U
-#endif
-#ifndef SYS_close_range
 #define SYS_close_range 436
 #endif
 
@@ -148,15 +138,7 @@ static void dump_while_watched(void)
 /* From now on this thread dies, with its process, if it makes the system call NUMBER.  */
 static void forbid(unsigned number)
 {
-    struct sock_filter code[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {sizeof code / sizeof code[0], code};
-    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    confine(number, SECCOMP_RET_KILL_PROCESS);
 }
 
 static void change_rights(const char *step)
