@@ -5,6 +5,10 @@ from encoders import GMON, MS, Arc, Object, Process, Thread, companion, place
 from harness import Case
 
 
+def words(lines):
+    return [" ".join(line.split()) for line in lines]
+
+
 class RunCase(Case):
     """Stacks and arcs are written as names with blanks between, the outermost first."""
 
