@@ -1,6 +1,7 @@
-/* The front: a small table that the -pg hooks try first.  A call's return address alone picks its
-   slot, and there is no probing, which makes it the shortest way to count.  Arcs that find their
-   slot taken, such as the further targets of an indirect call, are counted in the arc tables.
+/* The front: a small direct-mapped table that the -pg hooks try first.  A call's return address
+   alone picks its slot, and there is no probing, which makes it the shortest way to count.  Arcs
+   that find their slot taken, such as the further targets of an indirect call, are counted in the
+   arc tables.
 
    Arcs move in by sampling: now and then a hook that missed the front offers its arc, so the
    hottest tend to come first.  A slot never changes hands.  If the wrong arcs hold the slots, a new
