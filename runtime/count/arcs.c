@@ -176,7 +176,8 @@ void arcs_restart(struct arcs *arcs)
 {
     struct arc_table *last = arcs->newest;
     *arcs = (struct arcs){.newest = NULL};
-    if (last && !grow(arcs, NULL, last->homes, true)) {
+    /* A child seldom meets many of its parent's arcs, and often just calls exec.  */
+    if (last && !grow(arcs, NULL, last->homes, !is_dense(last))) {
         arcs->newest = last;
         arcs_take(arcs, NULL, NULL);
     }

@@ -20,6 +20,14 @@ class Tables(Scenario):
             self.assertEqual([flat[f"caller_{n:03}"][1] for n in range(1000)],
                              [rounds * 4001] * 40 + [rounds * 4000] * 960, profile)
 
+    def test_child_of_a_large_table_starts_small(self):
+        self.cc_with_grid("large_fork.c")
+        # The parent's table has 16 MiB.  A huge page may come with each of a few first touches.
+        self.assertLess(self.figures()["added_kib"], 8192)
+        child, = (name for name in self.profiles() if name.startswith("gmon.out."))
+        self.assertCalls({"callee_000": 3, "callee_999": 3}, child)
+        self.assertCalls({"callee_000": 200, "callee_999": 200})
+
 
 class X86(Scenario):
     def setUp(self):
