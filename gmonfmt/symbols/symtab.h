@@ -89,7 +89,4 @@ const struct symbol *symtab_aliases(const struct symtab *table, const struct sym
 /* Whether a programmer is likelier to have typed the name A than its alias B.  */
 bool symtab_prefers(const struct symbol *a, const struct symbol *b);
 
-/* Whether GNU gprof takes a local symbol of this name.  */
-bool symtab_gnu_takes_name(const char *name);
-
 #endif

@@ -44,7 +44,8 @@ static enum verdict judge(const char *name)
     return *name ? NAME_REFUSED : NAME_NUMBERED;
 }
 
-bool symtab_gnu_takes_name(const char *name)
+/* Whether GNU gprof takes a local symbol of this name.  */
+static bool takes_name(const char *name)
 {
     if (name[0] == '_' &&
         (prefix_length(name, "__gnu_compiled") || prefix_length(name, "___gnu_compiled")))
@@ -100,7 +101,7 @@ static void collect(struct symtab *table, const struct elf_file *elf,
                                 .global = entry.binding != STB_LOCAL,
                                 .function = entry.type == STT_FUNC};
         if (!symbol.global) {
-            if ((flags & SYMTAB_GNU_NO_STATIC) || !symtab_gnu_takes_name(entry.name) ||
+            if ((flags & SYMTAB_GNU_NO_STATIC) || !takes_name(entry.name) ||
                 ((flags & SYMTAB_GNU_NO_LABELS) && !symbol.function))
                 continue;
             symbol.file = file;

@@ -23,10 +23,7 @@ const struct arc *tally_arc(const struct tally *tally, uint32_t caller, uint32_t
 
 bool tally_has_room(const struct tally *tally, size_t shown, double seconds)
 {
-    const struct options *options = tally->profile->options;
-    return (!options->top || shown < options->top) &&
-           (options->threshold <= 0 ||
-            (seconds > 0 && 100 * seconds >= options->threshold * cost_seconds(tally->cost)));
+    return options_have_room(tally->profile->options, shown, seconds, cost_seconds(tally->cost));
 }
 
 static int costlier_first(struct cost a, struct cost b)

@@ -383,9 +383,7 @@ static void seek_library(struct modules *modules, struct module *module)
     if (found) {
         object->path = string_set_keep(&profile->strings, found);
     } else {
-        char *lack = xformat("%s: %s", paths[0], first_cause);
-        module->lack = string_set_keep(&profile->strings, lack);
-        free(lack);
+        module->lack = string_set_take(&profile->strings, xformat("%s: %s", paths[0], first_cause));
     }
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         free(paths[i]);

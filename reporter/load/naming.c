@@ -56,9 +56,7 @@ static bool has_ada(struct module *module)
 /* Takes TEXT over.  */
 static const char *keep(struct modules *modules, char *text)
 {
-    const char *kept = string_set_keep(&modules->profile->strings, text);
-    free(text);
-    return kept;
+    return string_set_take(&modules->profile->strings, text);
 }
 
 const char *naming_demangle(struct modules *modules, uint32_t object, const char *symbol)

@@ -102,8 +102,7 @@ static void hint_at_symbols(const struct loader *loader)
         char *hint =
             xformat("%s is stripped; install its debug symbols%s%s", object->name,
                     path ? ", as " : " beside it, or run an unstripped build", path ? path : "");
-        profile->symbol_hint = string_set_keep(&profile->strings, hint);
-        free(hint);
+        profile->symbol_hint = string_set_take(&profile->strings, hint);
         free(path);
     }
     free(seconds);

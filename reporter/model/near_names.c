@@ -1,5 +1,6 @@
 #include "reporter/model/near_names.h"
 
+#include "gmonfmt/base/number.h"
 #include "reporter/util/cxx_name.h"
 
 #include <ctype.h>
@@ -24,17 +25,12 @@ struct suggestions {
     size_t count;
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* How many letters must be added, dropped, changed or swapped with the next to turn TYPED into
    NAME, whatever their case; FAR if that is too many for a slip.  */
 static size_t slips(const char *typed, const char *name)
 {
     size_t length = strlen(typed), name_length = strlen(name);
-    size_t most = least((length + 1) / 4, MOST_SLIPS);
+    size_t most = (size_t)least((length + 1) / 4, MOST_SLIPS);
     if (length > LONGEST_WORD || name_length > length + most || length > name_length + most)
         return FAR;
     size_t rows[3][LONGEST_WORD + 1];
@@ -45,9 +41,9 @@ static size_t slips(const char *typed, const char *name)
             if (!i || !k)
                 continue;
             bool same = tolower((unsigned char)name[i - 1]) == tolower((unsigned char)typed[k - 1]);
-            row[k] = least(above[k - 1] + !same, least(above[k], row[k - 1]) + 1);
+            row[k] = (size_t)least(above[k - 1] + !same, least(above[k], row[k - 1]) + 1);
             if (i > 1 && k > 1 && name[i - 1] == typed[k - 2] && name[i - 2] == typed[k - 1])
-                row[k] = least(row[k], two_above[k - 2] + 1);
+                row[k] = (size_t)least(row[k], two_above[k - 2] + 1);
         }
     }
     return rows[name_length % 3][length] <= most ? rows[name_length % 3][length] : FAR;
@@ -62,7 +58,8 @@ static const char *without_scope(const char *name)
 /* A slip is nearer than a name that merely holds what was typed.  */
 static size_t distance(const char *typed, const char *name)
 {
-    size_t count = least(slips(typed, name), slips(without_scope(typed), without_scope(name)) + 1);
+    size_t count =
+        (size_t)least(slips(typed, name), slips(without_scope(typed), without_scope(name)) + 1);
     if (count < FAR || strlen(typed) < SHORTEST_PART || !strcasestr(name, typed))
         return count;
     return MOST_SLIPS + 1 + strlen(name) - strlen(typed);

@@ -90,6 +90,6 @@ bool summary_has_room(const struct summary *summary, size_t shown, size_t most, 
     const struct options *options = summary->report->options;
     return shown < (options->top ? SCREEN_ROWS : most) &&
            tally_has_room(&summary->tally, shown, seconds) &&
-           (options->top || options->threshold >= 0 ||
+           (options_choose_rows(options) ||
             100 * seconds >= least_percent * cost_seconds(summary->tally.cost));
 }

@@ -182,8 +182,8 @@ static void put_pair(struct view *view, const struct pair *pair)
     if (text)
         put_heading(view->report, label, &changes.sum);
     /* On a terminal, a long table would push the first lines off the screen.  */
-    bool abridged = text && view->report->terminal && !options->top && options->threshold < 0 &&
-                    !options->unused;
+    bool abridged =
+        text && view->report->terminal && !options_choose_rows(options) && !options->unused;
     uint64_t shown = 0;
     for (size_t i = 0; i < changes.count && (options->top == 0 || shown < options->top); i++) {
         const struct change *change = &changes.items[i];
@@ -342,11 +342,8 @@ static struct string_set gather_notes(struct profile *old, const struct profile 
     struct string_set notes = {0};
     for (size_t i = 0; i < new->notes.count; i++)
         string_set_add(&notes, new->notes.items[i]);
-    for (size_t i = 0; i < old->notes.count; i++) {
-        char *note = xformat("--diff: %s", old->notes.items[i]);
-        diag("%s", string_set_keep(&notes, note));
-        free(note);
-    }
+    for (size_t i = 0; i < old->notes.count; i++)
+        diag("%s", string_set_take(&notes, xformat("--diff: %s", old->notes.items[i])));
     return notes;
 }
 
