@@ -3,6 +3,7 @@
 #include "reporter/gnu/driver.h"
 #include "reporter/gnu/records.h"
 #include "reporter/util/diag.h"
+#include "reporter/util/draft.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -94,12 +95,8 @@ static bool write_draft(struct output *output)
 {
     if (output->bytes.failed)
         return diag_fail("%s: out of memory", output->name);
-    output->draft = xformat(".%s.%ld", output->name, (long)getpid());
-    FILE *file = fopen(output->draft, "wbx");
-    if (!file)
-        return diag_fail("%s: %s", output->name, strerror(errno));
-    bool written = fwrite(output->bytes.data, 1, output->bytes.size, file) == output->bytes.size;
-    return (fclose(file) == 0 && written) || diag_fail("%s: %s", output->name, strerror(errno));
+    int error = draft_write(&output->draft, output->name, &output->bytes, (uint64_t)getpid());
+    return !error || diag_fail("%s: %s", output->name, strerror(error));
 }
 
 /* The old sum is often one of the inputs, so nothing is replaced until all is written.  */

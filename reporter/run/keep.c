@@ -5,6 +5,7 @@
 #include "gmonfmt/gmon/to_gmon.h"
 #include "reporter/input/input.h"
 #include "reporter/util/diag.h"
+#include "reporter/util/draft.h"
 #include "reporter/util/text.h"
 
 #include <errno.h>
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -124,23 +124,6 @@ static char *choose_path(const struct spooled *lead)
     return path;
 }
 
-/* Write BYTES to a hidden file beside PATH.  Its name, to be freed, goes to DRAFT.  Returns 0 or an
-   errno.  */
-static int write_draft(char **draft, const char *path, const struct buffer *bytes, uint64_t tag)
-{
-    /* A rename would replace a device.  */
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
-    const char *base = text_base_name(path);
-    *draft = xformat("%.*s.%s.%" PRIx64 ".tmp", (int)(base - path), path, base, tag);
-    FILE *file = fopen(*draft, "wbx");
-    if (!file)
-        return errno;
-    int error = fwrite(bytes->data, 1, bytes->size, file) == bytes->size ? 0 : errno;
-    return fclose(file) == 0 || error ? error : errno;
-}
-
 /* Keeps another --run from putting its files between our two.  The wait is bounded, as the user may
    hold the same lock around us.  Returns the descriptor to close, or -1.  */
 static int lock_directory(const char *path)
@@ -159,9 +142,9 @@ static int write_pair(const char *path, const struct buffer *gmon, const struct 
 {
     char *companion_path = input_companion_path(path), *drafts[2] = {NULL, NULL};
     void (*on_limit)(int) = signal(SIGXFSZ, SIG_IGN);
-    int error = write_draft(&drafts[0], companion_path, companion, tag);
+    int error = draft_write(&drafts[0], companion_path, companion, tag);
     if (!error)
-        error = write_draft(&drafts[1], path, gmon, tag);
+        error = draft_write(&drafts[1], path, gmon, tag);
     signal(SIGXFSZ, on_limit);
     int lock = error ? -1 : lock_directory(path);
     if (!error && (rename(drafts[0], companion_path) != 0 || rename(drafts[1], path) != 0))

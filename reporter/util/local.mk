@@ -4,6 +4,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/util/cxxfilt.c reporter/util/cxxfilt.h \
 	reporter/util/demangle.c reporter/util/demangle.h \
 	reporter/util/diag.c reporter/util/diag.h \
+	reporter/util/draft.c reporter/util/draft.h \
 	reporter/util/map.c reporter/util/map.h \
 	reporter/util/mapped.c reporter/util/mapped.h \
 	reporter/util/system_header.c reporter/util/system_header.h \

@@ -172,6 +172,11 @@ class SumsOfRuns(Differential):
         self.assertEqual(list(self.dir.glob("*.sum")), [self.dir / "gmon.sum"])
         self.assertEqual(self.report("app", "gmon.sum").calls("leaf"), 30_000_000)
 
+    def test_sum_replaces_only_a_file(self):
+        os.mkfifo(self.dir / "gmon.sum")
+        self.assertIn("gmon.sum: File exists", self.mtgprof("-s", "app", "one", status=1).stderr)
+        self.assertEqual([path.is_fifo() for path in self.dir.glob("*.sum*")], [True])
+
     def test_another_build_stays_out(self):
         self.cc("call_loop.c", "-O0", "-pg", "-pthread", "-lmcountmt", output="other")
         self.mtgprof("-s", "other", "one", status=1)
