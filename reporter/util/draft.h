@@ -5,7 +5,7 @@
 #include "gmonfmt/base/buffer.h"
 
 /* Write BYTES to a hidden file beside PATH, with TAG in its name.  That name, to be freed, goes to
- * DRAFT.  Returns 0 or an errno.  */
+   DRAFT.  Returns 0 or an errno.  */
 int draft_write(char **draft, const char *path, const struct buffer *bytes, uint64_t tag);
 
 #endif

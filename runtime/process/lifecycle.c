@@ -35,7 +35,8 @@ enum {
 
 static atomic_bool exiting;
 
-void lifecycle_end(void)
+/* The process is about to exit.  Async-signal-safe.  */
+static void end_profile(void)
 {
     lifecycle_notice_fork();
     control_exit();
@@ -157,7 +158,7 @@ void lifecycle_begin(bool has_static_tls)
     fatal_signals_init();
     pthread_atfork(output_before_fork, NULL, lifecycle_after_fork);
     counter_watch_for_forks(lifecycle_notice_fork);
-    at_quick_exit(lifecycle_end);
+    at_quick_exit(end_profile);
     thread_list_init((struct thread_list_observer){helper_count_thread, ended_threads_add});
     lineage_announce();
     lock_run(LOCK_WAIT, init_results, NULL);
@@ -189,7 +190,7 @@ void lifecycle_cleanup(uintptr_t return_address)
 static void end_at_exit(void *unused)
 {
     (void)unused;
-    lifecycle_end();
+    end_profile();
 }
 #endif
 
@@ -200,5 +201,5 @@ void lifecycle_end_after_destructors(void)
     if (register_at_exit(end_at_exit, NULL, NULL) == 0)
         return;
 #endif
-    lifecycle_end();
+    end_profile();
 }

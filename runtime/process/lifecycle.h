@@ -11,10 +11,8 @@ void lifecycle_begin(bool has_static_tls);
 /* Context: the constructor, by when a -pg start file has passed _mcleanup to atexit.  */
 void lifecycle_watch_for_exit(void);
 
-/* The process is about to exit.  Async-signal-safe.  */
-void lifecycle_end(void);
-
-/* The same where nothing more of the program is to run, as in _exit.  */
+/* The process is about to exit, and nothing more of the program is to run, as in _exit.
+   Async-signal-safe.  */
 void lifecycle_end_now(void);
 
 /* The process is about to call exec.  Async-signal-safe.  */

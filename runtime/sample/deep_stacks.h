@@ -17,7 +17,7 @@ struct deep_stacks {
     uint32_t cost_ns; /* of a walk, on average */
 };
 
-/* Like unwind_interrupted, but a deep stack may come back as skipped.  Context: the sample handler,
+/* Calls unwind_own, so a deep stack may come back as skipped.  Context: the sample handler,
    holding the claim on the tree.  */
 void deep_stacks_unwind(struct deep_stacks *deep, struct stack *stack, const ucontext_t *context);
 

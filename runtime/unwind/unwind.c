@@ -153,11 +153,6 @@ void unwind_own(struct stack *stack, const ucontext_t *context, struct range *kn
         own_stack_learn(known, frames);
 }
 
-void unwind_interrupted(struct stack *stack, const ucontext_t *context)
-{
-    unwind_own(stack, context, &(struct range){0}, true);
-}
-
 static bool follows_short_system_call(uintptr_t pc)
 {
     uint8_t bytes[256];

@@ -31,11 +31,9 @@ struct stack {
 /* Context: start-up, once, after objects_init; calls libc.  */
 void unwind_init(void);
 
-/* Context: a signal handler, with the context that it was given.  */
-void unwind_interrupted(struct stack *stack, const ucontext_t *context);
-
-/* The same, for a thread that is unwound often.  KNOWN, at first all zeros, remembers where that
-   thread's stack lies, which saves system calls.  Unless MAY_FOLD, a deep stack is skipped.  */
+/* The stack of the calling thread.  KNOWN, at first all zeros, remembers where that lies, which
+   saves system calls.  Unless MAY_FOLD, a deep stack is skipped.  Context: a signal handler, with
+   the context that it was given.  */
 void unwind_own(struct stack *stack, const ucontext_t *context, struct range *known, bool may_fold);
 
 /* The stack of another thread, blocked in the kernel, of which only SP and PC are known.  COPY is a

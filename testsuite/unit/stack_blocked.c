@@ -20,7 +20,7 @@ static struct stack full, bare;
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
-    unwind_interrupted(&full, context);
+    unwind_own(&full, context, &(struct range){0}, true);
     uint8_t bytes[READ_GRANULE];
     unwind_blocked(&bare, *(uintptr_t *)((char *)context + port_context_offset(PORT_SP)),
                    full.pcs[0], &WINDOW_OVER(bytes));

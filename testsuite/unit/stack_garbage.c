@@ -54,7 +54,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
     if (real.depth)
-        unwind_interrupted(&real, context);
+        unwind_own(&real, context, &(struct range){0}, true);
     else
         real.depth = 1, raise(SIGUSR1);
 }
@@ -95,7 +95,7 @@ int main(int argc, char **argv)
         if (random() % 8)
             *(uintptr_t **)((char *)&context + port_context_offset(PORT_SP)) =
                 steady + random() % WORDS;
-        unwind_interrupted(&stack, &context);
+        unwind_own(&stack, &context, &(struct range){0}, true);
         frames += checked_depth(&stack);
         uint8_t bytes[READ_GRANULE];
         unwind_blocked(&stack, (uintptr_t)(fleeting + random() % WORDS), junk(fleeting),

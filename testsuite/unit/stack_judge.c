@@ -129,7 +129,7 @@ static void on_sample(int number, siginfo_t *info, void *context)
     /* A thread that waits would fill the totals with one easy stack.  */
     if (THREAD_CPU() - seen_seconds > PERIOD_NS * 1e-9 / 2) {
         struct stack stack;
-        unwind_interrupted(&stack, context);
+        unwind_own(&stack, context, &(struct range){0}, true);
         judge(&stack);
     }
     seen_seconds = THREAD_CPU();
