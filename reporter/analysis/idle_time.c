@@ -3,14 +3,14 @@
    charges each stack its share of that.  */
 #include "reporter/analysis/idle_time.h"
 
-#include "reporter/analysis/slices.h"
+#include "reporter/analysis/loss_times.h"
 #include "reporter/options/options.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_SLICES = 200000,
-    MOST_PIECES = 20000000 /* slices times the threads that are alive in them */
+    MOST_PIECES = 20000000 /* slices times the entries that lie across each */
 };
 
 /* What sums of doubles leave over is no loss.  */
@@ -49,6 +49,7 @@ struct account {
     double *claims;     /* by crew */
     double *serial_due; /* by merged frame; see mend_short_regions */
     struct map charge_index;
+    struct loss_times *times;
 };
 
 static double lesser(double a, double b)
@@ -302,6 +303,13 @@ static struct charge *find_charge(struct account *account, enum scaling_kind kin
     return find_like(account, (struct charge){kind, .stack = stack});
 }
 
+static void lose(struct account *account, size_t slice, struct charge *charge, double seconds)
+{
+    charge->seconds += seconds;
+    loss_times_add_piece(account->times, &account->slices, slice,
+                         (size_t)(charge - account->idle->charges), seconds);
+}
+
 /* Share SECONDS among the states from FIRST to LAST, if any thread is in them.  */
 static bool share_out(struct slice *slice, enum state first, enum state last, double seconds)
 {
@@ -316,6 +324,7 @@ static bool share_out(struct slice *slice, enum state first, enum state last, do
 /* Deal out a slice's spare CPU time.  COVERED is for how long some thread was busy in it.  */
 static void deal(struct account *account, struct slice *slice, double covered)
 {
+    size_t index = (size_t)(slice - account->items);
     double spare = at_least_0(account->cpus * slice->recorded - slice->used), waited = 0;
     /* A thread that is kept from its work explains one idle CPU.  */
     for (enum state state = STATE_READY; state <= STATE_BLOCKED; state++) {
@@ -338,11 +347,11 @@ static void deal(struct account *account, struct slice *slice, double covered)
                                share_out(slice, STATE_IDLE, STATE_IDLE, stalled))))
         spare -= stalled;
     else if (!sees_waits || !is_busy_too) {
-        find_charge(account, SCALING_BLOCKED, 0)->seconds += stalled;
+        lose(account, index, find_charge(account, SCALING_BLOCKED, 0), stalled);
         spare -= stalled;
     }
     if (account->cpus < 2 || !share_out(slice, STATE_WORK, STATE_READY, spare))
-        find_charge(account, SCALING_BLOCKED, 0)->seconds += spare;
+        lose(account, index, find_charge(account, SCALING_BLOCKED, 0), spare);
 }
 
 static void find_brief_slices(struct account *account)
@@ -369,7 +378,7 @@ static void settle(struct account *account, struct scaling *scaling)
     for (size_t i = 0; i < account->slices.count; i++)
         work += account->items[i].states[STATE_WORK];
     /* Overhead, and the time of threads that the runtime never saw, have no place on the axis.  */
-    double overhead = whole->overhead.running, used = 0;
+    double overhead = whole->overhead.running;
     unseen = at_least_0(unseen);
     for (struct slice *it = account->items; it < account->items + account->slices.count; it++) {
         it->used = it->states[STATE_WORK] * (work > 0 ? 1 + overhead / work : 1);
@@ -386,11 +395,12 @@ static void settle(struct account *account, struct scaling *scaling)
         double covered = lesser(busy + (busy > 0 ? ahead : 0), it->recorded);
         ahead = it->workers > 1 ? 0 : lesser(at_least_0(busy + ahead - it->recorded), it->recorded);
         deal(account, it, covered);
-        used += it->used;
+        size_t index = (size_t)(it - account->items);
+        double own = work > 0 ? it->used * overhead / (work + overhead + unseen) : 0;
+        lose(account, index, find_charge(account, SCALING_PROFILER, 0), own);
+        scaling->working_seconds += it->used - own;
+        loss_times_add_work(account->times, &account->slices, index, it->recorded, it->used - own);
     }
-    double own = work > 0 ? used * overhead / (work + overhead + unseen) : 0;
-    find_charge(account, SCALING_PROFILER, 0)->seconds = own;
-    scaling->working_seconds = used - own;
 }
 
 static void charge_runner(struct account *account, size_t index, const struct lane_frame *frame,
@@ -412,7 +422,7 @@ static void charge_runner(struct account *account, size_t index, const struct la
         if (shares[kind] <= 0)
             continue;
         struct charge *charge = find_charge(account, kind, frame->stack);
-        charge->seconds += shares[kind];
+        lose(account, index, charge, shares[kind]);
         charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
         if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->crew) {
             charge->stage_seconds += shares[kind];
@@ -438,11 +448,12 @@ static void note_serial_due(struct account *account, size_t index, const struct 
 }
 
 /* Charge the LOSS of the lane that is being cut, whose threads were kept from work for SECONDS.  */
-static void charge_delay(struct account *account, struct charge key, double loss, double seconds)
+static void charge_delay(struct account *account, size_t index, struct charge key, double loss,
+                         double seconds)
 {
     key.lane = account->lane;
     struct charge *charge = find_like(account, key);
-    charge->seconds += loss;
+    lose(account, index, charge, loss);
     charge->delay_seconds += lesser(loss, seconds) / (double)key.lane->part->thread_count;
 }
 
@@ -471,7 +482,7 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     if (is_busy(state))
         note_serial_due(account, index, frame, seconds);
     if (state == STATE_READY && slice->starved > 0)
-        charge_delay(account, (struct charge){.kind = SCALING_STARVED},
+        charge_delay(account, index, (struct charge){.kind = SCALING_STARVED},
                      slice->starved * seconds / slice->states[STATE_READY], seconds);
     if (loss <= 0)
         return;
@@ -482,12 +493,12 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     struct charge key = {kinds[state], state == STATE_WAKING ? 0 : frame->stack,
                          .lock = state == STATE_LOCK ? entry->detail : 0};
     if (state != STATE_PEERS && state != STATE_MPI) {
-        charge_delay(account, key, loss, seconds);
+        charge_delay(account, index, key, loss, seconds);
         return;
     }
     /* These wait for work that a cure only shares out.  */
     struct charge *it = find_like(account, key);
-    it->seconds += loss;
+    lose(account, index, it, loss);
     it->brief_seconds += state == STATE_PEERS ? loss : 0;
 }
 
@@ -529,10 +540,15 @@ static void mend_short_regions(struct account *account)
 static struct slices choose_slices(const struct lanes *lanes)
 {
     const struct timeline *span = &lanes->profile->whole.timeline;
-    double lives = 0;
-    for (size_t i = 0; i < lanes->count; i++)
-        lives += lanes->items[i].timeline.end - lanes->items[i].timeline.start;
-    double most = lives > 0 ? MOST_PIECES * (span->end - span->start) / lives : 1;
+    double to_cut = 0; /* seconds: each life, or its entries where they overlap */
+    for (size_t i = 0; i < lanes->count; i++) {
+        const struct timeline *timeline = &lanes->items[i].timeline;
+        double life = timeline->end - timeline->start, entries = 0;
+        for (size_t k = 0; k < timeline->entry_count; k++)
+            entries += timeline->entries[k].end - timeline->entries[k].start;
+        to_cut += entries > life ? entries : life;
+    }
+    double most = to_cut > 0 ? MOST_PIECES * (span->end - span->start) / to_cut : 1;
     return slices_of(lanes->profile, (size_t)lesser(at_least_0(most) + 1, MOST_SLICES));
 }
 
@@ -544,6 +560,7 @@ void idle_time_init(struct idle_time *idle, const struct lanes *lanes, struct sc
     struct account account = {lanes,
                               idle,
                               choose_slices(lanes),
+                              .times = scaling->times,
                               .peaks = xcalloc(lanes->crew_count, sizeof(double)),
                               .claims = xcalloc(lanes->crew_count, sizeof(double)),
                               .serial_due = xcalloc(frames, sizeof(double))};

@@ -6,6 +6,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/lanes.c reporter/analysis/lanes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/locks.c reporter/analysis/locks.h \
+	reporter/analysis/loss_times.c reporter/analysis/loss_times.h \
 	reporter/analysis/phases.c reporter/analysis/phases.h \
 	reporter/analysis/programs.c reporter/analysis/programs.h \
 	reporter/analysis/roles.c reporter/analysis/roles.h \

@@ -2,6 +2,7 @@
 
 #include "reporter/analysis/idle_time.h"
 #include "reporter/analysis/locks.h"
+#include "reporter/analysis/loss_times.h"
 #include "reporter/analysis/tree.h"
 #include "reporter/analysis/visit.h"
 #include "reporter/model/record.h"
@@ -22,6 +23,7 @@ struct sum {
 struct sums {
     struct scaling *scaling;
     const struct lanes *lanes;
+    const struct charge *charges;
     struct sum *items;
     size_t count;
     struct map index;      /* (kind, function) */
@@ -95,10 +97,14 @@ static uint32_t *find_culprits(const struct lanes *lanes, const struct idle_time
     return culprits;
 }
 
-/* Add SECONDS at LOCATION.  Sets *IS_HEAVIEST if they are the most that the sum has had at once. */
-static struct sum *add(struct sums *sums, enum scaling_kind kind, uint32_t location, double seconds,
-                       bool *is_heaviest)
+/* Add SECONDS of CHARGE at LOCATION.  Sets *IS_HEAVIEST if they are the most that the sum has had
+   at once.  */
+static struct sum *add(struct sums *sums, const struct charge *charge, uint32_t location,
+                       double seconds, bool *is_heaviest)
 {
+    enum scaling_kind kind = charge->kind;
+    loss_times_blame(sums->scaling->times, (size_t)(charge - sums->charges), kind, location,
+                     seconds);
     const struct location *where = &sums->lanes->profile->locations[location];
     uint32_t *number = map_at(&sums->line_index, kind, location);
     if (!*number) {
@@ -152,7 +158,7 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
     const struct stack *stack = &lanes->stacks[charge->stack];
     bool is_heaviest;
     struct sum *sum =
-        add(sums, charge->kind, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
+        add(sums, charge, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
     add_delay(sum, charge, 1);
     sum->brief_seconds += charge->brief_seconds;
     sum->stage_seconds += charge->stage_seconds;
@@ -175,7 +181,7 @@ static void add_lock_share(struct sums *sums, const struct charge *charge,
                            uint32_t waiter, bool is_waiter)
 {
     bool is_heaviest;
-    struct sum *sum = add(sums, SCALING_LOCK, location, seconds, &is_heaviest);
+    struct sum *sum = add(sums, charge, location, seconds, &is_heaviest);
     add_delay(sum, charge, seconds / charge->seconds);
     sum->waiter_seconds += is_waiter ? seconds : 0;
     if (lock && (is_heaviest || !sum->loss.lock)) {
@@ -258,7 +264,7 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
                         const struct idle_time *idle)
 {
     const double rounding = 1e-7;
-    struct sums sums = {scaling, .lanes = lanes};
+    struct sums sums = {scaling, .lanes = lanes, .charges = idle->charges};
     for (enum scaling_kind kind = 0; kind < SCALING_KINDS; kind++) {
         uint32_t *culprits = find_culprits(lanes, idle, kind);
         if (kind == SCALING_LOCK)
@@ -369,8 +375,15 @@ static void find_functions(struct scaling *scaling, const struct lanes *lanes,
 
 void scaling_init(struct scaling *scaling, const struct profile *profile)
 {
+    scaling_init_timed(scaling, profile, NULL);
+}
+
+void scaling_init_timed(struct scaling *scaling, const struct profile *profile,
+                        struct loss_times *times)
+{
     /* A quota of 1.5 CPUs keeps two at work, and starves them for the rest of the time.  */
     *scaling = (struct scaling){.profile = profile,
+                                .times = times,
                                 .cpus = (unsigned)profile->options->cpus,
                                 .allowed_cpus = (unsigned)(profile->whole.cpus_allowed + 0.999)};
     struct lanes lanes;

@@ -63,6 +63,7 @@ struct scaling {
     struct scaling_function *functions; /* by self elapsed time, descending */
     size_t function_count;
     struct string_set strings; /* private */
+    struct loss_times *times;  /* private */
 };
 
 /* Why PROFILE cannot be accounted for, as "cause; remedy", or NULL if it can.  It must have been
@@ -72,6 +73,10 @@ const char *scaling_obstacle(const struct profile *profile);
 /* Account for PROFILE, which has no obstacle.  */
 void scaling_init(struct scaling *scaling, const struct profile *profile);
 void scaling_fini(struct scaling *scaling);
+
+/* The same as scaling_init, and note in TIMES when the losses fell: see loss_times.h.  */
+void scaling_init_timed(struct scaling *scaling, const struct profile *profile,
+                        struct loss_times *times);
 
 /* "serial", "imbalance" and so on.  */
 const char *scaling_kind_name(enum scaling_kind kind);
@@ -87,6 +92,9 @@ char *scaling_verdict(const struct scaling *scaling);
 
 /* "load (app.c:6) runs while other CPUs have nothing to do; a cure saves up to 0.30 s."  */
 char *scaling_finding(const struct scaling *scaling, const struct scaling_loss *loss);
+
+/* The same without the saving.  */
+char *scaling_cause(const struct scaling *scaling, const struct scaling_loss *loss);
 
 /* What to try against LOSS.  */
 char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *loss);

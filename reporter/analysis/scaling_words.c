@@ -73,6 +73,15 @@ static char *cause(const struct scaling *scaling, const struct scaling_loss *los
     }
 }
 
+char *scaling_cause(const struct scaling *scaling, const struct scaling_loss *loss)
+{
+    char *who = culprit(scaling, loss), *why = cause(scaling, loss, who);
+    char *text = xformat("%s.", why);
+    free(why);
+    free(who);
+    return text;
+}
+
 char *scaling_finding(const struct scaling *scaling, const struct scaling_loss *loss)
 {
     char *who = culprit(scaling, loss), *why = cause(scaling, loss, who);

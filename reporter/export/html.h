@@ -3,6 +3,7 @@
 #define REPORTER_EXPORT_HTML_H
 
 #include "reporter/analysis/locks.h"
+#include "reporter/analysis/slices.h"
 #include "reporter/analysis/wait_kinds.h"
 #include "reporter/export/excerpts.h"
 
@@ -37,6 +38,9 @@ void html_scope(struct page *page, const struct part *part, size_t most);
 /* The "colours" of TREE's nodes, or of those flagged in KEPT.  */
 void html_colours(struct page *page, const struct tree *tree, const struct activity *activities,
                   const bool *kept);
+
+/* The slices of the page's timeline; none if it has no timeline.  */
+struct slices html_slices(const struct profile *profile);
 
 /* Members of the profile, a file each.  */
 void html_teams(struct page *page);

@@ -53,8 +53,13 @@ struct chart {
 };
 
 /* Slices of a round number of milliseconds, so that a stretch can be typed as it is shown.  */
-static struct slices choose_slices(const struct profile *profile, size_t track_count)
+struct slices html_slices(const struct profile *profile)
 {
+    size_t track_count;
+    timeline_parts(profile, &track_count);
+    if (!profile->has_timeline || !track_count || cost_seconds(profile->whole.cost) <= 0 ||
+        profile->whole.timeline.end - profile->whole.timeline.start < 1e-3)
+        return (struct slices){0};
     size_t most = LEAST_SLICES + SLICES_OF_ALL_TRACKS / track_count;
     struct slices slices = slices_of(profile, most < MOST_SLICES ? most : MOST_SLICES);
     double seconds = slices.width * (double)slices.count;
@@ -317,12 +322,10 @@ static void put_chart(struct page *page, const struct chart *chart)
 void html_timeline(struct page *page, const struct locks *locks)
 {
     const struct profile *profile = page->profile;
-    struct chart chart = {.profile = profile, .locks = locks};
-    chart.tracks = timeline_parts(profile, &chart.track_count);
-    if (!profile->has_timeline || !chart.track_count || cost_seconds(profile->whole.cost) <= 0 ||
-        profile->whole.timeline.end - profile->whole.timeline.start < 1e-3)
+    struct chart chart = {.profile = profile, .locks = locks, .slices = html_slices(profile)};
+    if (!chart.slices.count)
         return;
-    chart.slices = choose_slices(profile, chart.track_count);
+    chart.tracks = timeline_parts(profile, &chart.track_count);
     grow_tree(&chart);
     cut_tracks(&chart);
     chart.kept = xcalloc(chart.tree.count, sizeof *chart.kept);

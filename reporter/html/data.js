@@ -85,13 +85,29 @@
  */
 
 /**
- * @typedef {object} ScalingData
+ * What one line lost in one way.  LOCK names the lock that it held, or is "".
+ * @typedef {Omit<LossData, "time"> & {lock: string, series: Flat}} LineLossData
+ */
+
+/**
+ * When the losses fell.  A series has the columns slice and time.
+ * @typedef {object} LossTimesData
+ * @property {number} period between samples
+ * @property {Flat} elapsed a series
+ * @property {Record<string, Flat>} account a series for each item of the account
+ * @property {LineLossData[]} lines
+ */
+
+/**
+ * @typedef {object} Account
  * @property {string} verdict
  * @property {number} cpus
  * @property {Record<string, number>} account the time of "working", and of each kind of loss
  * @property {LossData[]} losses
  * @property {string[]} caveats
  */
+
+/** @typedef {Account & {times?: LossTimesData}} ScalingData */
 
 /**
  * @typedef {object} SourceFile

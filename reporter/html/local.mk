@@ -9,6 +9,7 @@ html_scripts = \
 	reporter/html/address.js \
 	reporter/html/format.js \
 	reporter/html/names.js \
+	reporter/html/losses.js \
 	reporter/html/verdict.js \
 	reporter/html/lanes.js \
 	reporter/html/flame_layout.js \

@@ -16,7 +16,7 @@ function lossItem({ kind, time, finding, advice, place }, index, losses) {
   return element("li", "", element("span", "number", formatTime(time)), text);
 }
 
-/** @param {ScalingData} scaling */
+/** @param {Account} scaling */
 function accountOf({ account, losses }) {
   const all = sumOf(Object.values(account));
   const kinds = Object.entries(account).filter(([, time]) => time >= all / 200);
@@ -69,7 +69,8 @@ function remarksOnView() {
     return [
       ...timeline.thinned ? ["To stay small, this page holds only a draw of each moment's stacks, so " +
         "the figures of a stretch are rougher than mtgprof's own."] : [],
-      ...data.scaling ? [`For what kept CPUs idle here: mtgprof --scaling --from=${from} --to=${to}`] : [],
+      ...data.scaling && data.scaling.cpus > 1 ?
+        [`For what a cure saves here: mtgprof --scaling --cpus=${data.scaling.cpus} --from=${from} --to=${to}`] : [],
     ];
   }
   if (state.figures.partial) {
@@ -88,7 +89,8 @@ function remarksOnView() {
 }
 
 function showVerdict() {
-  const scaling = state.scope === whole && !state.stretch && whole.time ? data.scaling : undefined;
+  const run = state.scope === whole && whole.time ? data.scaling : undefined;
+  const scaling = run && state.stretch ? accountIn(run, state.stretch) : run;
   // One CPU that is always at work needs no account.
   const account = scaling && (scaling.cpus > 1 || scaling.losses.length) ? scaling : undefined;
   const remarks = [...account?.caveats ?? [], ...remarksOnView()];

@@ -61,4 +61,5 @@ void thin_entries(struct timeline *timeline, size_t first, struct thinning thinn
         }
     }
     timeline->entry_count = kept;
+    timeline->entries = array_trim(entries, kept, sizeof *entries);
 }

@@ -57,6 +57,14 @@ void *array_grow(void *items, size_t count, size_t size)
     return items;
 }
 
+void *array_trim(void *items, size_t count, size_t size)
+{
+    size_t capacity = 1;
+    while (capacity < count)
+        capacity *= 2;
+    return items ? checked(realloc(items, capacity * size)) : NULL;
+}
+
 void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1)

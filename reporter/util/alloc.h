@@ -28,6 +28,9 @@ void *array_grow(void *items, size_t count, size_t size) __attribute__((returns_
 #define APPEND(items, count)                                                                       \
     ((items) = array_grow((items), (count), sizeof *(items)), &(items)[(count)++])
 
+/* ITEMS, perhaps moved, without the capacity that it had for more than its first COUNT.  */
+void *array_trim(void *items, size_t count, size_t size);
+
 /* qsort, for arrays that may be empty and null.  */
 void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

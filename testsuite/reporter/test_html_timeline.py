@@ -1,13 +1,15 @@
 """The page's timeline, verdict and locks, used in headless Chromium."""
 
+import os
 import re
 import shutil
+import subprocess
 
 from browser import END, ENTER, ESCAPE, LEFT, RIGHT, open_page
 from encoders import CODE, GMON, MS, WAITING, Object, Process, Thread, companion, timeline
-from harness import PROFILED, TESTSUITE
+from harness import MTGPROF, PROFILED, TESTSUITE
 from made_up_run import RunCase
-from toolchain import figures
+from toolchain import figures, measure
 from view_case import ViewCase
 
 FIRST_COLOUR, SECOND_COLOUR = "#ec9440", "#3f9fd8"
@@ -94,7 +96,8 @@ class Stretches(TimedCase):
         start, end = self.assertAsText()
         self.assertAlmostEqual(start, 0.5, delta=0.005)
         self.assertAlmostEqual(end, 0.8, delta=0.005)
-        self.assertIn("kept 2.00 CPUs at work", page.text("#headline"))
+        self.assertIn("2.00 of 2 CPUs were at work on average: 100%", page.text("#headline"))
+        self.assertEqual(page.texts(".losses li"), [])
         self.assertEqual(sorted(self.table("balance", 3, 6).values()),
                          [(round(end - start, 3), 0), (round(end - start, 3), round(0.7 - start, 3))])
         self.assertIn("Calls have no times", page.text("#table-note"))
@@ -124,6 +127,21 @@ class Stretches(TimedCase):
         self.assertEqual(page.text("#selected"), "crunch")
         page.click(".losses .link")
         self.assertEqual(page.text("#selected"), "load")
+
+    def test_a_stretch_has_losses_of_its_own(self):
+        page = self.visit()
+        for start, end, working, losses in ((0.3, 0.95, 88, {"load": 0.1, "crunch": 0.05}),
+                                            (0.8, 1, 75, {"crunch": 0.1})):
+            page.open(self.dir / "page.html", f"#from={start}&to={end}")
+            shown = dict(zip((text.split()[0] for text in page.texts(".losses .link")),
+                             map(seconds_in, page.texts(".losses .number"))))
+            self.assertEqual(list(shown.items()), list(losses.items()))
+            self.assertEqual(page.texts("#findings .legend > *"),
+                             [f"working {working}%", f"serial {100 - working}%"])
+            command = page.texts(".remark")[-1].partition("mtgprof ")[2].split()
+            verdict = page.text("#headline").partition(" s, ")[2]
+            self.assertIn(f"{working}% efficiency", verdict)
+            self.assertIn(verdict, self.mtgprof(*command).stdout)
 
     def test_keys_filters_and_a_page_of_a_stretch(self):
         page = self.visit("-Pcrunch")
@@ -187,6 +205,18 @@ class Runs(TimedCase):
         self.assertRegex(self.visit().text("#balance-verdict"),
                          "^Uneven at times in relax, which leaves CPUs idle for 0.800 s")
 
+    def test_small_losses_of_a_stretch_are_added_up(self):
+        steps = [f"step{i}" for i in range(10)]
+        self.program("main", "worker", "crunch", *steps)
+        self.write_run(1000, [
+            self.lane(1, 1000, *((f"main {name}", 20 * i, 20 * i + 20) for i, name in enumerate(steps)),
+                      ("main crunch", 200, 1000)),
+            self.lane(2, 1000, ("worker crunch", 200, 1000))])
+        page = self.visit()
+        page.open(self.dir / "page.html", "#from=0.1")
+        self.assertEqual(page.texts(".losses .number"), ["0.100 s"])
+        self.assertRegex(page.text(".losses .link"), "^step[5-9] runs .* greatest of 5 such losses")
+
     def test_the_costliest_line_is_in_sight_below_many_losses(self):
         steps = [f"step{i}" for i in range(7)]
         self.program("main", "worker", "crunch", *steps)
@@ -235,6 +265,31 @@ class Runs(TimedCase):
         self.assertEqual(self.table("functions", 1)["f59"], (1.059,))
         self.assertIn("cheaper ones", page.text("#table-count"))
 
+    def test_many_ranks_keep_no_memory_for_thinned_samples(self):
+        self.program("main", "even", "odd")
+        thread, _ = self.lane(1, 120_000, ("main even", 0, 60_000), ("main odd", 0, 60_000))
+        self.write_run(120_000, [(thread, timeline(0, 120_000_000, [
+            (2 + 2 * (i % 2), 10_000 * i, 10_000 * (i + 1), 10, 10 * MS)
+            for i in reversed(range(12_000))]))], rank=0)
+        files = [f"gmon.out.r{rank}" for rank in range(400)]
+        for name in files:
+            os.link(self.dir / "gmon.out", self.dir / name)
+            os.link(self.dir / "mtgmon.out", self.dir / f"mt{name}")
+        used = measure(MTGPROF, "--format=html", "--output=page.html", "a.out", *files, cwd=self.dir,
+                       stderr=subprocess.DEVNULL)
+        self.assertEqual(used["status"], 0)
+        # All 4.8 million samples would take 270 MB.
+        self.assertLess(used["peak_kib"], 200_000)
+
+    def test_overlapping_entries_make_the_account_no_dearer(self):
+        """Its work is the slices times the entries that lie across each, so slices must widen."""
+        hour, names = 3_600_000, [f"f{i}" for i in range(100)]
+        self.program("main", *names)
+        self.write_run(hour, [self.lane(tid, hour, *((f"main {name}", 0, hour, 1000) for name in names))
+                              for tid in (1, 2)])
+        pieces = 200 * 3600 / self.json("--scaling")["resolution_seconds"]
+        self.assertLess(pieces, 21e6)
+
     def test_locks(self):
         self.cc("two_locks.c", *PROFILED, "-g")
         truth = figures(self.app(env={"MCOUNTMT_CLOCK": "wall"}).stdout)
@@ -261,6 +316,7 @@ class Runs(TimedCase):
         late = (truth["began"] + truth["ended"]) / 2
         page.open(self.dir / "page.html", f"#from={late}&pane=locks")
         self.assertNotIn("early_lock", page.texts("#locks .name"))
+        self.assertNotIn("early_lock", page.text("#findings"))
         self.assertEqual((page.texts("#holders .name")[0], page.texts("#waiters .name")),
                          ("flush", ["append"]))
 
