@@ -9,7 +9,7 @@
    bytes than the record has is damaged.  */
 enum {
     LEAST_ITEM_SIZE = 6,
-    LEAST_BLAME_SIZE = 3
+    LEAST_BLAME_SIZE = 4
 };
 
 static enum companion_match refuse(struct parse_error *error, enum companion_match match,
@@ -328,6 +328,7 @@ static void read_lock_uses(struct cursor *record, struct companion_reader *reade
         blames[i].node = read_at_most(record, node_count);
         blames[i].lock = read_at_most(record, UINT16_MAX);
         blames[i].ns = cursor_uleb(record);
+        blames[i].samples = cursor_uleb(record);
     }
 }
 

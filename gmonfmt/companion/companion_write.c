@@ -210,6 +210,7 @@ static void put_lock_uses(struct buffer *out, const struct companion_thread *thr
         put_number(out, thread->blames[i].node);
         put_number(out, thread->blames[i].lock);
         put_number(out, thread->blames[i].ns);
+        put_number(out, thread->blames[i].samples);
     }
     end_record(out, start);
 }

@@ -27,6 +27,7 @@ struct companion_blame {
     uint32_t node; /* 1 + an index; 0 if the holder or its stack is unknown */
     uint32_t lock;
     uint64_t ns;
+    uint64_t samples; /* that caught the thread so, and took a part of NS */
 };
 
 #endif

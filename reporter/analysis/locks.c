@@ -28,6 +28,19 @@ const char *lock_kind_name(enum lock_kind kind)
     return names[kind];
 }
 
+/* A sample takes the blame until the next, so their weights vary about as much as they are large.
+   That makes two samples worth one.  The two more on either side are Agresti and Coull's.  */
+double lock_holder_error(const struct contended_lock *lock)
+{
+    double known = cost_seconds(lock->waited) - lock->unknown_seconds;
+    if (!lock->holder_count || known <= 0)
+        return 0;
+    double count = lock->holder_samples / 2 + 4;
+    double share = ((count - 4) * lock->holders[0].seconds / known + 2) / count;
+    share = share > 0.5 ? share : 0.5;
+    return 2 * square_root(share * (1 - share) / count) * known / cost_seconds(lock->waited);
+}
+
 static uint32_t location_of(const struct gathering *gathering, uint32_t frame)
 {
     return frame ? gathering->record->frames[frame - 1].location : FUNCTION_ROOT;
@@ -289,6 +302,8 @@ static struct share *share_out(const struct gathering *gathering, size_t *count)
         else if (caused > 0)
             *APPEND(shares, *count) =
                 share_of(gathering, number, true, gathering->users[use->frame], caused);
+        if (gathering->users[use->frame])
+            item->holder_samples += use->holder_samples;
     }
     free(waits);
     free(sums);

@@ -31,6 +31,7 @@ struct contended_lock {
     struct lock_party *waiters, *holders;
     size_t waiter_count, holder_count;
     double unknown_seconds;
+    double holder_samples; /* that the holders' shares rest on */
 };
 
 struct locks {
@@ -46,6 +47,10 @@ void locks_fini(struct locks *locks);
 /* The entry for a lock's NUMBER, as a record or the timeline has it.  NULL for 0, and for a lock
    that PART did not wait for.  */
 const struct contended_lock *locks_find(const struct locks *locks, uint32_t number);
+
+/* How far a share of LOCK's waiting that goes to a known holder may be from the truth, as a part of
+   the whole: two standard errors.  */
+double lock_holder_error(const struct contended_lock *lock);
 
 /* "mutex", "rwlock", "lock" or "futex".  */
 const char *lock_kind_name(enum lock_kind kind);

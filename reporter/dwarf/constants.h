@@ -11,12 +11,19 @@ enum {
 };
 
 enum {
+    DW_TAG_array_type = 0x01,
     DW_TAG_class_type = 0x02,
     DW_TAG_structure_type = 0x13,
+    DW_TAG_typedef = 0x16,
     DW_TAG_union_type = 0x17,
     DW_TAG_inlined_subroutine = 0x1d,
+    DW_TAG_subrange_type = 0x21,
+    DW_TAG_const_type = 0x26,
     DW_TAG_subprogram = 0x2e,
+    DW_TAG_variable = 0x34,
+    DW_TAG_volatile_type = 0x35,
     DW_TAG_namespace = 0x39,
+    DW_TAG_atomic_type = 0x47,
     DW_TAG_call_site = 0x48,
     DW_TAG_GNU_call_site = 0x4109,
 };
@@ -31,18 +38,24 @@ enum {
 };
 
 enum {
+    DW_AT_location = 0x02,
     DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
     DW_AT_stmt_list = 0x10,
     DW_AT_low_pc = 0x11,
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
     DW_AT_inline = 0x20,
+    DW_AT_upper_bound = 0x2f,
     DW_AT_abstract_origin = 0x31,
+    DW_AT_count = 0x37,
+    DW_AT_data_member_location = 0x38,
     DW_AT_decl_file = 0x3a,
     DW_AT_decl_line = 0x3b,
     DW_AT_external = 0x3f,
     DW_AT_specification = 0x47,
+    DW_AT_type = 0x49,
     DW_AT_ranges = 0x55,
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
@@ -113,6 +126,12 @@ enum {
     DW_FORM_GNU_str_index = 0x1f02,
     DW_FORM_GNU_ref_alt = 0x1f20,
     DW_FORM_GNU_strp_alt = 0x1f21,
+};
+
+enum {
+    DW_OP_addr = 0x03,
+    DW_OP_addrx = 0xa1,
+    DW_OP_GNU_addr_index = 0xfb,
 };
 
 enum {

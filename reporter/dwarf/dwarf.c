@@ -4,6 +4,7 @@
 #include "reporter/dwarf/call_sites.h"
 #include "reporter/dwarf/debug_file.h"
 #include "reporter/dwarf/lines.h"
+#include "reporter/dwarf/members.h"
 #include "reporter/dwarf/ranges.h"
 #include "reporter/dwarf/scopes.h"
 #include "reporter/dwarf/split.h"
@@ -31,6 +32,8 @@ struct dwarf {
     struct map listed_offsets;
     bool unlisted_sought;
     struct call_sites call_sites;
+    struct members members;
+    bool members_sought;
 };
 
 static void add_unit(struct dwarf *dwarf, uint64_t offset)
@@ -140,6 +143,7 @@ void dwarf_free(struct dwarf *dwarf)
     split_files_fini(&dwarf->split_files);
     unit_file_free(dwarf->file);
     free(dwarf->units);
+    members_fini(&dwarf->members);
     call_sites_fini(&dwarf->call_sites);
     map_fini(&dwarf->listed_offsets);
     dwarf_context_fini(&dwarf->context);
@@ -201,6 +205,26 @@ struct dwarf_call dwarf_call_at(struct dwarf *dwarf, uint64_t start, uint64_t en
     uint64_t function = code ? scopes_function(&code->functions, end - 1) : 0;
     return function ? call_sites_find(&dwarf->call_sites, code->unit, function, start, end)
                     : (struct dwarf_call){0};
+}
+
+static void read_members(struct dwarf *dwarf)
+{
+    struct sections *sections = &dwarf->file->sections;
+    for (uint64_t offset = 0, size = 1; size && offset < sections->items[SECTION_INFO].size;
+         offset += size) {
+        size = sections_record_size(sections, SECTION_INFO, offset);
+        struct unit *unit = unit_at(dwarf->file, offset);
+        if (unit)
+            members_add_unit(&dwarf->members, unit);
+    }
+    dwarf->members_sought = true;
+}
+
+char *dwarf_member(struct dwarf *dwarf, uint64_t address, uint64_t offset)
+{
+    if (dwarf && dwarf->file && !dwarf->members_sought)
+        read_members(dwarf);
+    return members_path(dwarf ? &dwarf->members : &(struct members){0}, address, offset);
 }
 
 const char *dwarf_warning(const struct dwarf *dwarf)

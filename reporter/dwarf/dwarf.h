@@ -58,6 +58,11 @@ struct dwarf_call {
 /* The instruction from START up to END.  START is 0 if only END is known.  */
 struct dwarf_call dwarf_call_at(struct dwarf *dwarf, uint64_t start, uint64_t end);
 
+/* What lies OFFSET bytes into the static variable at ADDRESS, as it is written after that
+   variable's name: ".shards[2].mutex".  Any rest that debug info does not explain ends it, as
+   "+0x8".  The first call reads all units.  To be freed.  */
+char *dwarf_member(struct dwarf *dwarf, uint64_t address, uint64_t offset);
+
 /* The first trouble met so far, as "FILE: cause", or NULL.  Ask after the last look-up.  */
 const char *dwarf_warning(const struct dwarf *dwarf);
 

@@ -87,6 +87,18 @@ static enum attribute attribute_of(uint64_t name)
         return AT_RETURN_PC;
     case DW_AT_call_pc:
         return AT_CALL_PC;
+    case DW_AT_type:
+        return AT_TYPE;
+    case DW_AT_location:
+        return AT_LOCATION;
+    case DW_AT_byte_size:
+        return AT_BYTE_SIZE;
+    case DW_AT_data_member_location:
+        return AT_MEMBER_OFFSET;
+    case DW_AT_upper_bound:
+        return AT_UPPER_BOUND;
+    case DW_AT_count:
+        return AT_LENGTH;
     default:
         return AT_OTHER;
     }

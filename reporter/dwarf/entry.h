@@ -31,8 +31,16 @@ enum attribute {
     AT_ALL_TAIL_CALLS, /* each of a function's tail calls has a call site */
     AT_RETURN_PC,
     AT_CALL_PC,
+    AT_TYPE,
+    AT_LOCATION,
+    AT_BYTE_SIZE,
+    AT_MEMBER_OFFSET,
+    AT_UPPER_BOUND,
+    AT_LENGTH, /* of an array */
     AT_COUNT
 };
+
+_Static_assert(AT_COUNT <= 32, "struct entry has a bit for each attribute");
 
 struct entry {
     uint64_t offset;

@@ -13,6 +13,20 @@ static struct value skipped(struct cursor *c, uint64_t size)
     return value_of(VALUE_NONE, 0);
 }
 
+/* Only an expression that is a single address is of use.  */
+static struct value read_expression(struct cursor *c, const struct encoding *encoding)
+{
+    struct cursor expression = cursor_take(c, cursor_uleb(c));
+    uint8_t operation = cursor_u8(&expression);
+    struct value value = {0};
+    if (operation == DW_OP_addr)
+        value = (struct value){.kind = VALUE_ADDRESS,
+                               .number = cursor_uint(&expression, encoding->address_size)};
+    else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
+        value = (struct value){.kind = VALUE_ADDRESS_INDEX, .number = cursor_uleb(&expression)};
+    return expression.failed || cursor_left(&expression) ? (struct value){0} : value;
+}
+
 struct value form_read(struct cursor *c, uint64_t form, const struct encoding *encoding)
 {
     while (form == DW_FORM_indirect)
@@ -97,8 +111,9 @@ struct value form_read(struct cursor *c, uint64_t form, const struct encoding *e
     case DW_FORM_block4:
         return skipped(c, cursor_u32(c));
     case DW_FORM_block:
-    case DW_FORM_exprloc:
         return skipped(c, cursor_uleb(c));
+    case DW_FORM_exprloc:
+        return read_expression(c, encoding);
     default:
         c->failed = true;
         return value_of(VALUE_NONE, 0);

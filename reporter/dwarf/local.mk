@@ -7,6 +7,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/dwarf/entry.c reporter/dwarf/entry.h \
 	reporter/dwarf/form.c reporter/dwarf/form.h \
 	reporter/dwarf/lines.c reporter/dwarf/lines.h \
+	reporter/dwarf/members.c reporter/dwarf/members.h \
 	reporter/dwarf/mini_debug.c reporter/dwarf/mini_debug.h \
 	reporter/dwarf/packed.c reporter/dwarf/packed.h \
 	reporter/dwarf/path.c reporter/dwarf/path.h \

@@ -7,7 +7,9 @@
 
 enum {
     /* libc's own frames, from the system call to the function that the program called.  */
-    MOST_LIBRARY_FRAMES = 6
+    MOST_LIBRARY_FRAMES = 6,
+    /* In bytes.  A variable no larger that begins with its lock is name enough.  */
+    LARGEST_LOCK = 64
 };
 
 /* What a name on a waiter's stack says.  */
@@ -144,8 +146,9 @@ static void name_lock(struct run *run, struct lock *lock, const struct companion
     uint64_t offset = place_address(seen->first) - variable->address;
     lock->object = module->object;
     lock->symbol = keep(profile, variable_name(variable, profile->options->no_demangle));
-    if (offset && lock->address)
-        lock->member = keep(profile, xformat("+0x%" PRIx64, offset));
+    if (lock->address && (offset || variable->size > LARGEST_LOCK))
+        lock->member = keep(profile, dwarf_member(module->lines_only ? NULL : module->dwarf,
+                                                  variable->address, offset));
 }
 
 /* The profile's number for the process's lock NUMBER; 0 if the file has no such lock.  */
@@ -189,17 +192,18 @@ static void load_waits(struct run *run, struct record *record,
         if (thread->nodes[i].kind == NODE_WAITING && own->frame)
             own->lock = awaited_lock(run, thread, &thread->nodes[i]);
         if (own->lock)
-            record_add_lock(record, (struct record_lock){own->frame, own->lock, own->cost, 0});
+            record_add_lock(record, (struct record_lock){own->frame, own->lock, own->cost, 0, 0});
     }
 }
 
 static void add_blame(struct run *run, struct record *record, uint32_t frame, uint32_t number,
-                      double seconds)
+                      double seconds, double samples)
 {
     uint32_t lock = enter_lock(run, number);
     if (lock && seconds > 0)
-        record_add_lock(record,
-                        (struct record_lock){.frame = frame, .lock = lock, .blame = seconds});
+        record_add_lock(
+            record, (struct record_lock){
+                        .frame = frame, .lock = lock, .blame = seconds, .holder_samples = samples});
 }
 
 static double share_of(uint64_t part, uint64_t whole)
@@ -220,7 +224,8 @@ void load_locks(struct run *run, struct record *record, const struct companion_t
                                            whole->nodes[it->node - 1].samples)
                                 : share_of(thread->elapsed_ns, whole->elapsed_ns);
         uint32_t frame = it->node ? loaded[it->node - 1].stack : 0;
-        add_blame(run, record, frame, it->lock, seconds_of(it->ns) * share);
+        add_blame(run, record, frame, it->lock, seconds_of(it->ns) * share,
+                  (double)it->samples * share);
     }
 }
 
@@ -228,5 +233,5 @@ void load_unknown_holder(struct run *run, struct record *record,
                          const struct companion_thread *thread)
 {
     for (size_t i = 0; i < thread->blame_count; i++)
-        add_blame(run, record, 0, thread->blames[i].lock, seconds_of(thread->blames[i].ns));
+        add_blame(run, record, 0, thread->blames[i].lock, seconds_of(thread->blames[i].ns), 0);
 }

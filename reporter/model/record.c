@@ -36,6 +36,7 @@ void record_add_lock(struct record *record, struct record_lock use)
     if (*number) {
         cost_add(&record->locks[*number - 1].waited, use.waited);
         record->locks[*number - 1].blame += use.blame;
+        record->locks[*number - 1].holder_samples += use.holder_samples;
         return;
     }
     *APPEND(record->locks, record->lock_count) = use;

@@ -32,6 +32,7 @@ struct record_lock {
     /* Seconds that other threads were seen blocked while this stack held the lock.  It is no part
        of any cost, and only weighs a lock's holders against each other.  */
     double blame;
+    double holder_samples; /* that BLAME rests on */
 };
 
 /* The number of PARENT's child at LOCATION, which is added if it is new.  */

@@ -15,6 +15,9 @@ enum {
 /* Less would be printed as 0.00 s.  */
 static const double least_seconds = 0.005;
 
+/* Holders' shares that are closer than this need no remark.  */
+static const double notable_error = 0.05;
+
 static void put_party(const struct report *report, const char *title,
                       const struct lock_party *party, double whole)
 {
@@ -91,6 +94,10 @@ static void put_lock(const struct report *report, const struct contended_lock *l
     if (lock->kind != LOCK_FUTEX && (!lock->holder_count || lock->unknown_seconds >= least_seconds))
         put_rest(report, lock->holder_count ? "" : "held by", lock->unknown_seconds, seconds,
                  why_unknown(lock));
+    if (lock_holder_error(lock) >= notable_error)
+        fprintf(out, "%32s(within %.0f points, from %.0f sample%s of the holders)\n", "",
+                100 * lock_holder_error(lock), lock->holder_samples,
+                lock->holder_samples >= 0.5 && lock->holder_samples < 1.5 ? "" : "s");
     put_parties(report, "waiting", lock->waiters, lock->waiter_count, seconds);
 }
 
@@ -197,8 +204,10 @@ static void put_json(const struct report *report, const struct locks *locks)
             fprintf(out, ", \"address\": \"0x%" PRIx64 "\"", it->address);
         fprintf(out,
                 ", \"waiting_seconds\": %.12g, \"blocked_seconds\": %.12g, "
-                "\"unknown_holder_seconds\": %.12g",
-                cost_seconds(it->waited), it->waited.waiting, it->unknown_seconds);
+                "\"unknown_holder_seconds\": %.12g, \"holder_samples\": %.0f, "
+                "\"holder_error_seconds\": %.12g",
+                cost_seconds(it->waited), it->waited.waiting, it->unknown_seconds,
+                it->holder_samples, lock_holder_error(it) * cost_seconds(it->waited));
         put_json_parties(report, "waiters", it->waiters, it->waiter_count);
         put_json_parties(report, "holders", it->holders, it->holder_count);
         putc('}', out);

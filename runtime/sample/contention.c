@@ -58,7 +58,7 @@ void contention_blame(int tid, struct stack_tree *holder, uint32_t node, uintptr
         if (it->lock.address == awaited)
             continue;
         if (node)
-            holds_blame(&holder->holds, node, it->number, it->ns);
+            holds_blame(&holder->holds, node, it->number, it->ns, 1);
         else
             holds_blame_running(&holder->holds, it->lock, it->number, it->ns);
     }
@@ -71,7 +71,7 @@ void contention_end(void)
         if (!it->owner.is_contended)
             continue;
         stack_tree_claim(it->waiter);
-        holds_blame(&it->waiter->holds, 0, it->number, it->ns);
+        holds_blame(&it->waiter->holds, 0, it->number, it->ns, 0);
         stack_tree_release(it->waiter);
     }
     count = 0;

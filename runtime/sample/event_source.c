@@ -174,6 +174,12 @@ void event_source_init(uint64_t period_ns, bool needed)
     }
 }
 
+bool event_source_may_open(void)
+{
+    return !refused_to_all && seccomp_confinement() == first_confinement &&
+           !(filter_allows && seccomp_generation() != filter_generation);
+}
+
 static bool is_waste_high(uint64_t monotonic_ns)
 {
     return waste_paid_at_ns > monotonic_ns + WASTE_BURST * WASTE_INTERVAL_MS * NS_PER_MS;

@@ -38,6 +38,9 @@ struct event_source {
    NEEDED for the rate, short threads may go without.  Context: start-up.  */
 void event_source_init(uint64_t period_ns, bool needed);
 
+/* Whether the calling thread may try to open a perf event of any kind.  Context: any thread.  */
+bool event_source_may_open(void);
+
 /* Begin to sample the calling thread, TID, on SIGNAL, at MONOTONIC_NS.  The event may start a
    moment later.  */
 void event_source_start(struct event_source *source, int tid, int signal, uint64_t monotonic_ns);

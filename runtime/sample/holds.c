@@ -13,6 +13,7 @@ struct watch {
     uint32_t number;
     uint32_t blamed_at;
     uint32_t node, caught_at; /* where the thread was last caught with the lock; 0 if nowhere */
+    bool is_counted;          /* that sample has taken some blame */
     uint32_t owed_at;
     uint64_t owed_ns; /* blamed on an unknown holder, and to be moved to the next node */
 };
@@ -28,17 +29,20 @@ static struct companion_blame *find_blame(struct holds *holds, uint32_t node, ui
 }
 
 /* Without memory the holder is left out, and the waiting is still counted.  */
-static bool add_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns)
+static bool add_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns,
+                      uint64_t samples)
 {
     struct companion_blame *blame = find_blame(holds, node, number);
-    if (blame)
+    if (blame) {
         blame->ns += ns;
+        blame->samples += samples;
+    }
     return blame;
 }
 
-void holds_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns)
+void holds_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns, uint64_t samples)
 {
-    add_blame(holds, node, number, ns);
+    add_blame(holds, node, number, ns, samples);
 }
 
 static uint32_t age_of(const struct holds *holds, uint32_t time)
@@ -70,8 +74,12 @@ void holds_blame_running(struct holds *holds, struct futex_lock lock, uint32_t n
     uint32_t node = watch && age_of(holds, watch->caught_at) < LIFE_SAMPLES ? watch->node : 0;
     if (watch)
         watch->blamed_at = holds->samples;
-    if (!add_blame(holds, node, number, ns) || node || !watch)
+    if (!add_blame(holds, node, number, ns, node && !watch->is_counted) || !watch)
         return;
+    if (node) {
+        watch->is_counted = true;
+        return;
+    }
     if (!watch->owed_ns || age_of(holds, watch->owed_at) >= LIFE_SAMPLES) {
         watch->owed_ns = 0;
         watch->owed_at = holds->samples;
@@ -83,8 +91,9 @@ static void catch_at(struct holds *holds, struct watch *watch, uint32_t node)
 {
     watch->node = node;
     watch->caught_at = holds->samples;
-    if (watch->owed_ns && add_blame(holds, node, watch->number, watch->owed_ns))
-        add_blame(holds, 0, watch->number, -watch->owed_ns);
+    watch->is_counted = watch->owed_ns && add_blame(holds, node, watch->number, watch->owed_ns, 1);
+    if (watch->is_counted)
+        add_blame(holds, 0, watch->number, -watch->owed_ns, 0);
     watch->owed_ns = 0;
 }
 

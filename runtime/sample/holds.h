@@ -19,8 +19,10 @@ struct holds {
     uint32_t samples;         /* serves as the clock by which watches and sightings expire */
 };
 
-/* Others waited NS for the lock NUMBER while it was held at NODE, which is 0 if unknown.  */
-void holds_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns);
+/* Others waited NS for the lock NUMBER while it was held at NODE, which is 0 if unknown, as
+   SAMPLES show.  */
+void holds_blame(struct holds *holds, uint32_t node, uint32_t number, uint64_t ns,
+                 uint64_t samples);
 
 /* The same for a holder that is not blocked, so that only its own samples can tell the node.  */
 void holds_blame_running(struct holds *holds, struct futex_lock lock, uint32_t number, uint64_t ns);

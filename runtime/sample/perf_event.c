@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 /* The first version of the kernel's struct perf_event_attr; musl has no header for it.  */
 struct event_attributes {
@@ -22,11 +23,23 @@ struct event_attributes {
     uint64_t unused[2];
 };
 
+/* Its fourth version.  */
+struct timed_attributes {
+    struct event_attributes first;
+    uint32_t unused[7];
+    int32_t clock;
+};
+
 enum {
     TYPE_SOFTWARE = 1,
     CONFIG_TASK_CLOCK = 1,
+    CONFIG_DUMMY = 9,
+    SAMPLE_TIME = 1 << 2,
     EXCLUDE_KERNEL = 1 << 5,
     EXCLUDE_HYPERVISOR = 1 << 6,
+    TIME_IN_ALL_RECORDS = 1 << 18,
+    USE_CLOCK = 1 << 25,
+    RECORD_SWITCHES = 1 << 26,
     OPEN_CLOEXEC = 1 << 3,
     IOCTL_REFRESH = 0x2402,
     /* The kernel answers an overflowing signal queue with SIGIO, so insist on a roomy one.  */
@@ -95,4 +108,29 @@ long perf_event_start(void **event, const struct perf_event_request *request)
 void perf_event_stop(void *event)
 {
     SYS(munmap, event, page_size);
+}
+
+size_t perf_event_page_size(void)
+{
+    return page_size;
+}
+
+const void *perf_event_log_switches(int tid, size_t size)
+{
+    /* A kernel that knows REMOVE_ON_EXEC also tells a preemption from a sleep.  */
+    struct timed_attributes attributes = {.first = {.type = TYPE_SOFTWARE,
+                                                    .size = sizeof attributes,
+                                                    .config = CONFIG_DUMMY,
+                                                    .sample_type = SAMPLE_TIME,
+                                                    .flags = EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR |
+                                                             TIME_IN_ALL_RECORDS | USE_CLOCK |
+                                                             RECORD_SWITCHES | REMOVE_ON_EXEC},
+                                          .clock = CLOCK_MONOTONIC};
+    long fd = SYS(perf_event_open, &attributes, tid, -1, -1, OPEN_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    /* Into a mapping that we cannot write, the kernel writes over the oldest records.  */
+    const void *mapping = sys_map(size, PROT_READ, MAP_SHARED, (int)fd);
+    SYS(close, fd);
+    return mapping;
 }

@@ -5,6 +5,7 @@
 #define RUNTIME_SAMPLE_PERF_EVENT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct perf_event_request {
@@ -21,5 +22,12 @@ bool perf_event_init(void);
 /* Returns 0 or -errno.  It uses a descriptor for a moment.  Both are async-signal-safe.  */
 long perf_event_start(void **event, const struct perf_event_request *request);
 void perf_event_stop(void *event);
+
+size_t perf_event_page_size(void);
+
+/* Map SIZE bytes of an event that records the context switches of the thread TID, each as a header
+   and a time by the monotonic clock.  NULL before Linux 5.13, or on any other failure.  It ends
+   when it is unmapped.  */
+const void *perf_event_log_switches(int tid, size_t size);
 
 #endif

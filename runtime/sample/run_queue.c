@@ -17,8 +17,8 @@ enum {
     STATUS_TAIL = 256
 };
 
-/* schedstat has the time run and then the delay.  0 where the kernel keeps no such figure.  */
-static uint64_t read_delay_ns(int tid)
+/* schedstat has the time run and then the delay.  */
+uint64_t run_queue_delay_ns(int tid)
 {
     char line[80];
     const char *at = sys_read_task_file(tid, "schedstat", line, sizeof line) ? line : "";
@@ -63,7 +63,7 @@ static bool read_status(struct run_queue_reading *now, const struct run_queue_re
 
 void run_queue_begin(struct run_queue *queue, int tid)
 {
-    struct run_queue_reading now = {.delay_ns = read_delay_ns(tid)};
+    struct run_queue_reading now = {.delay_ns = run_queue_delay_ns(tid)};
     read_status(&now, &queue->last, tid);
     queue->last = now;
 }
@@ -94,7 +94,7 @@ static uint64_t ended(uint64_t began, bool was_going_on, bool goes_on)
 struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
                                  bool is_blocked)
 {
-    struct run_queue_reading now = {.delay_ns = read_delay_ns(tid)}, last = queue->last;
+    struct run_queue_reading now = {.delay_ns = run_queue_delay_ns(tid)}, last = queue->last;
     uint64_t delay_ns = now.delay_ns - least(now.delay_ns, last.delay_ns);
     if ((is_blocked && delay_ns < SLIGHT_DELAY_NS) || !read_status(&now, &last, tid))
         return (struct ready_time){0};

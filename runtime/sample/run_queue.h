@@ -33,6 +33,10 @@ struct ready_time {
     uint64_t preempted_ns;
 };
 
+/* The time that thread TID has spent in the run queue, up to the last time that it got a CPU.  0
+   where the kernel keeps no such figure.  */
+uint64_t run_queue_delay_ns(int tid);
+
 /* Count from now on, and not from the birth of thread TID.  */
 void run_queue_begin(struct run_queue *queue, int tid);
 

@@ -197,6 +197,13 @@ void stack_tree_charge(struct stack_tree *tree, uint32_t number, uint64_t ns)
                      ns, sys_clock_ns(CLOCK_MONOTONIC));
 }
 
+void stack_tree_charge_wait(struct stack_tree *tree, uint32_t number, uint32_t samples, uint64_t ns,
+                            uint64_t end_ns)
+{
+    charge(tree, number, samples, ns);
+    timeline_add(&tree->timeline, TRACK_WAITING, number, samples, ns, end_ns);
+}
+
 void stack_tree_charge_ready(struct stack_tree *tree, uint32_t number, uint64_t ns)
 {
     number = find_ready(tree, number);
@@ -246,7 +253,8 @@ void stack_tree_merge(struct stack_tree *into, struct stack_tree *from)
         timeline_merge(&into->timeline, &from->timeline, heirs);
     const struct companion_blame *blames = holds_blames(&from->holds);
     for (uint32_t i = 0; i < from->holds.blames.count; i++)
-        holds_blame(&into->holds, twins ? twins[blames[i].node] : 0, blames[i].lock, blames[i].ns);
+        holds_blame(&into->holds, twins ? twins[blames[i].node] : 0, blames[i].lock, blames[i].ns,
+                    blames[i].samples);
     into->handler_ns += from->handler_ns;
     buffer_fini(&space);
 }

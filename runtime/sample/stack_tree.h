@@ -47,6 +47,10 @@ uint32_t stack_tree_refine_wait(struct stack_tree *tree, uint32_t number, unsign
    is 0 if none is known.  That stack was sampled before, so this is no new sample.  */
 void stack_tree_charge_ready(struct stack_tree *tree, uint32_t number, uint64_t ns);
 
+/* Charge SAMPLES, and the NS up to the monotonic clock's END_NS, to the wait at the node NUMBER. */
+void stack_tree_charge_wait(struct stack_tree *tree, uint32_t number, uint32_t samples, uint64_t ns,
+                            uint64_t end_ns);
+
 /* Undo the last NS that were charged to the wait at the node NUMBER.  */
 void stack_tree_take_back(struct stack_tree *tree, uint32_t number, uint64_t ns);
 

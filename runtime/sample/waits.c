@@ -16,6 +16,10 @@ enum {
        mtgprof shows the rest as unsampled.  */
     LONGEST_CARRY_PERIODS = 16,
     KEPT_PERIODS = 4,
+    /* More than this is no chance: the looks miss waits.  */
+    USUAL_CARRY_PERIODS = 6,
+    /* A later try may meet a wait that we caused, so its holder takes this part of the blame.  */
+    LATE_BLAME_SHARE = 4,
     /* The kernel is asked about ready time once a thread was off the CPU for this part of a
        period.  */
     ASKING_SHARE = 16,
@@ -124,6 +128,8 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
 {
     struct blockage where = {0};
     enum sight sight = look(thread->tid, &where);
+    if (sight == SIGHT_BLOCKED && sleeps_are_logged(&waits->sleeps))
+        waits->sleep_start_ns = switch_log_latest_sleep(&waits->sleeps.log);
     if (sight == SIGHT_FAILED && !*thread->ended)
         state_lose(LOSS_WAITS, 1);
     /* Give up on a thread that was never seen to wait, or that is on a CPU.  */
@@ -156,17 +162,6 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
     return is_decided;
 }
 
-/* Add NS to *SAVED_NS, and once that is worth it, charge it as time ready at NODE.  Context:
-   holding the claim on STACKS.  */
-static void charge_ready(struct stack_tree *stacks, uint32_t node, uint64_t *saved_ns, uint64_t ns)
-{
-    *saved_ns += ns;
-    if (*saved_ns < sampler_period_ns() / 2)
-        return;
-    stack_tree_charge_ready(stacks, node, *saved_ns);
-    *saved_ns = 0;
-}
-
 /* Take the time that THREAD was ready to run out of its time off the CPU.  The kernel shows no pc
    for such a thread.  But one that was woken is still in its wait, and for one that was preempted
    its latest sample is a fair draw.  WAS_BLOCKED says that the last look found a wait.  */
@@ -174,9 +169,11 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
 {
     if (waits->unasked_ns < sampler_period_ns() / ASKING_SHARE)
         return;
+    uint64_t sleeps_before = waits->queue.last.sleeps, off_cpu_ns = waits->unasked_ns;
     struct ready_time ready =
         run_queue_take(&waits->queue, thread->tid, waits->unasked_ns, waits->node != 0);
     waits->unasked_ns = 0;
+    uint64_t sleeps = waits->queue.last.sleeps - sleeps_before;
     uint64_t claimed_ns = ready.preempted_ns + ready.woken_ns;
     ready.preempted_ns = least(ready.preempted_ns, waits->off_cpu_ns + waits->assumed_ns);
     ready.woken_ns =
@@ -189,15 +186,75 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
     uint64_t overcharged_ns = ns - least(ns, waits->off_cpu_ns);
     waits->off_cpu_ns -= ns - overcharged_ns;
 
+    /* Only the mean length of the waits since the last look is known.  */
+    uint64_t length_ns = (off_cpu_ns - least(off_cpu_ns, ns)) / (sleeps ? sleeps : 1);
+    if (was_blocked)
+        off_cpu_note_wait(&waits->off_cpu, waits->last_node, waits->assumed_ns + length_ns,
+                          waits->first_gap_ns);
+
     uint32_t latest = waits->last_node_age < LONGEST_MEMORY_LOOKS ? waits->last_node : 0;
+    uint32_t woken_at = was_blocked || !waits->node ? latest : waits->node;
+    uint64_t woken_ns = woken_at ? ready.woken_ns / (sleeps ? sleeps : 1) : 0;
+    uint64_t usual_ns = USUAL_CARRY_PERIODS * sampler_period_ns() + waits->gap_ns;
+    uint64_t missed_ns = sleeps > 1 ? waits->off_cpu_ns - least(waits->off_cpu_ns, usual_ns) : 0;
+    waits->off_cpu_ns -= missed_ns;
+
     struct stack_tree *stacks = thread->stacks;
     stack_tree_claim(stacks);
     if (overcharged_ns)
         stack_tree_take_back(stacks, waits->last_node, overcharged_ns);
-    charge_ready(stacks, was_blocked || !waits->node ? latest : waits->node, &waits->ready.woken_ns,
-                 ready.woken_ns);
-    charge_ready(stacks, stacks->last_running, &waits->ready.preempted_ns, ready.preempted_ns);
+    off_cpu_charge_woken(&waits->off_cpu, stacks, woken_at, woken_ns);
+    off_cpu_charge_unseen(&waits->off_cpu, stacks, off_cpu_class(length_ns),
+                          (struct wait_time){missed_ns, ready.woken_ns - woken_ns},
+                          waits->seen_at_ns - least(waits->gap_ns, waits->seen_at_ns));
+    off_cpu_charge_preempted(&waits->off_cpu, stacks, ready.preempted_ns);
     stack_tree_release(stacks);
+}
+
+/* A thread that keeps waking is worth a switch log.  If it is refused one, it asks again when it
+   has slept twice as often.  */
+static void ask_for_log(struct waits *waits, const struct watched_thread *thread)
+{
+    const struct run_queue_reading *last = &waits->queue.last;
+    if (last->sleeps < 2 || last->sleeps < 2 * waits->log_tried_at)
+        return;
+    waits->log_tried_at = last->sleeps;
+    sleeps_begin(&waits->sleeps, thread->tid, waits->seen_at_ns, waits->cpu_ns,
+                 waits->node || last->state == THREAD_ASLEEP || last->state == THREAD_WOKEN,
+                 waits->node);
+    if (!sleeps_are_logged(&waits->sleeps))
+        return;
+    waits->sleep_start_ns = waits->seen_at_ns;
+    /* What is left over was blocked, unless the thread is in line for a CPU now.  */
+    struct wait_time *owed = &waits->off_cpu.owed[off_cpu_class(waits->off_cpu_ns / last->sleeps)];
+    if (waits->node || last->state == THREAD_RUNNING || last->state == THREAD_ASLEEP)
+        owed->blocked_ns += waits->off_cpu_ns;
+    else if (last->state == THREAD_WOKEN)
+        owed->woken_ns += waits->off_cpu_ns;
+    else
+        waits->off_cpu.preempted_ns += waits->off_cpu_ns;
+}
+
+static void sample_with_log(struct waits *waits, const struct watched_thread *thread,
+                            unsigned attempt)
+{
+    struct sighting found = {.node = waits->sleep_start_ns ? waits->node : 0,
+                             .start_ns = waits->sleep_start_ns,
+                             .gap_ns = waits->gap_ns,
+                             .seen_ns = waits->seen_at_ns > waits->sleep_start_ns
+                                            ? waits->seen_at_ns
+                                            : waits->sleep_start_ns};
+    if (!attempt || found.node)
+        sleeps_settle(&waits->sleeps, thread->tid, found, &waits->off_cpu, thread->stacks);
+    if (waits->node)
+        contention_add(waits->lock, waits->lock_number,
+                       waits->gap_ns / (attempt ? LATE_BLAME_SHARE : 1), thread->stacks);
+    if (sleeps_are_logged(&waits->sleeps))
+        return;
+    waits->node = 0;
+    waits->off_cpu_ns = waits->unasked_ns = 0;
+    waits->log_tried_at = UINT64_MAX / 2;
+    run_queue_begin(&waits->queue, thread->tid);
 }
 
 /* At first, and after a start or reset, count from when the thread's stopwatches did.  */
@@ -205,6 +262,7 @@ static void begin_epoch(struct waits *waits, const struct watched_thread *thread
                         uint64_t cpu_ns)
 {
     bool counts_from_birth = !waits->epoch && !thread->cpu->since_ns;
+    waits_fini(waits);
     *waits = (struct waits){.epoch = state.epoch,
                             .seen_at_ns = least(thread->elapsed->since_ns, now),
                             .cpu_ns = least(thread->cpu->since_ns, cpu_ns)};
@@ -232,27 +290,43 @@ static bool begin_look(struct waits *waits, const struct watched_thread *thread,
 
 bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsigned attempt)
 {
-    if (attempt && !waits->undecided)
+    if (attempt && (!waits->undecided || waits->epoch != state.epoch))
         return false;
     waits->undecided = false;
     uint64_t cpu_ns = cpu_ns_of(thread);
     waits->is_gone = !cpu_ns && waits->seen_at_ns;
     if (!cpu_ns || (attempt && cpu_ns - waits->cpu_ns > LONGEST_RUN_NS))
         return false;
-    if (!attempt && begin_look(waits, thread, cpu_ns) && waits->node) {
-        /* A thread that has not run is where it was.  */
+    /* A thread that has not run is where it was.  */
+    bool is_still = !attempt && begin_look(waits, thread, cpu_ns) && waits->node;
+    bool was_blocked = waits->node;
+    if (!is_still) {
+        waits->node = 0;
+        waits->undecided = !find_wait(waits, thread, cpu_ns, attempt);
+    }
+    if (sleeps_are_logged(&waits->sleeps)) {
+        sample_with_log(waits, thread, attempt);
+        return waits->undecided;
+    }
+    if (is_still) {
         waits->assumed_ns += charge(waits, thread->stacks, attempt);
         return false;
     }
-    bool was_blocked = waits->node;
-    waits->node = 0;
-    waits->undecided = !find_wait(waits, thread, cpu_ns, attempt);
+    uint64_t sleeps_before = waits->queue.last.sleeps;
     if (!attempt)
         settle_ready(waits, thread, was_blocked);
     waits->assumed_ns = 0;
+    waits->first_gap_ns = waits->gap_ns;
     if (waits->node)
         charge(waits, thread->stacks, attempt);
+    if (waits->queue.last.sleeps != sleeps_before)
+        ask_for_log(waits, thread);
     return waits->undecided;
+}
+
+void waits_fini(struct waits *waits)
+{
+    sleeps_end(&waits->sleeps);
 }
 
 void waits_blame(const struct waits *waits, const struct watched_thread *thread)

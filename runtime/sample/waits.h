@@ -5,7 +5,7 @@
 
 #include "runtime/base/stopwatch.h"
 #include "runtime/sample/run_queue.h"
-#include "runtime/sample/stack_tree.h"
+#include "runtime/sample/sleeps.h"
 
 /* What the last look saw of one thread.  All zeros before the first.  */
 struct waits {
@@ -24,12 +24,18 @@ struct waits {
     struct futex_lock lock;
     uint16_t lock_number;
 
-    uint32_t last_node;      /* of the latest wait, which may be over */
-    uint32_t last_node_age;  /* in looks since then */
-    uint64_t assumed_ns;     /* charged to it only because the thread had not run again */
-    uint64_t unasked_ns;     /* off the CPU since QUEUE was last read */
-    struct ready_time ready; /* too little to charge so far */
+    uint32_t last_node;     /* of the latest wait, which may be over */
+    uint32_t last_node_age; /* in looks since then */
+    uint64_t assumed_ns;    /* charged to it only because the thread had not run again */
+    uint64_t unasked_ns;    /* off the CPU since QUEUE was last read */
+    uint64_t first_gap_ns;  /* before the look that found it */
     struct run_queue queue;
+    struct off_cpu off_cpu;
+
+    /* Once the thread has a log, that measures its time in place of QUEUE and OFF_CPU_NS.  */
+    struct sleeps sleeps;
+    uint64_t sleep_start_ns; /* with NODE */
+    uint64_t log_tried_at;   /* how often it had slept by then; 0 if never */
 };
 
 struct watched_thread {
@@ -55,5 +61,8 @@ bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsi
 /* Blame THREAD for the contended locks that it holds.  Context: the same, after
    contention_find_holders.  */
 void waits_blame(const struct waits *waits, const struct watched_thread *thread);
+
+/* Context: once no look can reach the thread.  */
+void waits_fini(struct waits *waits);
 
 #endif

@@ -152,6 +152,7 @@ static void retire(struct thread *thread)
     listed--;
     thread_list_allow_looks();
     sampler_stop(&thread->sampler);
+    waits_fini(&thread->waits);
     observer.retired(thread);
     thread_record_free(thread);
 }
@@ -367,6 +368,7 @@ void thread_list_after_fork(void)
     stack_tree_after_fork();
     lock_table_after_fork();
     contention_after_fork();
+    switch_log_after_fork();
     cpus_after_fork();
 
     struct thread *thread = thread_current() ? thread_current() : thread_record_new();

@@ -1,6 +1,7 @@
 """What the tests of the exports and comparisons share: profiles to look at."""
 
 import json
+import math
 import os
 import shutil
 
@@ -59,10 +60,15 @@ class ViewCase(Case):
         return path
 
     def assertWaited(self, seconds, at_least, elapsed):
-        """SECONDS lies between the two, but for sampling error.  On a loaded machine much of ELAPSED
-        is time ready to run, which is placed by the samples of CPU time, so each stands for more."""
-        load = 1 + self.run_fact("ready_seconds") / self.run_fact("cpu_seconds")
-        self.assertSampled(seconds / load, min(max(seconds, at_least), elapsed) / load)
+        """SECONDS lies between the two, but for sampling error."""
+        self.assertSampled(seconds, min(max(seconds, at_least), elapsed))
+
+    def ready_error(self, report, seconds):
+        """Five standard errors and three samples of SECONDS of REPORT's time ready to run.  That is
+        placed by the samples of CPU time, however much there is of it."""
+        facts = report.data
+        each = facts["period_seconds"] * (1 + facts["ready_seconds"] / facts["cpu_seconds"])
+        return each * (5 * math.sqrt(seconds / each) + 3)
 
     def json(self, *arguments, **options):
         return json.loads(self.mtgprof("--format=json", *arguments, **options).stdout)

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+import re
 
 from harness import PROFILED
 from ports import I386, MUSL, MUSL_STATIC
@@ -183,9 +185,49 @@ class Holders(LockCase):
         self.assertParties(lock, "wait_on_unmapped", None)
 
 
+class ShortSections(LockCase):
+    """Four threads crowd the CPUs, and most of their waits begin and end between two looks."""
+
+    def crowd(self, *arguments):
+        self.need_events()
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 13):
+            self.skipTest("needs Linux 5.13 for a log of context switches")
+        self.cc("short_locks.c", *PROFILED, "-g")
+        self.own = self.figures(4, *arguments, env=WALL)
+        self.whole = self.report("app")
+        return self.locks()["table_lock"]
+
+    @variants({"20_us": [20, 20], "300_us": [300, 300]})
+    def test_waiting_is_the_programs_own_measure(self, inside, outside):
+        lock = self.crowd(inside, outside)
+        slack = self.run_fact("unsampled_seconds") + self.ready_error(self.whole, 0)
+        self.assertAlmostEqual(lock["waiting_seconds"], self.own["waited"],
+                               delta=0.15 * self.own["waited"] + slack)
+
+    def test_holders_come_with_their_error(self):
+        lock = self.crowd(300, 300)
+        known = lock["waiting_seconds"] - lock["unknown_holder_seconds"]
+        # The error is two standard errors.
+        self.assertAlmostEqual(seconds_by_function(lock["holders"])["large"], 0.75 * known,
+                               delta=2.5 * lock["holder_error_seconds"])
+        self.assertLess(lock["holder_error_seconds"], known / 3)
+        points = 100 * lock["holder_error_seconds"] / lock["waiting_seconds"]
+        self.assertIn(f"(within {points:.0f} points, from {lock['holder_samples']} samples of",
+                      self.mtgprof("--locks", "--no-inline", "app").stdout)
+
+
 class Names(LockCase):
-    def test_inside_a_variable(self):
-        self.assertEqual(list(self.contend("member")), [f"cache+{int(self.own['offset']):#x}"])
+    @variants({"gcc": [None, "-gdwarf-5"], "dwarf_4": [None, "-gdwarf-4"],
+               "clang": ["clang", "-gdwarf-5"]})
+    def test_inside_a_variable(self, compiler, version):
+        self.cc("locks.c", *PROFILED, version, compiler=compiler)
+        self.quietly("member", env=WALL)
+        self.assertEqual(list(self.locks()), ["cache.shards[2].mutex"])
+
+    def test_inside_a_variable_without_debug_info(self):
+        self.cc("locks.c", *PROFILED, "-g0")
+        offset = int(self.figures("member", env=WALL)["offset"])
+        self.assertEqual(list(self.locks()), [f"cache+{offset:#x}"])
 
     def test_on_the_heap(self):
         lock = self.check("heap", "mutex in lookup", "mutex", "rebuild")

@@ -68,7 +68,11 @@ class Mpi(ViewCase):
                           if (wait["peer"], wait["kind"], wait["caller"]) ==
                           (f"rank {rank}", "MPI", "exchange_halo") and
                           wait["call"].endswith("MPI_Sendrecv"))
-            self.assertWaited(seconds, spinning, elapsed)
+            # Time in line for a CPU follows the samples, so each of those stands for more.
+            own = self.report("app", FILES[rank])
+            row = by("name", own.data["functions"])["exchange_halo"]
+            self.assertWaited(seconds - row["ready_seconds"], spinning, elapsed)
+            self.assertLess(seconds, elapsed + self.ready_error(own, row["ready_seconds"]))
         # MPI's own threads sleep there all along.  A look that meets one waking gets no stack.
         self.assertLess(sum(wait["seconds"] for wait in waits if "epoll" in wait["call"]),
                         sum(elapsed for _, _, elapsed in times) / 5)

@@ -173,18 +173,22 @@ static void await_snapshot(void)
         usleep(1000);
 }
 
+/* A turn lasts some ticks.  On a busy machine, a thread that reads its CPU clock more often than
+   that is preempted between ticks, and then meets too few of them.  */
 KEEP void in_kernel(void)
 {
     static char zeros[1 << 20];
     int fd = open("/dev/zero", O_RDONLY);
-    for (double until = THREAD_CPU() + 0.002; THREAD_CPU() < until;)
+    FOR_SECONDS(0.03)
+    {
         CHECK(syscall(SYS_read, fd, zeros, sizeof zeros) > 0);
+    }
     close(fd);
 }
 
 KEEP void in_user_mode(void)
 {
-    for (int i = 0; i < 2000000; i++)
+    for (int i = 0; i < 30000000; i++)
         FENCE();
 }
 
