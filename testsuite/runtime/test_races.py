@@ -7,7 +7,8 @@ from toolchain import port_directory, sources
 
 # The sanitizer brings its own versions of the wrappers and of <string.h>.
 LEFT_OUT = ["runtime/wrap/", "runtime/process/copies.c", "runtime/base/string.c",
-            "runtime/arch/x86_64/hooks.S", "gmonfmt/base/pages.c", "runtime/output/file_job.c"]
+            "runtime/arch/x86_64/hooks.S", "gmonfmt/base/pages.c", "runtime/output/file_job.c",
+            "runtime/arch/x86_64/syscall.S"]
 
 
 class Races(Case):
