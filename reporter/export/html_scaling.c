@@ -31,6 +31,7 @@ static void put_loss(struct page *page, const struct scaling *scaling,
     open_loss(page, scaling, loss, scaling_finding(scaling, loss));
     html_key(page, "time");
     html_seconds(page, loss->seconds);
+    html_member(page, "places", loss->place_count);
     html_close(page, '}');
 }
 

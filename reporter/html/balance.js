@@ -69,8 +69,9 @@ class Balance {
     }
     const loss = data.scaling?.losses.find(({ kind, place }) => kind === "imbalance" && place.length);
     if (loss) {
-      const place = placeOf(loss.place);
+      const place = placeOf(loss.place), others = (loss.places ?? 1) - 1;
       return [element("b", "", "Uneven at times"), " in ", link(() => visit(place), nameOf(place.fn)),
+        others ? ` and ${counted(others, "other place")}` : "",
         `, which leaves CPUs idle for ${formatTime(loss.time)}, though no one is slowest over the whole run.`];
     }
     return [...team.spreads.values()].some(({ count }) => count > 1) ?

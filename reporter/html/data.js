@@ -82,6 +82,7 @@
  * @property {string} finding
  * @property {string} advice
  * @property {Flat} place empty if no code is to blame
+ * @property {number} [places] above 1 for the sum of many small losses; PLACE is the greatest's
  */
 
 /**

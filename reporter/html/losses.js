@@ -45,7 +45,7 @@ function findingsAmong(losses, least) {
     .forEach((loss) => entry(small, loss.kind, () => []).push(loss));
   const gathered = Array.from(small.values(), (alike) => ({
     ...alike[0], time: sumOf(alike.map(({ time }) => time)),
-    finding: `${alike[0].finding} It is the greatest of ${alike.length} such losses.`,
+    finding: `In ${alike.length} places, each small. The greatest: ${alike[0].finding}`,
   }));
   return longestFirst([...losses.filter(({ time }) => time >= least),
     ...gathered.filter(({ time }) => time >= 2 * least)]);

@@ -29,10 +29,15 @@ function cutInMiddle(text, at = text.length - 10) {
 }
 
 /**
- * A C++ name keeps the function's own name, and loses its class and return type first.
+ * A C++ name keeps the function's own name, and loses its class and return type first.  A clone's
+ * keeps its suffix, which alone tells one OpenMP region of a function from the next.
  * @param {Fn} fn
  */
 function nameOf({ shortName, bareName }) {
+  const clone = shortName.match(/(?<= \[clone )[^ ]+\]$/);
+  if (clone) {
+    return cutInMiddle(shortName, clone.index);
+  }
   const [stem] = bareName.split(/[<(]/);
   const own = [...shortName.matchAll(/(?:::| )/g)].find((match) =>
     stem && shortName.startsWith(stem, match.index + match[0].length));

@@ -69,7 +69,7 @@ function remarksOnView() {
     return [
       ...timeline.thinned ? ["To stay small, this page holds only a draw of each moment's stacks, so " +
         "the figures of a stretch are rougher than mtgprof's own."] : [],
-      ...data.scaling && data.scaling.cpus > 1 ?
+      ...data.scaling ?
         [`For what a cure saves here: mtgprof --scaling --cpus=${data.scaling.cpus} --from=${from} --to=${to}`] : [],
     ];
   }

@@ -1,6 +1,7 @@
 """The HTML page, used with the mouse and the keyboard in headless Chromium."""
 
 import re
+from urllib.parse import urlencode
 
 from browser import DOWN, END, ENTER, ESCAPE, HOME, RIGHT, TAB, UP, open_page
 from made_up_run import RunCase
@@ -157,6 +158,11 @@ class Page(ViewCase):
         page.type("/tick" + ENTER)
         self.assertIn('</script><script>document.title = "run"</script><!--', page.text("#source"))
         self.assertEqual((page.evaluate("document.title"), len(page.texts("script"))), (program, 2))
+        # Each name also survives the address, and what is typed there stays text.
+        for name in map(replaced, HOSTILE.values()):
+            page.open(self.dir / "out.html", "#" + urlencode({"function": name, "search": "<u>x</u>"}))
+            self.assertEqual((page.text("#selected"), page.texts("u")), (name, []))
+            self.assertEqual(page.evaluate("document.querySelector('#search').value"), "<u>x</u>")
 
     def test_fifty_thousand_functions(self):
         names = [f"f{i:05}" for i in range(50000)]
@@ -296,6 +302,18 @@ class MadeUpRun(RunCase):
     def visit(self):
         self.mtgprof("--format=html", "--output=page.html")
         return open_page(self, self.dir / "page.html")
+
+    def test_regions_of_one_function_are_told_apart(self):
+        regions = [f"_Z52{'a_long_name_' * 4}hereiii._omp_fn.{i}" for i in (0, 1)]
+        self.program("main", *regions)
+        self.write(self.thread({f"main {region}": 100 for region in regions}))
+        page = self.visit()
+        page.resize(1280, 900)
+        page.type("/omp_fn")
+        self.assertEqual(len(page.probe("clipped", "#functions .name > :first-child")), 2)
+        self.assertEqual(page.probe("clipped", "#functions .name > :last-child"), [])
+        self.assertEqual(sorted(page.texts("#functions .name > :last-child")),
+                         ["._omp_fn.0]", "._omp_fn.1]"])
 
     def test_a_match_is_brought_into_view(self):
         self.program("main", "descend", "bottom")

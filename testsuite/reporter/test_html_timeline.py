@@ -205,6 +205,25 @@ class Runs(TimedCase):
         self.assertRegex(self.visit().text("#balance-verdict"),
                          "^Uneven at times in relax, which leaves CPUs idle for 0.800 s")
 
+    def test_many_small_imbalances_are_not_laid_on_one_function(self):
+        steps = [f"step{i}" for i in range(10)]
+        self.program("worker", *steps)
+        self.write_run(1000, [
+            self.lane(tid, 1000, *((f"worker {name}", 100 * i, 100 * i + (100 if i % 2 == tid % 2 else 70))
+                                   for i, name in enumerate(steps))) for tid in (2, 3)])
+        self.assertRegex(self.visit().text("#balance-verdict"),
+                         r"^Uneven at times in step\d and 9 other places, .* idle for 0.300 s")
+
+    def test_the_pointer_tells_the_cpus_of_threads_that_share_a_lane(self):
+        self.program("main", "worker")
+        ended, times = self.lane(0, 1000, ("worker", 0, 1000, 4000))
+        ended.threads = 4
+        self.write_run(1000, [self.lane(1, 1000, ("main", 0, 1000)), (ended, times)])
+        page = self.visit()
+        box = page.box("#lanes-1 canvas")
+        page.act("pointer", [{"type": "pointerMove", "x": int(box["x"] + 50), "y": int(box["y"] + 5)}])
+        self.assertIn("4.0 CPUs busy", page.evaluate("document.querySelector('#lanes-1 canvas').title"))
+
     def test_small_losses_of_a_stretch_are_added_up(self):
         steps = [f"step{i}" for i in range(10)]
         self.program("main", "worker", "crunch", *steps)
@@ -215,7 +234,7 @@ class Runs(TimedCase):
         page = self.visit()
         page.open(self.dir / "page.html", "#from=0.1")
         self.assertEqual(page.texts(".losses .number"), ["0.100 s"])
-        self.assertRegex(page.text(".losses .link"), "^step[5-9] runs .* greatest of 5 such losses")
+        self.assertRegex(page.text(".losses .link"), "^In 5 places.* step[5-9] runs")
 
     def test_the_costliest_line_is_in_sight_below_many_losses(self):
         steps = [f"step{i}" for i in range(7)]
