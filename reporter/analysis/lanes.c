@@ -302,7 +302,10 @@ static void find_slower_stages(const struct lanes *lanes, struct lane *lane)
             double middle = (entry->start + entry->end) / 2;
             if (middle > it->end)
                 break;
-            if (middle >= it->start && lane->entries[i].state == STATE_BLOCKED)
+            /* A starved stage feeds the next so seldom that this one seems dormant.  */
+            bool is_blocked = lane->entries[i].state == STATE_BLOCKED ||
+                              (lane->entries[i].state == STATE_DORMANT && !lane->is_service);
+            if (middle >= it->start && is_blocked)
                 lane->entries[i].state = STATE_IDLE;
         }
     }
