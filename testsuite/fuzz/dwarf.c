@@ -88,6 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct elf_section section;
     for (uint32_t i = 0, probed = 0; probed < MAX_PROBED_SECTIONS && elf_section(&elf, i, &section);
          i++) {
+        for (uint64_t at = 0; section.flags & SHF_WRITE && i < 64 && at < 64; at += 8)
+            free(dwarf_member(dwarf, section.address + at, at));
         if (!(section.flags & SHF_EXECINSTR))
             continue;
         probed++;
