@@ -403,8 +403,3 @@ bool companion_read_locks(const struct companion_reader *reader, struct buffer *
         return parse_fail(error, PARSE_NO_OFFSET, "out of memory");
     return !record.failed || parse_fail(error, record.offset, "locks record is damaged");
 }
-
-void companion_rewind_threads(struct companion_reader *reader)
-{
-    reader->threads = reader->records;
-}

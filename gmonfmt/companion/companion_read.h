@@ -61,7 +61,4 @@ struct companion_object companion_executable(const struct companion_reader *read
 /* The bytes of all the records that follow the process record.  */
 struct companion_image companion_other_records(const struct companion_reader *reader);
 
-/* Make companion_next_thread start again from the first thread.  */
-void companion_rewind_threads(struct companion_reader *reader);
-
 #endif
