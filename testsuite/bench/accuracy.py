@@ -17,8 +17,6 @@ from harness import PROFILED, Case
 from tables import print_table
 
 MOST_ERRORS = 3
-MPIEXEC = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
-           "-genv", "UCX_TLS", "self,posix", "-n", 4]
 
 
 @dataclass
@@ -53,7 +51,7 @@ PROGRAMS = {
     "spin barrier": Program("rhythms.c spin 150"),
     "4 MPI ranks, 2 CPUs": Program("rhythms.c ranks 150", flags=("-DWITH_MPI",),
                                    compiler="mpicc.mpich",
-                                   launcher=("taskset", "-c", "0,1", *MPIEXEC)),
+                                   launcher=("taskset", "-c", "0,1", *toolchain.MPIEXEC, "-n", 4)),
     "bursts": Program("rhythms.c bursts 100"),
     "short system calls": Program("rhythms.c kernel 4000"),
     "random naps": Program("rhythms.c random 1500"),

@@ -19,8 +19,7 @@ from view_case import ViewCase
 
 PASSES = 3
 MOST_ERROR = 0.25  # of the promise
-MPIEXEC = ("mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
-           "-genv", "UCX_TLS", "self,posix", "-n", 2)
+TWO_RANKS = (*toolchain.MPIEXEC, "-n", 2)
 
 
 @dataclass
@@ -46,7 +45,7 @@ BOTTLENECKS = {
     "long task, TBB": Bottleneck("tbb", "imbalance", "crunch(double)", ("-DWITH_TBB", "-ltbb"),
                                  source="pools.cc", size=()),
     "lock holder": Bottleneck("lock", "lock", "rebuild"),
-    "MPI barrier": Bottleneck("mpi", "mpi", "exchange", ("-DWITH_MPI",), "mpicc.mpich", MPIEXEC),
+    "MPI barrier": Bottleneck("mpi", "mpi", "exchange", ("-DWITH_MPI",), "mpicc.mpich", TWO_RANKS),
     "sleep": Bottleneck("blocked", "blocked", "fetch"),
     "tiny calls": Bottleneck("calls", "profiler", ""),
     "rivals for the CPUs": Bottleneck("plain", "starved", ""),

@@ -19,6 +19,9 @@ MTGPROF = PREFIX / "bin" / "mtgprof"
 PRELOAD = LIBDIR / "libmcountmt-preload.so"
 DUKTAPE = Path("/usr/share/duktape/duktape.c")
 EIGEN = Path("/usr/include/eigen3")
+# Starts MPICH's ranks on this machine, with no network but loopback.
+MPIEXEC = ("mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
+           "-genv", "UCX_TLS", "self,posix")
 
 
 def glibc_minor():

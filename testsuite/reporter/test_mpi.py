@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from harness import MTGPROF, PROFILED
-from toolchain import measure
+from toolchain import MPIEXEC, measure
 from view_case import ViewCase, by
 
 RANKS, SLOW, STEPS, ROWS, CELLS = 4, 2, 4, 10, 1000
@@ -17,8 +17,7 @@ class Mpi(ViewCase):
 
     compiler, library = "mpicc.mpich", "libmpich.so"
     # Keep the job on this machine: loopback for the launcher, shared memory for the messages.
-    launch = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1",
-              "-genv", "UCX_TLS", "self,posix"]
+    launch = [*MPIEXEC]
     environment, listing = {}, []
 
     def job(self, **env):
