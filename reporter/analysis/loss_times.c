@@ -49,10 +49,9 @@ void loss_times_fini(struct loss_times *times)
 static void recut(const struct loss_times *times, const struct slices *own, size_t slice,
                   double seconds, slice_taker *take, void *data)
 {
-    struct timeline_entry entry = {slices_start(own, slice), slices_start(own, slice + 1),
-                                   .cost.running = seconds};
-    slices_cut(&times->slices, &(struct timeline){.entries = &entry, .entry_count = seconds > 0},
-               take, data);
+    if (seconds > 0)
+        slices_spread(&times->slices, slices_start(own, slice), slices_start(own, slice + 1),
+                      seconds, take, data);
 }
 
 static void add_to_series(void *series, size_t slice, const struct timeline_entry *entry,

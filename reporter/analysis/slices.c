@@ -41,3 +41,11 @@ void slices_cut(const struct slices *slices, const struct timeline *timeline, sl
         }
     }
 }
+
+void slices_spread(const struct slices *slices, double start, double end, double seconds,
+                   slice_taker *take, void *data)
+{
+    struct timeline_entry entry = {start, end, .cost.running = seconds};
+    slices_cut(slices, &(struct timeline){.entries = &entry, .entry_count = start < end}, take,
+               data);
+}

@@ -27,4 +27,8 @@ typedef void slice_taker(void *data, size_t slice, const struct timeline_entry *
 void slices_cut(const struct slices *slices, const struct timeline *timeline, slice_taker *take,
                 void *data);
 
+/* The same for SECONDS of running time that are spread evenly from START to END.  */
+void slices_spread(const struct slices *slices, double start, double end, double seconds,
+                   slice_taker *take, void *data);
+
 #endif

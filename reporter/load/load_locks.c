@@ -125,13 +125,6 @@ static bool judge(enum companion_lock_kind seen, enum sign sign, enum lock_kind 
     return true;
 }
 
-static const char *keep(struct profile *profile, char *text)
-{
-    const char *kept = string_set_keep(&profile->strings, text);
-    free(text);
-    return kept;
-}
-
 static void name_lock(struct run *run, struct lock *lock, const struct companion_lock *seen)
 {
     struct profile *profile = run->loader->profile;
@@ -145,10 +138,12 @@ static void name_lock(struct run *run, struct lock *lock, const struct companion
         return;
     uint64_t offset = place_address(seen->first) - variable->address;
     lock->object = module->object;
-    lock->symbol = keep(profile, variable_name(variable, profile->options->no_demangle));
+    lock->symbol =
+        string_set_take(&profile->strings, variable_name(variable, profile->options->no_demangle));
     if (lock->address && (offset || variable->size > LARGEST_LOCK))
-        lock->member = keep(profile, dwarf_member(module->lines_only ? NULL : module->dwarf,
-                                                  variable->address, offset));
+        lock->member = string_set_take(
+            &profile->strings,
+            dwarf_member(module->lines_only ? NULL : module->dwarf, variable->address, offset));
 }
 
 /* The profile's number for the process's lock NUMBER; 0 if the file has no such lock.  */

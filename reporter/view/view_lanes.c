@@ -41,12 +41,8 @@ static void lane_init(struct lane *lane, const struct profile *profile, struct s
     phases_init(&lane->phases, profile, slices, group->parts, group->count, selected);
     lane->lives = xcalloc(slices.count, sizeof *lane->lives);
     for (size_t i = 0; i < group->count; i++) {
-        const struct timeline *timeline = &group->parts[i]->timeline;
-        struct timeline_entry life = {timeline->start, timeline->end,
-                                      .cost.running = timeline->end - timeline->start};
-        if (life.start < life.end)
-            slices_cut(&slices, &(struct timeline){.entries = &life, .entry_count = 1}, add_life,
-                       lane);
+        const struct timeline *life = &group->parts[i]->timeline;
+        slices_spread(&slices, life->start, life->end, life->end - life->start, add_life, lane);
     }
 }
 

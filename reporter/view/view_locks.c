@@ -23,21 +23,14 @@ static void put_party(const struct report *report, const char *title,
 {
     FILE *out = report->out;
     const struct location *location = &report->profile->locations[party->location];
-    char *name = view_name(report, party->function);
-    fprintf(out, "  %-9s %8.2f s %5.1f%%  %s", title, party->seconds,
-            view_percent(party->seconds, whole), name);
-    free(name);
-    if (location->file && location->line) {
-        fputs(" at ", out);
-        text_put(out, view_file(report, location->file));
-        fprintf(out, ":%" PRIu32, location->line);
-    }
+    fprintf(out, "  %-9s %8.2f s %5.1f%%", title, party->seconds,
+            view_percent(party->seconds, whole));
+    view_put_name(report, "  ", party->function);
+    if (location->file && location->line)
+        view_put_place(report, location);
     fputs(view_style(report, STYLE_FAINT), out);
-    for (size_t i = 0; i < LOCK_PARTY_CALLERS && party->callers[i] != FUNCTION_ROOT; i++) {
-        name = view_name(report, party->callers[i]);
-        fprintf(out, "%s%s", i ? " < " : ", from ", name);
-        free(name);
-    }
+    for (size_t i = 0; i < LOCK_PARTY_CALLERS && party->callers[i] != FUNCTION_ROOT; i++)
+        view_put_name(report, i ? " < " : ", from ", party->callers[i]);
     fprintf(out, "%s\n", view_style(report, STYLE_PLAIN));
 }
 
@@ -105,11 +98,9 @@ static void put_lock(const struct report *report, const struct contended_lock *l
 static bool has_room(const struct report *report, const struct contended_lock *lock, size_t shown)
 {
     const struct options *options = report->options;
-    double seconds = cost_seconds(lock->waited);
-    if (options->top || options->threshold >= 0)
-        return (!options->top || shown < options->top) &&
-               view_percent(seconds, cost_seconds(report->profile->whole.cost)) >=
-                   options->threshold;
+    if (options_choose_rows(options))
+        return options_have_room(options, shown, cost_seconds(lock->waited),
+                                 cost_seconds(report->profile->whole.cost));
     return options->format != FORMAT_TEXT || shown < USUAL_LOCKS;
 }
 
