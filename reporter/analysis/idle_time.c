@@ -417,6 +417,9 @@ static void charge_runner(struct account *account, size_t index, const struct la
     double absent = size * slice->recorded - crew_seconds(account, index, frame->crew);
     double all = slice->losses[STATE_WORK] + slice->losses[STATE_READY];
     double uneven = frame->is_shared ? loss * lesser(1, at_least_0(absent) / all) : 0;
+    /* On the CPU clock, peers that take turns at a lock or on one CPU look like uneven ones.  */
+    bool is_unsure = account->lanes->profile->clock != COMPANION_CLOCK_WALL &&
+                     slice->workers >= account->cpus && slice->states[STATE_PEERS] <= 0;
     const double shares[] = {[SCALING_SERIAL] = loss - uneven, [SCALING_IMBALANCE] = uneven};
     for (enum scaling_kind kind = SCALING_SERIAL; kind <= SCALING_IMBALANCE; kind++) {
         if (shares[kind] <= 0)
@@ -424,6 +427,7 @@ static void charge_runner(struct account *account, size_t index, const struct la
         struct charge *charge = find_charge(account, kind, frame->stack);
         lose(account, index, charge, shares[kind]);
         charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
+        charge->unsure_seconds += is_unsure ? shares[kind] : 0;
         if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->crew) {
             charge->stage_seconds += shares[kind];
             charge->stage = frame->crew;
@@ -454,7 +458,9 @@ static void charge_delay(struct account *account, size_t index, struct charge ke
     key.lane = account->lane;
     struct charge *charge = find_like(account, key);
     lose(account, index, charge, loss);
-    charge->delay_seconds += lesser(loss, seconds) / (double)key.lane->part->thread_count;
+    /* The others do not wait for a thread that hardly works.  */
+    if (!key.lane->is_service)
+        charge->delay_seconds += lesser(loss, seconds) / (double)key.lane->part->thread_count;
 }
 
 static void charge(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)

@@ -12,9 +12,10 @@ struct charge {
     uint32_t lock;           /* a number, or 0 */
     const struct lane *lane; /* the one that was kept from its work, or NULL */
     double seconds;
-    double delay_seconds; /* of elapsed time, for which each of that lane's threads was kept */
-    double brief_seconds; /* of those, in stretches that sampling does not resolve */
-    double stage_seconds; /* of those, while the crew HELD_UP waited for the crew STAGE */
+    double delay_seconds;  /* of elapsed time, for which each of that lane's threads was kept */
+    double brief_seconds;  /* of those, in stretches that sampling does not resolve */
+    double unsure_seconds; /* of those, while all the threads ran part-time, for no known reason */
+    double stage_seconds;  /* of those, while the crew HELD_UP waited for the crew STAGE */
     uint32_t stage, held_up;
 };
 

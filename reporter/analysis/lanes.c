@@ -67,12 +67,25 @@ static void describe_stacks(struct lanes *lanes)
     map_fini(&known);
 }
 
-/* Each process has a pool of its own, but other teams span the processes of a program.  */
-static uint32_t find_crew(struct lanes *lanes, struct map *index, const struct part *part,
+static double seconds_on_pipes(const struct lane *lane)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < lane->timeline.entry_count; i++)
+        seconds +=
+            lane->timeline.entries[i].is_on_pipe ? lane->timeline.entries[i].cost.waiting : 0;
+    return seconds;
+}
+
+/* Each process has a pool of its own, but other teams span the processes of a program.  One program
+   may be several stages of a pipeline, so main threads that mostly wait on pipes go apart.  */
+static uint32_t find_crew(struct lanes *lanes, struct map *index, const struct lane *lane,
                           uint32_t team, bool is_pool)
 {
-    uint32_t *number =
-        map_at(index, map_pair(team, part->program), is_pool ? 1 + (uint64_t)part->process : 0);
+    const struct part *part = lane->part;
+    bool is_apart = team == part->role.team && part->tid == part->pid &&
+                    2 * seconds_on_pipes(lane) > cost_seconds(part->cost);
+    uint32_t *number = map_at(index, map_pair(team, part->program),
+                              is_pool ? 2 + (uint64_t)part->process : is_apart);
     if (!*number) {
         APPEND(lanes->crews, lanes->crew_count)->is_pool = is_pool;
         *number = (uint32_t)lanes->crew_count;
@@ -85,7 +98,7 @@ static void join_crews(struct lanes *lanes, struct map *index, struct lane *lane
 {
     const struct part *part = lane->part;
     const struct role *role = &part->role;
-    lane->crew = find_crew(lanes, index, part, role->team, role->is_pool);
+    lane->crew = find_crew(lanes, index, lane, role->team, role->is_pool);
     struct crew *crew = &lanes->crews[lane->crew];
     crew->name = role->name && *role->name ? role->name : NULL;
     crew->is_openmp =
@@ -93,7 +106,7 @@ static void join_crews(struct lanes *lanes, struct map *index, struct lane *lane
     if (crew->name && lanes->profile->program_count > 1 && part->tid == part->pid)
         crew->name = lanes->profile->objects[part->program].name;
     if (role->helps) {
-        lane->helped = 1 + find_crew(lanes, index, part, role->helps, !role->help_function);
+        lane->helped = 1 + find_crew(lanes, index, lane, role->helps, !role->help_function);
         lanes->crews[lane->helped - 1].helpers++;
     }
     lane->frames[0].crew = lane->crew;
@@ -277,14 +290,6 @@ static void read_entries(struct lanes *lanes, struct lane *lane, double greatest
                                         : 0;
 }
 
-static bool waits_on_pipes(const struct lane *lane)
-{
-    for (size_t i = 0; i < lane->timeline.entry_count; i++)
-        if (lane->timeline.entries[i].is_on_pipe)
-            return true;
-    return false;
-}
-
 /* The other end of a pipe is not known.  While a busier crew is hardly ever out of work, take it to
    be there: LANE is then held up by that stage, and not by I/O.  */
 static void find_slower_stages(const struct lanes *lanes, struct lane *lane)
@@ -331,7 +336,7 @@ void lanes_init(struct lanes *lanes, const struct profile *profile)
     for (size_t i = 0; i < lanes->count; i++)
         read_entries(lanes, &lanes->items[i], greatest_work);
     for (size_t i = 0; i < lanes->count; i++)
-        if (waits_on_pipes(&lanes->items[i]))
+        if (seconds_on_pipes(&lanes->items[i]) > 0)
             find_slower_stages(lanes, &lanes->items[i]);
 }
 

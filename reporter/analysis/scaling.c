@@ -14,7 +14,7 @@
 /* A loss in the making.  */
 struct sum {
     struct scaling_loss loss;
-    double brief_seconds, stage_seconds, waiter_seconds;
+    double brief_seconds, unsure_seconds, stage_seconds, waiter_seconds;
     double heaviest_line, heaviest_part, heaviest_stage;
     const struct lane *lane; /* of the latest delay; charges come in the order of the lanes */
     double lane_delay, longest_delay;
@@ -45,6 +45,10 @@ const char *scaling_obstacle(const struct profile *profile)
                "of one run";
     if (profile->options->threads.count)
         return "--thread leaves out threads that use the CPUs too; leave that option out";
+    const struct timeline *span = &profile->whole.timeline;
+    if (span->end - span->start < RESOLVED_STEPS * profile->period_seconds)
+        return "this run or stretch is shorter than sampling resolves; take a longer one, or raise "
+               "MCOUNTMT_RATE";
     return NULL;
 }
 
@@ -161,10 +165,12 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
         add(sums, charge, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
     add_delay(sum, charge, 1);
     sum->brief_seconds += charge->brief_seconds;
+    sum->unsure_seconds += charge->unsure_seconds;
     sum->stage_seconds += charge->stage_seconds;
     if (is_heaviest) {
         const char *call = lanes->profile->functions[lanes->activities[charge->stack].call].name;
         sum->loss.starts_mpi = strcasestr(call, "MPI_Init") || strcasestr(call, "MPI_Finalize");
+        sum->loss.in_join = lanes->activities[charge->stack].wait == WAIT_JOIN;
         sum->loss.in_tbb = stack->pool == WAIT_TBB;
     }
     if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !sum->loss.region.file))
@@ -281,6 +287,7 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
             continue;
         loss.saving_seconds = saving_of(&sums, sum);
         loss.is_brief = 2 * sum->brief_seconds > loss.seconds;
+        loss.is_unsure = 2 * sum->unsure_seconds > loss.seconds;
         loss.blames_waiter = 2 * sum->waiter_seconds > loss.seconds;
         if (2 * sum->stage_seconds < loss.seconds || !loss.stage || !loss.held_up)
             loss.stage = loss.held_up = NULL;

@@ -25,10 +25,12 @@ struct scaling_loss {
     struct location where; /* its costliest line; the function is FUNCTION_ROOT if none is blamed */
     size_t place_count;    /* of the losses that it stands for; WHERE is the greatest one's */
     bool is_brief;         /* most of it came in stretches shorter than sampling resolves */
+    bool is_unsure;        /* most of it came while all threads ran part-time, on the CPU clock */
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */
     struct location region; /* where its OpenMP region begins, or where its lock is asked for */
     bool starts_mpi;        /* or ends it */
+    bool in_join;           /* it waits for another to end */
     bool in_tbb;            /* it is in a task of TBB */
     const char *lock;       /* the lock's name */
     bool blames_waiter;     /* the lock's holder is unknown */

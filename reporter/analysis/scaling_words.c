@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     NAME_WIDTH = 60
@@ -50,6 +51,8 @@ static char *culprit(const struct scaling *scaling, const struct scaling_loss *l
 static char *cause(const struct scaling *scaling, const struct scaling_loss *loss, const char *who)
 {
     const char *lock = loss->lock ? loss->lock : "a lock";
+    if (loss->is_unsure)
+        return xformat("%s runs while the threads are each idle for part of the time", who);
     switch (loss->kind) {
     case SCALING_SERIAL:
         return xformat("%s runs while other CPUs have nothing to do", who);
@@ -61,6 +64,8 @@ static char *cause(const struct scaling *scaling, const struct scaling_loss *los
     case SCALING_MPI:
         return xformat("%s waits in MPI", who);
     case SCALING_BLOCKED:
+        if (loss->in_join)
+            return xformat("%s waits for a process or thread to end", who);
         if (loss->where.function != FUNCTION_ROOT)
             return xformat("%s sleeps or waits for I/O", who);
         return xstrdup(scaling->profile->clock == COMPANION_CLOCK_WALL
@@ -99,7 +104,7 @@ static char *advise_on_stage(const struct scaling *scaling, const struct scaling
 {
     char *stage = short_name(scaling, loss->stage), *held_up = short_name(scaling, loss->held_up);
     char *text = xformat("The stage %s holds up %s: give it more threads, or move work out of it.",
-                         stage, held_up);
+                         stage, strcmp(stage, held_up) ? held_up : "the others");
     free(stage);
     free(held_up);
     return text;
@@ -137,6 +142,9 @@ static char *advise_on_lock(const struct scaling_loss *loss)
 
 char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *loss)
 {
+    if (loss->is_unsure)
+        return xstrdup("Run with MCOUNTMT_CLOCK=wall first: the threads all run part-time, and may "
+                       "wait for each other, for a lock or for a CPU.");
     switch (loss->kind) {
     case SCALING_SERIAL:
         if (loss->place_count > 1 && !loss->stage)
@@ -156,12 +164,16 @@ char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *l
         return xstrdup("Even out the ranks' work (--imbalance names the slowest), or overlap "
                        "messages with work.");
     case SCALING_BLOCKED:
+        if (loss->in_join)
+            return xstrdup("What it waits for was not being profiled: use --run to see child "
+                           "processes, and start fewer if they are short.");
         if (loss->where.function != FUNCTION_ROOT)
             return xstrdup("Wait less often, or overlap the wait with work: more threads, or "
                            "asynchronous I/O.");
         return xstrdup(scaling->profile->clock == COMPANION_CLOCK_WALL
                            ? "See with --timeline when that was."
-                           : "Run with MCOUNTMT_CLOCK=wall to see what the threads wait for.");
+                           : "Run with MCOUNTMT_CLOCK=wall to see where the threads are blocked, "
+                             "or whether they get no CPU.");
     case SCALING_STARVED:
         return xstrdup(scaling->most_workers > scaling->cpus
                            ? "Start no more threads or ranks than there are CPUs, and see what "

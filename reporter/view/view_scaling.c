@@ -94,8 +94,8 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
     fprintf(out, "%9.3f %7.3f%c %-*s", loss->seconds, loss->saving_seconds,
             loss->is_brief ? '~' : ' ', where->function ? 11 : 0, scaling_kind_name(loss->kind));
     if (loss->place_count > 1)
-        fprintf(out, "in %zu places, each small; the greatest is\n%*s", loss->place_count,
-                ADVICE_INDENT, "");
+        fprintf(out, "in %zu places, each small, such as\n%*s", loss->place_count, ADVICE_INDENT,
+                "");
     if (where->function != FUNCTION_ROOT) {
         char *name = view_name(report, where->function);
         fprintf(out, "%s%s%s", view_style(report, STYLE_HOT), name,

@@ -3,14 +3,14 @@
 import csv
 import json
 
-from encoders import WAITING, node_flags
+from encoders import MS, WAITING, node_flags, timeline
 from made_up_timeline import TimedCase
 
 WALL = 1
 READY_FLAG, PIPE_FLAG = 8, 16
 SMALL = [f"small{letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
 NAMES = ("main", "load", "worker", "crunch", "logger", "fetch", "launch", "parse", "store", "reader",
-         "writer", "read", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
+         "writer", "read", "waitpid", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
          "pthread_mutex_lock", "__lll_lock_wait", "MPI_Barrier", "GOMP_parallel", "gomp_thread_start",
          "gomp_barrier_wait", "main._omp_fn.0", *SMALL)
 
@@ -100,7 +100,7 @@ class Account(TimedCase):
                          for i, name in enumerate(SMALL)), ("main load", 250, 1250)),
             ms=1250, clock=WALL)
         self.assertRegex(self.mtgprof("--scaling").stdout,
-                         r"try\n +0\.250 +0\.250  blocked +in 25 places, each small; the greatest is\n"
+                         r"try\n +0\.250 +0\.250  blocked +in 25 places, each small, such as\n"
                          r" +small.\n +Wait less often.*\n.*\n\nAll")
         self.assertRegex(self.mtgprof("--scaling", "--top=1").stdout,
                          r"0\.010  blocked +small.\n +0\.240 +in 24 more")
@@ -140,6 +140,13 @@ class Account(TimedCase):
                                      ("worker crunch", 600, 1000)), ms=1000, clock=WALL)
         [loss] = self.assertLost([("blocked", "fetch", 0.6)])["lost"]
         self.assertEqual(loss["saving_seconds"], 0.3)
+
+    def test_a_thread_that_hardly_works_holds_nobody_up(self):
+        self.write_timed(self.worker(2, ("worker crunch", 0, 1000)),
+                         self.worker(3, ("logger pthread_mutex_lock", 0, 400, WAITING), start="logger"),
+                         ms=1000, clock=WALL)
+        report = self.assertLost([("serial", "crunch", 0.6), ("lock", "logger", 0.4)])
+        self.assertEqual(report["lost"][1]["saving_seconds"], 0.2)
 
     def test_waits_that_threads_share_save_one_threads_part(self):
         self.write_timed(self.timed(("main load", 0, 1000)),
@@ -229,6 +236,24 @@ class Account(TimedCase):
         # No stage is busy enough to be what the pipe waits for.
         self.assertEqual(self.reads(PIPE_FLAG, reader_ms=50), ("blocked", "fetch", "", 0.66))
 
+    def test_one_program_at_both_ends_of_a_pipe(self):
+        self.write_timed(self.timed(("main parse", 0, 600), tid=10), ms=600, name="gmon.out.10",
+                         pid=10, clock=WALL)
+        thread, times = self.timed(("main fetch read", 0, 500, WAITING), ("main store", 500, 600),
+                                   tid=11)
+        flags = node_flags({i: PIPE_FLAG for i, node in enumerate(thread.nodes, 1)
+                            if node.kind == WAITING})
+        self.write_timed((thread, flags + times), ms=600, name="gmon.out.11", pid=11, clock=WALL)
+        [loss] = self.assertLost([("serial", "parse", 0.5)], "a.out", "gmon.out.10",
+                                 "gmon.out.11")["lost"]
+        self.assertIn("holds up the others", loss["advice"])
+
+    def test_a_wait_for_a_child_is_not_called_input(self):
+        self.write_timed(self.timed(("main load", 0, 100), ("main launch waitpid", 100, 500, WAITING)),
+                         ms=500, clock=WALL)
+        [loss] = self.assertLost([("blocked", "launch", 0.4)], cpus=1)["lost"]
+        self.assertIn("--run to see child processes", loss["advice"])
+
     def test_locks_sleep_and_starvation_do_not_overlap(self):
         thread, times = self.worker(
             3, ("worker crunch", 0, 100), ("worker store pthread_mutex_lock", 100, 500, WAITING),
@@ -253,6 +278,18 @@ class Account(TimedCase):
         [loss] = self.assertLost([("blocked", "", 0.3)], cpus=1)["lost"]
         self.assertIn("MCOUNTMT_CLOCK=wall", loss["advice"])
 
+    def test_the_cpu_clock_does_not_call_part_time_threads_uneven(self):
+        """Each thread has half of every millisecond, as on a busy machine."""
+        def part_time(tid):
+            thread = self.thread({"worker crunch": 200}, tid=tid, start="worker")
+            return thread, timeline(0, 400_000, [(len(thread.nodes), 0, 400_000, 200, 200 * MS)])
+        self.write_timed(part_time(2), part_time(3), ms=400)
+        [loss] = self.assertLost([("imbalance", "crunch", 0.4)])["lost"]
+        self.assertIn("MCOUNTMT_CLOCK=wall first", loss["advice"])
+        self.write_timed(self.worker(2, ("worker crunch", 0, 400)),
+                         self.worker(3, ("worker crunch", 0, 100)), ms=400)
+        self.assertIn("more evenly", self.account()["lost"][0]["advice"])
+
     def test_ranks(self):
         for rank, end in enumerate((500, 100)):
             waits = [("main fetch MPI_Barrier", end, 500)] if rank else []
@@ -270,6 +307,7 @@ class Account(TimedCase):
         self.serial_phase()
         for options, cause in ((["--cpus=0"], "must be from 1 to"), (["--format=svg"], "text, json"),
                                (["--imbalance"], "cannot be used with"),
+                               (["--from=0.5", "--to=0.502"], "shorter than sampling resolves"),
                                (["--thread=2"], "leaves out threads")):
             self.assertIn(cause, self.mtgprof("--scaling", *options, status=1).stderr)
         self.assertIn("--cpus needs --scaling", self.mtgprof("--cpus=2", "-p", status=1).stderr)
