@@ -22,6 +22,7 @@ struct slice {
     double weights[STATES];    /* the same, each times its claim to the blame */
     double losses[STATES];     /* CPU seconds that the threads in each state answer for */
     double starved;            /* CPU seconds that were spare while threads were ready */
+    double ready_peers;        /* the threads' seconds at a barrier, spinning but without a CPU */
     double used;               /* CPU seconds of work and overhead */
     double waits, brief_waits; /* of workers that are out of work */
     double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
@@ -149,6 +150,7 @@ static void add_up(void *data, size_t index, const struct timeline_entry *entry,
     enum state state = facts->state;
     double seconds = cost_seconds(cost), width = account->slices.width;
     slice->states[state] += seconds;
+    slice->ready_peers += state == STATE_PEERS ? cost.ready : 0;
     slice->unseen -= state == STATE_UNKNOWN ? 0 : seconds;
     slice->weights[state] += seconds * claim_of(account, state, frame);
     bool has_work = state <= STATE_BLOCKED || (state == STATE_IDLE && entry->is_on_pipe) ||
@@ -339,6 +341,15 @@ static void deal(struct account *account, struct slice *slice, double covered)
     /* The rest goes to the busy threads, or while there are none to whatever kept them all.  */
     double stalled =
         lesser(spare, at_least_0(account->cpus * (slice->recorded - covered) - waited));
+    /* If nobody works while a peer has no CPU, the others spin until that one gets its turn.  */
+    double kept =
+        slice->states[STATE_LOCK] + slice->states[STATE_MPI] + slice->states[STATE_BLOCKED];
+    if (slice->ready_peers > 0 && stalled > 0 && kept <= 0) {
+        double starved = stalled * lesser(1, slice->ready_peers / (slice->recorded - covered));
+        lose(account, index, find_charge(account, SCALING_STARVED, 0), starved);
+        stalled -= starved;
+        spare -= starved;
+    }
     bool is_busy_too = covered > 0.1 * slice->recorded;
     bool sees_waits = account->lanes->profile->clock == COMPANION_CLOCK_WALL;
     if (share_out(slice, STATE_WAKING, STATE_BLOCKED, stalled) ||

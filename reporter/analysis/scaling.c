@@ -236,10 +236,11 @@ static int by_seconds(const void *left, const void *right)
                            map_pair(b->kind, b->where.function));
 }
 
-/* No cure saves more than if every CPU worked all the time.  */
-static double within_reach(const struct scaling *scaling, double saving)
+/* No cure saves more than if every CPU worked all the time that the run could have it.  */
+static double within_reach(const struct scaling *scaling, enum scaling_kind kind, double saving)
 {
-    double most = scaling->elapsed_seconds - scaling->working_seconds / scaling->cpus;
+    double taken = kind == SCALING_STARVED ? 0 : scaling->kind_seconds[SCALING_STARVED];
+    double most = scaling->elapsed_seconds - (scaling->working_seconds + taken) / scaling->cpus;
     return saving < most ? saving : most;
 }
 
@@ -262,7 +263,7 @@ static double saving_of(const struct sums *sums, const struct sum *sum)
     double lost = sum->loss.seconds, shared = lost / sums->scaling->cpus;
     double delay =
         sum->loss.kind == SCALING_PROFILER ? greatest_overhead(sums->lanes) : sum->longest_delay;
-    delay = within_reach(sums->scaling, delay < lost ? delay : lost);
+    delay = within_reach(sums->scaling, sum->loss.kind, delay < lost ? delay : lost);
     return delay > shared ? delay : shared;
 }
 
@@ -280,6 +281,8 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
                 add_charge(&sums, &idle->charges[i], culprits[idle->charges[i].stack]);
         free(culprits);
     }
+    for (const struct sum *it = sums.items; it < sums.items + sums.count; it++)
+        scaling->kind_seconds[it->loss.kind] += it->loss.seconds < rounding ? 0 : it->loss.seconds;
     for (size_t i = 0; i < sums.count; i++) {
         const struct sum *sum = &sums.items[i];
         struct scaling_loss loss = sum->loss;
@@ -292,7 +295,6 @@ static void find_losses(struct scaling *scaling, const struct lanes *lanes,
         if (2 * sum->stage_seconds < loss.seconds || !loss.stage || !loss.held_up)
             loss.stage = loss.held_up = NULL;
         *APPEND(scaling->losses, scaling->loss_count) = loss;
-        scaling->kind_seconds[loss.kind] += loss.seconds;
     }
     array_sort(scaling->losses, scaling->loss_count, sizeof *scaling->losses, by_seconds);
     free(sums.items);
@@ -333,7 +335,7 @@ static struct scaling_loss gather_small(const struct scaling *scaling, enum scal
         }
         all.place_count++;
         all.seconds += loss->seconds;
-        all.saving_seconds = within_reach(scaling, all.saving_seconds + loss->saving_seconds);
+        all.saving_seconds = within_reach(scaling, kind, all.saving_seconds + loss->saving_seconds);
     }
     all.is_brief = 2 * brief_seconds > all.seconds;
     return all;

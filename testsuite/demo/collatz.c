@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_SIZE = 40000,
-    BLOCKS = 100,
+    BLOCK_SIZE = 200000,
+    BLOCKS = 20,
     MOST_THREADS = 64
 };
 

@@ -141,6 +141,14 @@ class Account(TimedCase):
         [loss] = self.assertLost([("blocked", "fetch", 0.6)])["lost"]
         self.assertEqual(loss["saving_seconds"], 0.3)
 
+    def test_no_cure_of_a_wait_wins_back_what_was_starved(self):
+        thread, times = self.worker(2, ("worker crunch", 0, 600), ("worker crunch", 600, 1000, WAITING))
+        self.write_timed((thread, node_flags({len(thread.nodes): READY_FLAG}) + times),
+                         self.worker(3, ("worker fetch nanosleep", 0, 600, WAITING),
+                                     ("worker crunch", 600, 1000)), ms=1000, clock=WALL)
+        report = self.assertLost([("blocked", "fetch", 0.6), ("starved", "", 0.4)])
+        self.assertEqual([loss["saving_seconds"] for loss in report["lost"]], [0.3, 0.4])
+
     def test_a_thread_that_hardly_works_holds_nobody_up(self):
         self.write_timed(self.worker(2, ("worker crunch", 0, 1000)),
                          self.worker(3, ("logger pthread_mutex_lock", 0, 400, WAITING), start="logger"),
@@ -181,6 +189,18 @@ class Account(TimedCase):
                         ("gomp_thread_start main._omp_fn.0 crunch", 300, 400),
                         ("gomp_thread_start gomp_barrier_wait", 400, 600), start=None), ms=600)
         self.assertLost([("serial", "load", 0.3), ("imbalance", "crunch", 0.2)])
+
+    def test_spinning_for_a_peer_that_has_no_cpu_is_starvation(self):
+        region = "GOMP_parallel main._omp_fn.0"
+        thread, times = self.worker(
+            2, ("gomp_thread_start main._omp_fn.0 crunch", 0, 200),
+            ("gomp_thread_start gomp_barrier_wait", 200, 500, WAITING), start=None)
+        worker = thread, node_flags({len(thread.nodes): READY_FLAG}) + times
+        for phase, loss in ((("main GOMP_parallel gomp_barrier_wait", 200, 500), ("starved", "", 0.6)),
+                            (("main fetch read", 200, 500, WAITING), ("blocked", "fetch", 0.6))):
+            self.write_timed(self.timed((f"main {region} crunch", 0, 200), phase), worker, ms=500,
+                             clock=WALL)
+            self.assertLost([loss])
 
     def test_regions_shorter_than_a_sample(self):
         """Half the time is serial and the regions are even, but the two threads' samples meet by
