@@ -15,6 +15,11 @@ NAMES = ("main", "load", "worker", "crunch", "logger", "fetch", "launch", "parse
          "gomp_barrier_wait", "main._omp_fn.0", *SMALL)
 
 
+def flag_waits(thread, flag):
+    """The record that gives FLAG to all of THREAD's waits."""
+    return node_flags({i: flag for i, node in enumerate(thread.nodes, 1) if node.kind == WAITING})
+
+
 class Account(TimedCase):
     def setUp(self):
         super().setUp()
@@ -127,8 +132,7 @@ class Account(TimedCase):
             thread, times = self.worker(3, (f"worker {stack}", 0, 500, WAITING),
                                         ("worker crunch", 500, 1000))
             if kind == "starved":
-                leaf = next(i for i, node in enumerate(thread.nodes, 1) if node.kind == WAITING)
-                times = node_flags({leaf: READY_FLAG}) + times
+                times = flag_waits(thread, READY_FLAG) + times
             self.write_timed(self.worker(2, ("worker crunch", 0, 500)), (thread, times), ms=1000,
                              clock=WALL)
             savings = {loss["kind"]: loss["saving_seconds"] for loss in self.account()["lost"]}
@@ -242,7 +246,7 @@ class Account(TimedCase):
         thread, times = self.worker(3, *(phase for ms in steps for phase in (
             ("writer fetch read", ms, ms + 80, WAITING), ("writer store", ms + 80, ms + 100))),
             start="writer")
-        flags = node_flags({i: flag for i, node in enumerate(thread.nodes, 1) if node.kind == WAITING})
+        flags = flag_waits(thread, flag)
         self.write_timed(self.worker(2, *reader, start="reader"), (thread, flags + times), ms=600,
                          clock=WALL)
         first = self.account()["lost"][0]
@@ -250,6 +254,17 @@ class Account(TimedCase):
 
     def test_a_pipe_leads_to_the_stage_that_is_never_out_of_work(self):
         self.assertEqual(self.reads(PIPE_FLAG), ("serial", "parse", "reader", 0.48))
+
+    def test_a_stage_that_is_fed_slowly_is_still_held_up(self):
+        thread, times = self.worker(
+            3, ("writer store", 0, 100),
+            *(("writer fetch read", ms, ms + 50, WAITING) for ms in range(100, 600, 50)),
+            start="writer")
+        flags = flag_waits(thread, PIPE_FLAG)
+        self.write_timed(self.worker(2, ("reader parse", 0, 600), start="reader"),
+                         (thread, flags + times), ms=600, clock=WALL)
+        [loss] = self.assertLost([("serial", "parse", 0.5)])["lost"]
+        self.assertEqual(loss["stage"], "reader")
 
     def test_other_reads_are_blocked(self):
         self.assertEqual(self.reads(0), ("blocked", "fetch", "", 0.48))
@@ -261,8 +276,7 @@ class Account(TimedCase):
                          pid=10, clock=WALL)
         thread, times = self.timed(("main fetch read", 0, 500, WAITING), ("main store", 500, 600),
                                    tid=11)
-        flags = node_flags({i: PIPE_FLAG for i, node in enumerate(thread.nodes, 1)
-                            if node.kind == WAITING})
+        flags = flag_waits(thread, PIPE_FLAG)
         self.write_timed((thread, flags + times), ms=600, name="gmon.out.11", pid=11, clock=WALL)
         [loss] = self.assertLost([("serial", "parse", 0.5)], "a.out", "gmon.out.10",
                                  "gmon.out.11")["lost"]
