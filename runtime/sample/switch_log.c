@@ -33,7 +33,8 @@ static _Atomic unsigned open_logs;
 
 static uint32_t ring_size(void)
 {
-    return perf_event_page_size() > LEAST_RING_SIZE ? (uint32_t)perf_event_page_size() : LEAST_RING_SIZE;
+    return perf_event_page_size() > LEAST_RING_SIZE ? (uint32_t)perf_event_page_size()
+                                                    : LEAST_RING_SIZE;
 }
 
 static size_t mapping_size(void)
