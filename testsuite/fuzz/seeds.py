@@ -6,10 +6,11 @@ import re
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
-from encoders import (CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, Process, Thread, companion,
-                      place, timeline)
-from toolchain import WORKLOADS
+from encoders import (CUT, MS, OVERHEAD, WAITING, Arc, Gmon, Object, ProcessInRun, Thread,
+                      companion, node_flags, place, sampling, timeline)
+from toolchain import TESTSUITE, WORKLOADS
 
 # Without libc and padding, nearly every byte of a seed is one that the parser reads.
 BARE = ["-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro",
@@ -61,7 +62,9 @@ def objects(directory):
 
 
 def companions(directory):
-    """A run in which each function calls the next, and then its executable."""
+    """The samples, which hold every kind of record.  Then runs that are small enough to convert,
+    in which each function calls the next, each followed by its executable."""
+    yield from map(Path.read_bytes, sorted(TESTSUITE.glob("samples/*/mtgmon.out")))
     buckets = ["-Dnever_runs=__mcountmt_outside", "-Dnever_runs_either=__mcountmt_unnamed",
                "-Dcomplain=__mcountmt_overhead"]
     for compiler, source in ("gcc", "fragments.c"), ("gcc", "regions.c"), ("clang", "regions.c"):
@@ -80,9 +83,11 @@ def companions(directory):
         brief = [Thread(tid, start=code[0]).sample(code[-1], ms=1) for tid in (2, 3)]
         life = timeline(0, 90_000, [(1, 0, 90_000, 0, 90 * MS)], 1024, 50_000)
         times = timeline(0, 90_000, [(len(code), 0, 50_000, 50, 50 * MS), (1, 60_000, 65_000, 1, MS)])
-        image = companion(Process(cpu_ns=80 * MS), life,
+        flags = node_flags({len(code): 1 | 2, len(code) + 6: 4 | 8})
+        image = companion(ProcessInRun(cpu_ns=80 * MS), life,
                           Object(low=starts[0], high=starts[-1] + 64),
-                          Object(2, "library", b"id", 4096, 0, 128, b"image"), busy, times, *brief)
+                          Object(2, "library", b"id", 4096, 0, 128, b"image"), busy, flags,
+                          sampling(event_samples=9, tick_samples=50, ticks=59), times, *brief)
         yield image + executable
     yield image * 2
 
