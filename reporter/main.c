@@ -144,9 +144,10 @@ static void mention_gaps(const struct options *options, const struct profile *pr
     else if (!profile->whole.cost.samples && profile->is_stretch)
         diag("%s: no samples in this stretch; --timeline shows when the program ran", path);
     else if (!profile->whole.cost.samples)
-        diag("%s: no samples, so no function has time; give the program more work, or set "
-             "MCOUNTMT_CLOCK=wall if it mostly waits",
-             path);
+        diag("%s: no samples, so no function has time; give the program more work%s", path,
+             profile->clock == COMPANION_CLOCK_WALL
+                 ? ""
+                 : ", or set MCOUNTMT_CLOCK=wall if it mostly waits");
     if (!profile->has_lines && (options->lines || options->annotated.asked ||
                                 options->by == BY_FILE || options->by == BY_LINE))
         diag("%s: no line numbers; compile with -g", profile->executable);
