@@ -62,12 +62,14 @@ class Systems(Case):
         install = [line for line in readme_commands("To install") if "autoreconf" not in line]
         built = self.enter("cd source", *install)
         (self.home / "warnings.txt").write_text(built.stderr)
-        shutil.copy(WORKLOADS / "call_loop.c", self.home / "app.c")
+        # More calls than by default, since --scaling refuses a run of a few milliseconds.
+        source = (WORKLOADS / "call_loop.c").read_text().replace(": 100000;", ": 50000000;")
+        (self.home / "app.c").write_text(source)
         shutil.copy(WORKLOADS / "workload.h", self.home)
         used = self.enter("export PATH=$HOME/.local/bin:$PATH LIBRARY_PATH=$HOME/.local/lib",
                           "gcc -O2 -pthread app.c -o other", *readme_commands("LIBRARY_PATH"))
         by_gprof = used.stdout.partition("Call graph")[0]
-        self.assertEqual(flat_profile(by_gprof)["leaf"][1], 400_000)
+        self.assertEqual(flat_profile(by_gprof)["leaf"][1], 200_000_000)
         self.assertIn("leaf", (self.home / "app.html").read_text())
 
     @variants({re.sub(r"\W", "_", row.name): [row] for row in CHOSEN})
