@@ -47,7 +47,7 @@ BOTTLENECKS = {
     "lock holder": Bottleneck("lock", "lock", "rebuild"),
     "MPI barrier": Bottleneck("mpi", "mpi", "exchange", ("-DWITH_MPI",), "mpicc.mpich", TWO_RANKS),
     "sleep": Bottleneck("blocked", "blocked", "fetch"),
-    "tiny calls": Bottleneck("calls", "profiler", ""),
+    "tiny calls": Bottleneck("calls", "profiler", "", ("-finstrument-functions",)),
     "rivals for the CPUs": Bottleneck("plain", "starved", ""),
 }
 
