@@ -186,12 +186,6 @@ char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *l
     }
 }
 
-static void add_caveat(struct string_set *caveats, char *text)
-{
-    string_set_add(caveats, text);
-    free(text);
-}
-
 void scaling_caveats(const struct scaling *scaling, struct string_set *caveats)
 {
     const double notable_share = 0.03;
@@ -202,22 +196,25 @@ void scaling_caveats(const struct scaling *scaling, struct string_set *caveats)
         has_loss |= scaling->findings[i].kind != SCALING_PROFILER;
     }
     if (is_brief)
-        add_caveat(caveats,
-                   xformat("Some losses come in stretches shorter than sampling resolves, about "
-                           "%.0f ms: their sum holds, but the function blamed may be a neighbour.",
-                           3000 * scaling->resolution_seconds));
+        string_set_take(
+            caveats,
+            xformat("Some losses come in stretches shorter than sampling resolves, about "
+                    "%.0f ms: their sum holds, but the function blamed may be a neighbour.",
+                    3000 * scaling->resolution_seconds));
     if (profile->clock != COMPANION_CLOCK_WALL && has_loss)
         string_set_add(caveats, "On the CPU clock, a thread that does not run is only known to be "
                                 "idle.  With MCOUNTMT_CLOCK=wall, lock, blocked and starved are "
                                 "told apart from serial and imbalance.");
     if (!profile->options->cpus && scaling->cpus < scaling->allowed_cpus)
-        add_caveat(caveats, xformat("The run could use %u CPUs, but no more than %u of its threads "
-                                    "had work at once; --cpus=%u shows what keeps the rest idle.",
-                                    scaling->allowed_cpus, scaling->cpus, scaling->allowed_cpus));
+        string_set_take(caveats,
+                        xformat("The run could use %u CPUs, but no more than %u of its threads "
+                                "had work at once; --cpus=%u shows what keeps the rest idle.",
+                                scaling->allowed_cpus, scaling->cpus, scaling->allowed_cpus));
     if (scaling->excess_seconds > notable_share * scaling->working_seconds &&
         scaling->excess_seconds > 2 * profile->period_seconds)
-        add_caveat(caveats,
-                   xformat("The run used more than %u CPU%s at times: %.2f s of its work "
-                           "do not fit, and are left out.",
-                           scaling->cpus, scaling->cpus == 1 ? "" : "s", scaling->excess_seconds));
+        string_set_take(caveats,
+                        xformat("The run used more than %u CPU%s at times: %.2f s of its work "
+                                "do not fit, and are left out.",
+                                scaling->cpus, scaling->cpus == 1 ? "" : "s",
+                                scaling->excess_seconds));
 }

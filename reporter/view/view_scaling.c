@@ -24,14 +24,7 @@ static double capacity(const struct scaling *scaling)
 
 static bool is_abridged(const struct options *options)
 {
-    return options->format == FORMAT_TEXT && !options->top && options->threshold < 0;
-}
-
-/* Whether --top and --threshold let a list go on, after SHOWN items, to one of SECONDS in WHOLE. */
-static bool has_room(const struct options *options, size_t shown, double seconds, double whole)
-{
-    return (!options->top || shown < options->top) &&
-           view_percent(seconds, whole) >= options->threshold;
+    return options->format == FORMAT_TEXT && !options_choose_rows(options);
 }
 
 /* How many of the losses --top and --threshold leave.  */
@@ -39,7 +32,8 @@ static size_t count_listed(const struct report *report, const struct scaling *sc
 {
     size_t count = 0;
     while (count < scaling->loss_count &&
-           has_room(report->options, count, scaling->losses[count].seconds, capacity(scaling)))
+           options_have_room(report->options, count, scaling->losses[count].seconds,
+                             capacity(scaling)))
         count++;
     return count;
 }
@@ -97,16 +91,11 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
         fprintf(out, "in %zu places, each small, such as\n%*s", loss->place_count, ADVICE_INDENT,
                 "");
     if (where->function != FUNCTION_ROOT) {
-        char *name = view_name(report, where->function);
-        fprintf(out, "%s%s%s", view_style(report, STYLE_HOT), name,
-                view_style(report, STYLE_PLAIN));
-        free(name);
+        view_put_name(report, view_style(report, STYLE_HOT), where->function);
+        fputs(view_style(report, STYLE_PLAIN), out);
     }
-    if (where->file) {
-        fputs(" at ", out);
-        text_put(out, view_file(report, where->file));
-        fprintf(out, ":%" PRIu32, where->line);
-    }
+    if (where->file)
+        view_put_place(report, where);
     if (loss->lock) {
         fputs(loss->blames_waiter ? ", waiting for " : ", holding ", out);
         text_put(out, loss->lock);
@@ -156,7 +145,7 @@ static struct scaling_function *pick_functions(const struct report *report,
         if (is_abridged(report->options)
                 ? *count == DEFAULT_FUNCTIONS ||
                       view_percent(it->elapsed_seconds, whole) < least_percent
-                : !has_room(report->options, *count, it->elapsed_seconds, whole))
+                : !options_have_room(report->options, *count, it->elapsed_seconds, whole))
             break;
         if (selected[it->function])
             *APPEND(picked, *count) = *it;
