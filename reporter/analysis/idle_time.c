@@ -5,6 +5,7 @@
 
 #include "reporter/analysis/loss_times.h"
 #include "reporter/options/options.h"
+#include "reporter/util/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -52,22 +53,6 @@ struct account {
     struct map charge_index;
     struct loss_times *times;
 };
-
-static double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double at_least_0(double value)
-{
-    return value > 0 ? value : 0;
-}
-
-static double round_up(double value)
-{
-    double whole = (double)(uint64_t)lesser(at_least_0(value), UINT32_MAX);
-    return whole < value ? whole + 1 : whole;
-}
 
 static bool is_busy(enum state state)
 {
@@ -126,8 +111,8 @@ static void count_worker(struct slice *slice, const struct lane *lane, double se
     double most = (double)lane->part->thread_count;
     slice->latest = lane;
     slice->latest_seconds = before + seconds;
-    slice->workers += (uint32_t)(lesser(round_up((before + seconds) / width - least_share), most) -
-                                 lesser(round_up(before / width - least_share), most));
+    slice->workers += (uint32_t)(lesser(ceiling((before + seconds) / width - least_share), most) -
+                                 lesser(ceiling(before / width - least_share), most));
 }
 
 /* Find the crew that waits most, by a running vote.  */
@@ -191,21 +176,12 @@ static void add_life(void *data, size_t index, const struct timeline_entry *entr
     ((struct account *)data)->items[index].unseen += cost.running;
 }
 
-/* Give TAKE the pieces of SECONDS that are spread from START to END.  */
-static void cut_stretch(struct account *account, double start, double end, double seconds,
-                        slice_taker *take)
-{
-    struct timeline_entry entry = {start, end, .cost.running = seconds};
-    slices_cut(&account->slices, &(struct timeline){.entries = &entry, .entry_count = start < end},
-               take, account);
-}
-
 static void find_stalls(struct account *account)
 {
     const struct lanes *lanes = account->lanes;
     for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++)
-        cut_stretch(account, it->timeline.start, it->timeline.end,
-                    it->timeline.end - it->timeline.start, add_life);
+        slices_spread(&account->slices, it->timeline.start, it->timeline.end,
+                      it->timeline.end - it->timeline.start, add_life, account);
     struct slice *items = account->items;
     double width = account->slices.width;
     for (size_t first = 0, end; first < account->slices.count; first = end + 1) {
@@ -234,7 +210,8 @@ static double find_recorded_time(struct account *account)
         const struct timeline *timeline = &profile->processes[i].timeline;
         for (size_t k = 0; k < timeline->recording_count; k++) {
             const struct timeline_recording *it = &timeline->recordings[k];
-            cut_stretch(account, it->start, it->end, it->seconds, add_recording);
+            slices_spread(&account->slices, it->start, it->end, it->seconds, add_recording,
+                          account);
         }
     }
     double seconds = 0;
@@ -422,7 +399,7 @@ static void charge_runner(struct account *account, size_t index, const struct la
     /* It is imbalance as far as the idle CPUs would be taken up by the runner's own crew.  */
     double size = (double)crew->size;
     if (!crew->is_pool)
-        size = lesser(size, round_up(account->peaks[frame->crew] - 0.25));
+        size = lesser(size, ceiling(account->peaks[frame->crew] - 0.25));
     if (frame->is_shared && size < 2 && crew->size > 1)
         size = 2;
     double absent = size * slice->recorded - crew_seconds(account, index, frame->crew);

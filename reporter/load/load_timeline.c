@@ -4,6 +4,7 @@
 #include "reporter/load/idle.h"
 #include "reporter/load/load_locks.h"
 #include "reporter/model/timeline.h"
+#include "reporter/util/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -24,21 +25,6 @@ struct piece {
     size_t node;  /* an index */
     double reach; /* how far back the model spreads it: START or earlier */
 };
-
-static double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static double clamp(double value, double low, double high)
-{
-    return greater(low, lesser(value, high));
-}
 
 static uint64_t whole_ns(double ns)
 {

@@ -1,6 +1,7 @@
 #include "reporter/load/lock_step.h"
 
 #include "gmonfmt/companion/weigh.h"
+#include "reporter/util/arithmetic.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,9 +24,9 @@ static bool is_miscounted(const struct companion_thread *thread)
     double tick = (double)thread->sampling.tick_ns;
     double miss =
         ticked > cpu ? ticked - cpu : cpu - (double)thread->threads * THREAD_START_NS - ticked;
-    double greater = ticked > cpu ? ticked : cpu;
     bool sleeps = counts[SAMPLING_WOKEN] > counts[SAMPLING_TICKS] / 2;
-    return miss > greater / (sleeps ? 8 : 2) && miss > 4 * square_root(cpu * tick) + 2 * tick;
+    return miss > greater(ticked, cpu) / (sleeps ? 8 : 2) &&
+           miss > 4 * square_root(cpu * tick) + 2 * tick;
 }
 
 /* Whether a tenth of THREAD's samples are in a library whose threads wait by spinning.  */

@@ -103,16 +103,3 @@ double profile_variance(const struct profile *profile, const struct part *part, 
         variance += part->unreliable_seconds * part->unreliable_seconds;
     return (rest > 0 ? variance * rest : 0) + period * period;
 }
-
-double square_root(double value)
-{
-    if (!(value > 0))
-        return 0;
-    /* From above, Newton's steps fall until they reach the root.  */
-    for (double root = value > 1 ? value : 1;;) {
-        double next = (root + value / root) / 2;
-        if (!(next < root))
-            return root;
-        root = next;
-    }
-}

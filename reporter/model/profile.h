@@ -8,6 +8,7 @@
 #include "gmonfmt/companion/companion.h"
 #include "reporter/options/symspec.h"
 #include "reporter/util/alloc.h"
+#include "reporter/util/arithmetic.h"
 #include "reporter/util/map.h"
 
 /* Time, and the samples that it rests on.  */
@@ -319,8 +320,5 @@ double profile_variance(const struct profile *profile, const struct part *part, 
 enum {
     SIGNIFICANT_ERRORS = 2
 };
-
-/* The square root of VALUE, since libm is not linked.  */
-double square_root(double value);
 
 #endif

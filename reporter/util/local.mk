@@ -1,5 +1,6 @@
 reporter_libreporter_a_SOURCES += \
 	reporter/util/alloc.c reporter/util/alloc.h \
+	reporter/util/arithmetic.h \
 	reporter/util/cxx_name.c reporter/util/cxx_name.h \
 	reporter/util/cxxfilt.c reporter/util/cxxfilt.h \
 	reporter/util/demangle.c reporter/util/demangle.h \
