@@ -485,7 +485,7 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
         return;
     }
     struct charge key = {kinds[state], state == STATE_WAKING ? 0 : frame->stack,
-                         .lock = state == STATE_LOCK ? entry->detail : 0};
+                         .lock = state == STATE_LOCK ? entry->lock : 0};
     if (state != STATE_PEERS && state != STATE_MPI) {
         charge_delay(account, index, key, loss, seconds);
         return;

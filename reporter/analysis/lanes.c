@@ -186,13 +186,13 @@ static enum state state_of(const struct lanes *lanes, const struct lane *lane,
         [WAIT_CONDITION] = STATE_IDLE, [WAIT_MPI] = STATE_MPI};
     uint32_t stack = lane->frames[entry->frame].stack;
     const struct activity *activity = &lanes->activities[stack];
-    bool is_lock = entry->detail && lanes->profile->locks[entry->detail - 1].kind != LOCK_FUTEX;
+    bool is_lock = entry->lock && lanes->profile->locks[entry->lock - 1].kind != LOCK_FUTEX;
     if (activity->is_service)
         return STATE_SERVICE;
     if (entry->cost.waiting > 0) {
         if (lanes_function(lanes, stack) == FUNCTION_UNSAMPLED)
             return STATE_UNKNOWN;
-        if (activity->wait == WAIT_NONE && entry->detail)
+        if (activity->wait == WAIT_NONE && entry->lock)
             return is_lock ? STATE_LOCK : STATE_IDLE;
         return is_lock && activity->wait != WAIT_MPI ? STATE_LOCK : waits[activity->wait];
     }

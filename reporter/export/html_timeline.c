@@ -132,7 +132,7 @@ static void take_piece(void *data, size_t slice, const struct timeline_entry *en
     uint32_t track = cutting->track, at = (uint32_t)slice, frame = cutting->frames[entry->frame];
     if (!frame)
         return;
-    const struct contended_lock *lock = locks_find(chart->locks, entry->detail);
+    const struct contended_lock *lock = locks_find(chart->locks, entry->lock);
     if (cost.running <= 0 && (!lock || lock->kind == LOCK_FUTEX) && is_apart(chart, track, frame)) {
         add_cell(cutting, (struct cell){track, at, APART, frame, cost_seconds(cost)});
         return;

@@ -31,13 +31,13 @@ static void join(struct timeline_entry *into, const struct timeline_entry *next,
     uint64_t samples = into->cost.samples;
     cost_add(&into->cost, next->cost);
     into->end = next->end;
-    if (into->frame == next->frame && into->detail == next->detail &&
+    if (into->frame == next->frame && into->lock == next->lock &&
         into->is_on_pipe == next->is_on_pipe)
         return;
     into->cost.samples = samples;
     if (erand48(dice) * cost_seconds(into->cost) < cost_seconds(next->cost)) {
         into->frame = next->frame;
-        into->detail = next->detail;
+        into->lock = next->lock;
         into->is_on_pipe = next->is_on_pipe;
         into->cost.samples = next->cost.samples;
     }

@@ -29,8 +29,8 @@ struct timeline_entry {
     double start, end;
     struct cost cost;
     uint32_t frame; /* the innermost, as a number in the record of the part that has the entry */
-    unsigned detail : 31; /* the number of the lock that it waits for (see struct lock), or 0 */
-    bool is_on_pipe : 1;  /* it waits to read or write one */
+    unsigned lock : 31;  /* the number of the lock that it waits for (see struct lock), or 0 */
+    bool is_on_pipe : 1; /* it waits to read or write one */
 };
 
 /* A stretch in which a process recorded for SECONDS.  That is all of it, unless the program stopped
