@@ -1,244 +1,14 @@
-/* There are two passes over the timelines.  The first adds up what the threads did in each slice.
-   Each slice's spare CPU time is then dealt out among the threads' states, and the second pass
-   charges each stack its share of that.  */
+/* There are two passes over the timelines.  The first, in idle_slices.c, adds up what the threads
+   did in each slice.  Each slice's spare CPU time is then dealt out among the threads' states, and
+   the second pass charges each stack its share of that.  */
 #include "reporter/analysis/idle_time.h"
 
+#include "reporter/analysis/idle_slices.h"
 #include "reporter/analysis/loss_times.h"
 #include "reporter/options/options.h"
 #include "reporter/util/arithmetic.h"
 
 #include <stdlib.h>
-
-enum {
-    MOST_SLICES = 200000,
-    MOST_PIECES = 20000000 /* slices times the entries that lie across each */
-};
-
-/* What sums of doubles leave over is no loss.  */
-#define NEGLIGIBLE_SECONDS 1e-9
-
-struct slice {
-    double recorded;           /* seconds in which some process was recording */
-    double states[STATES];     /* the threads' seconds in each */
-    double weights[STATES];    /* the same, each times its claim to the blame */
-    double losses[STATES];     /* CPU seconds that the threads in each state answer for */
-    double starved;            /* CPU seconds that were spare while threads were ready */
-    double ready_peers;        /* the threads' seconds at a barrier, spinning but without a CPU */
-    double used;               /* CPU seconds of work and overhead */
-    double waits, brief_waits; /* of workers that are out of work */
-    double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
-    uint32_t held_up;
-    uint32_t workers; /* threads that have work */
-    double unseen;    /* the threads' seconds that no stack stands for */
-    bool is_brief;
-    bool is_stalled; /* it is one of several in a row in which every thread is seen to wait */
-    const struct lane *latest;
-    double latest_seconds; /* in which it has work */
-};
-
-struct account {
-    const struct lanes *lanes;
-    struct idle_time *idle;
-    struct slices slices;
-    struct slice *items;
-    double cpus;
-    const struct lane *lane; /* the one being cut */
-
-    struct map busy_index; /* (slice, crew) */
-    double *busy;          /* the crew's seconds in that slice, working or ready */
-    size_t busy_count;
-    double *peaks;      /* by crew: the most threads that were busy at once */
-    double *claims;     /* by crew */
-    double *serial_due; /* by merged frame; see mend_short_regions */
-    struct map charge_index;
-    struct loss_times *times;
-};
-
-static bool is_busy(enum state state)
-{
-    return state == STATE_WORK || state == STATE_READY;
-}
-
-static double busy_seconds(const struct slice *slice)
-{
-    return slice->states[STATE_WORK] + slice->states[STATE_READY];
-}
-
-static double crew_seconds(const struct account *account, size_t slice, uint32_t crew)
-{
-    uint32_t number = map_get(&account->busy_index, slice, crew);
-    return number ? account->busy[number - 1] : 0;
-}
-
-static const struct lane_entry *entry_facts(const struct lane *lane,
-                                            const struct timeline_entry *entry)
-{
-    return &lane->entries[entry - lane->timeline.entries];
-}
-
-/* Of the stages of a pipeline that run at one moment, the one that is never out of work holds up
-   the rest.  So a crew's claim to the blame falls steeply with its spare time.  */
-static void find_claims(struct account *account)
-{
-    const double least = 1e-6;
-    for (size_t i = 0; i < account->lanes->crew_count; i++) {
-        double claim = crew_load(&account->lanes->crews[i]);
-        for (int squarings = 0; squarings < 3; squarings++)
-            claim *= claim;
-        account->claims[i] = least + claim;
-    }
-}
-
-static double claim_of(const struct account *account, enum state state,
-                       const struct lane_frame *frame)
-{
-    const struct lane *lane = account->lane;
-    if (is_busy(state))
-        return account->claims[frame->crew];
-    /* A worker that is idle in its pool has no code of the user's to blame.  */
-    if (state == STATE_PEERS)
-        return account->lanes->activities[frame->stack].user != FUNCTION_ROOT;
-    /* Of several sleepers, one that feeds the others uses more CPU time than one that idles.  */
-    if (state == STATE_DORMANT || state == STATE_IDLE)
-        return lane->part->cpu_seconds * lane->part->cpu_seconds + NEGLIGIBLE_SECONDS;
-    return 1;
-}
-
-static void count_worker(struct slice *slice, const struct lane *lane, double seconds, double width)
-{
-    const double least_share = 0.1;
-    double before = slice->latest == lane ? slice->latest_seconds : 0;
-    double most = (double)lane->part->thread_count;
-    slice->latest = lane;
-    slice->latest_seconds = before + seconds;
-    slice->workers += (uint32_t)(lesser(ceiling((before + seconds) / width - least_share), most) -
-                                 lesser(ceiling(before / width - least_share), most));
-}
-
-/* Find the crew that waits most, by a running vote.  */
-static void vote(struct slice *slice, uint32_t crew, double seconds)
-{
-    slice->held_up_lead += crew == slice->held_up ? seconds : -seconds;
-    if (slice->held_up_lead < 0) {
-        slice->held_up_lead = -slice->held_up_lead;
-        slice->held_up = crew;
-    }
-}
-
-static void add_up(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
-{
-    struct account *account = data;
-    const struct lane *lane = account->lane;
-    const struct lane_frame *frame = &lane->frames[entry->frame];
-    const struct lane_entry *facts = entry_facts(lane, entry);
-    struct slice *slice = &account->items[index];
-    enum state state = facts->state;
-    double seconds = cost_seconds(cost), width = account->slices.width;
-    slice->states[state] += seconds;
-    slice->ready_peers += state == STATE_PEERS ? cost.ready : 0;
-    slice->unseen -= state == STATE_UNKNOWN ? 0 : seconds;
-    slice->weights[state] += seconds * claim_of(account, state, frame);
-    bool has_work = state <= STATE_BLOCKED || (state == STATE_IDLE && entry->is_on_pipe) ||
-                    (state == STATE_PEERS && !lane->part->role.is_pool);
-    if (lane->is_service ? state == STATE_LOCK || state == STATE_MPI : has_work)
-        count_worker(slice, lane, seconds, width);
-
-    enum wait_kind wait = account->lanes->activities[frame->stack].wait;
-    bool is_unfed = state == STATE_IDLE && wait != WAIT_JOIN;
-    if (state == STATE_PEERS || (is_unfed && !lane->is_service)) {
-        slice->waits += seconds;
-        slice->brief_waits += facts->is_brief ? seconds : 0;
-    }
-    if (is_unfed && !lane->is_service)
-        vote(slice, lane->crew, seconds);
-    if (!is_busy(state))
-        return;
-    uint32_t *number = map_at(&account->busy_index, index, frame->crew);
-    if (!*number) {
-        APPEND(account->busy, account->busy_count);
-        *number = (uint32_t)account->busy_count;
-    }
-    double threads = (account->busy[*number - 1] += seconds) / width;
-    if (threads > account->peaks[frame->crew])
-        account->peaks[frame->crew] = threads;
-}
-
-static void cut_lanes(struct account *account, slice_taker *take)
-{
-    const struct lanes *lanes = account->lanes;
-    for (account->lane = lanes->items; account->lane < lanes->items + lanes->count; account->lane++)
-        slices_cut(&account->slices, &account->lane->timeline, take, account);
-}
-
-static void add_life(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
-{
-    (void)entry;
-    ((struct account *)data)->items[index].unseen += cost.running;
-}
-
-static void find_stalls(struct account *account)
-{
-    const struct lanes *lanes = account->lanes;
-    for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++)
-        slices_spread(&account->slices, it->timeline.start, it->timeline.end,
-                      it->timeline.end - it->timeline.start, add_life, account);
-    struct slice *items = account->items;
-    double width = account->slices.width;
-    for (size_t first = 0, end; first < account->slices.count; first = end + 1) {
-        for (end = first; end < account->slices.count; end++)
-            if (busy_seconds(&items[end]) > width / 2 || items[end].unseen > width / 2)
-                break;
-        for (size_t i = first; i < end; i++)
-            items[i].is_stalled = end - first >= RESOLVED_STEPS;
-    }
-}
-
-static void add_recording(void *data, size_t index, const struct timeline_entry *entry,
-                          struct cost cost)
-{
-    (void)entry;
-    struct account *account = data;
-    struct slice *slice = &account->items[index];
-    slice->recorded = lesser(slice->recorded + cost.running, account->slices.width);
-}
-
-/* Returns the elapsed time, which leaves out the stretches in which recording was stopped.  */
-static double find_recorded_time(struct account *account)
-{
-    const struct profile *profile = account->lanes->profile;
-    for (size_t i = 0; i < profile->process_count; i++) {
-        const struct timeline *timeline = &profile->processes[i].timeline;
-        for (size_t k = 0; k < timeline->recording_count; k++) {
-            const struct timeline_recording *it = &timeline->recordings[k];
-            slices_spread(&account->slices, it->start, it->end, it->seconds, add_recording,
-                          account);
-        }
-    }
-    double seconds = 0;
-    for (size_t i = 0; i < account->slices.count; i++)
-        seconds += account->items[i].recorded;
-    return seconds;
-}
-
-/* One thread that hands over to another is in the same slice with it, so a count must last.  But
-   the threads of a pool were all made to work at once, however briefly.  */
-static unsigned count_most_workers(const struct account *account)
-{
-    size_t count = account->slices.count, window = count < RESOLVED_STEPS ? count : RESOLVED_STEPS;
-    uint64_t most = 1, pooled = 0;
-    for (size_t i = 0; i + window <= count; i++) {
-        uint32_t least = UINT32_MAX;
-        for (size_t k = i; k < i + window; k++)
-            least = account->items[k].workers < least ? account->items[k].workers : least;
-        most = least > most ? least : most;
-    }
-    const struct lanes *lanes = account->lanes;
-    bool are_ranks = lanes->profile->processes[0].rank >= 0;
-    for (const struct crew *it = lanes->crews; it < lanes->crews + lanes->crew_count; it++)
-        if (it->is_pool)
-            pooled = are_ranks ? pooled + it->size : it->size > pooled ? it->size : pooled;
-    return (unsigned)(pooled > most ? pooled : most);
-}
 
 /* Samples are placed only roughly, and a quota is spent in bursts, so a slice may hold more work
    than fits.  Move that to the nearest slices with room, later ones first.  Returns what is left.
@@ -375,7 +145,6 @@ static void settle(struct account *account, struct scaling *scaling)
     }
     scaling->excess_seconds = level(account);
     find_brief_slices(account);
-    find_stalls(account);
 
     double ahead = 0; /* busy time that was placed a little early */
     for (struct slice *it = account->items; it < account->items + account->slices.count; it++) {
@@ -464,7 +233,7 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     enum state state = entry_facts(account->lane, entry)->state;
     double seconds = cost_seconds(cost), loss = 0;
     if (slice->losses[state] > 0)
-        loss = slice->losses[state] * seconds * claim_of(account, state, frame) /
+        loss = slice->losses[state] * seconds * account_claim(account, state, frame) /
                slice->weights[state];
     if (state == STATE_WORK) {
         double work = slice->states[STATE_WORK], width = account->slices.width;
@@ -531,55 +300,24 @@ static void mend_short_regions(struct account *account)
     }
 }
 
-static struct slices choose_slices(const struct lanes *lanes)
-{
-    const struct timeline *span = &lanes->profile->whole.timeline;
-    double to_cut = 0; /* seconds: each life, or its entries where they overlap */
-    for (size_t i = 0; i < lanes->count; i++) {
-        const struct timeline *timeline = &lanes->items[i].timeline;
-        double life = timeline->end - timeline->start, entries = 0;
-        for (size_t k = 0; k < timeline->entry_count; k++)
-            entries += timeline->entries[k].end - timeline->entries[k].start;
-        to_cut += entries > life ? entries : life;
-    }
-    double most = to_cut > 0 ? MOST_PIECES * (span->end - span->start) / to_cut : 1;
-    return slices_of(lanes->profile, (size_t)lesser(at_least_0(most) + 1, MOST_SLICES));
-}
-
 void idle_time_init(struct idle_time *idle, const struct lanes *lanes, struct scaling *scaling)
 {
     size_t frames = lanes->record.frame_count + 1;
     *idle = (struct idle_time){.elapsed = xcalloc(frames, sizeof(double)),
                                .idle = xcalloc(frames, sizeof(double))};
-    struct account account = {lanes,
-                              idle,
-                              choose_slices(lanes),
-                              .times = scaling->times,
-                              .peaks = xcalloc(lanes->crew_count, sizeof(double)),
-                              .claims = xcalloc(lanes->crew_count, sizeof(double)),
-                              .serial_due = xcalloc(frames, sizeof(double))};
-    account.items = xcalloc(account.slices.count, sizeof *account.items);
-    find_claims(&account);
-    cut_lanes(&account, add_up);
-    scaling->elapsed_seconds = find_recorded_time(&account);
-    scaling->resolution_seconds = account.slices.width;
-    scaling->most_workers = count_most_workers(&account);
+    struct account account;
+    account_init(&account, lanes, scaling);
+    account.idle = idle;
+    account.times = scaling->times;
     if (!scaling->cpus)
         scaling->cpus = scaling->allowed_cpus && scaling->allowed_cpus < scaling->most_workers
                             ? scaling->allowed_cpus
                             : scaling->most_workers;
     account.cpus = scaling->cpus;
     settle(&account, scaling);
-    cut_lanes(&account, charge);
+    account_cut_lanes(&account, charge);
     mend_short_regions(&account);
-
-    free(account.items);
-    free(account.busy);
-    free(account.peaks);
-    free(account.claims);
-    free(account.serial_due);
-    map_fini(&account.busy_index);
-    map_fini(&account.charge_index);
+    account_fini(&account);
 }
 
 void idle_time_fini(struct idle_time *idle)

@@ -2,6 +2,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/balance.c reporter/analysis/balance.h \
 	reporter/analysis/blame.c reporter/analysis/blame.h \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
+	reporter/analysis/idle_slices.c reporter/analysis/idle_slices.h \
 	reporter/analysis/idle_time.c reporter/analysis/idle_time.h \
 	reporter/analysis/lanes.c reporter/analysis/lanes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
