@@ -46,12 +46,25 @@ static bool spins_in_library(struct run *run, const struct companion_thread *thr
     return spinning > all / 10;
 }
 
+/* Under the wall clock our own thread preempts the others at each look, so preemptions are no sign
+   of too few CPUs.  There, the time spent waiting for a CPU is known and tells instead.  */
+static bool may_lack_cpus(const struct run *run, const struct companion_thread *thread)
+{
+    if (run->loader->profile->clock != COMPANION_CLOCK_WALL)
+        return true;
+    uint64_t ready_ns = 0;
+    for (size_t i = 0; i < thread->node_count; i++)
+        ready_ns += thread->nodes[i].flags & NODE_READY ? thread->nodes[i].ns : 0;
+    return ready_ns > thread->cpu_ns / 8;
+}
+
 static enum lock_step_cause find_cause(struct run *run, const struct companion_thread *thread)
 {
     const uint64_t *counts = thread->sampling.counts;
     uint64_t ticks = counts[SAMPLING_TICKS];
     bool enough = ticks >= FEWEST_TICKS;
-    bool crowded = enough && counts[SAMPLING_PREEMPTED] > ticks / 5;
+    uint64_t preempted = may_lack_cpus(run, thread) ? counts[SAMPLING_PREEMPTED] : 0;
+    bool crowded = enough && preempted > ticks / 5;
     if (enough && counts[SAMPLING_IN_CADENCE] > ticks / 2)
         return LOCK_STEP_WAKING;
     /* Preemption alone does no harm: a thread's work then goes on where it stopped.  MPI polls.  */
@@ -60,7 +73,7 @@ static enum lock_step_cause find_cause(struct run *run, const struct companion_t
         return LOCK_STEP_SPINNING;
     /* A thread that wakes to find the CPUs busy begins its turn on a tick, as a rule.  */
     if (enough && thread->sampling.refusal && counts[SAMPLING_WOKEN] > ticks / 3 &&
-        counts[SAMPLING_PREEMPTED] > ticks / 16)
+        preempted > ticks / 16)
         return LOCK_STEP_QUEUEING;
     /* A thread that is shaken out of step now and then meets too many ticks in some stretches and
        none in others, which can cancel out.  */

@@ -2,10 +2,11 @@
 
 import json
 
-from encoders import GMON, MS, Object, Process, companion, node_flags, sampling
+from encoders import GMON, MS, WAITING, Object, Process, companion, node_flags, sampling
 from made_up_run import RunCase
 from scenario import variants
 
+READY = 8  # a node's flag
 FAIR = {"refusal": 2, "ticks": 400, "ticked_ns": 400 * MS}
 
 
@@ -39,6 +40,18 @@ class LockStep(RunCase):
         data = self.judge(**evidence)
         self.assertEqual((data["unreliable_seconds"], data["sampler"]), (0.4, "tick"))
         self.assertRegex(*data["notes"], f"^the shares of 0.40 s are unreliable: .*{cause}")
+
+    @variants({"a_cpu_of_its_own": [20, 0], "half_a_cpu": [400, 0.4]})
+    def test_wall_clock_judges_preemption_by_ready_time_with(self, ready_ms, unreliable_seconds):
+        self.program("main", "f")
+        thread = self.thread({"main f": 400}, {"main f": 1})
+        thread.sample(self.place("main"), ms=ready_ms, kind=WAITING)
+        gmon = GMON.header()
+        self.put("gmon.out", gmon)
+        self.put("mtgmon.out", companion(Process(cpu_ns=thread.cpu_ns, clock=1), Object(), thread,
+                                         node_flags({len(thread.nodes): READY}),
+                                         sampling(**FAIR, preempted=400, stalled=100), gmon=gmon))
+        self.assertEqual(self.report().data["unreliable_seconds"], unreliable_seconds)
 
     def test_time_in_the_kernel_rests_on_ticks(self):
         data = self.judge(node_flags({2: 1}), refusal=0, event_samples=100, in_cadence=400)
