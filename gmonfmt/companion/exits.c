@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-    MOST_COLD_PARTS = 4
+    MOST_COLD_PARTS = 4,
+    /* Code of up to this many bytes is cheap to read again, and smaller than a record of it.  */
+    SHORT_CODE = 64
 };
 
 /* The second half of a key of KNOWN.  */
@@ -247,6 +249,9 @@ struct exits exits_of(struct exit_reader *reader, struct destination function)
         read_part(reader, &exits, &parts, beside(function.place, parts.symbols[i]->address),
                   parts.symbols[i]);
     exits.count = (uint32_t)(reader->items.size / sizeof(struct exit)) - exits.first;
+    if (!exits.count && parts.count == 1 &&
+        function.symbol->end - function.symbol->address <= SHORT_CODE)
+        return exits;
     buffer_append(&reader->functions, &exits, sizeof exits);
     if (!reader->functions.failed)
         pair_map_set(&reader->known, function.place, FACT_EXITS,

@@ -84,7 +84,8 @@ struct destination exits_function_at(struct exit_reader *reader, place_t place);
 /* Where the call that returns to PLACE leads.  Never LEAD_WITHIN.  */
 struct destination exits_callee(struct exit_reader *reader, place_t place);
 
-/* The exits of FUNCTION, which is a LEAD_FUNCTION.  Each function is read once.  */
+/* The exits of FUNCTION, which is a LEAD_FUNCTION.  Each function is read once, unless it
+   is short and has none.  */
 struct exits exits_of(struct exit_reader *reader, struct destination function);
 struct exit exits_item(const struct exit_reader *reader, uint32_t index);
 

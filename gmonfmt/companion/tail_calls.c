@@ -23,6 +23,13 @@ struct stretch {
 /* In KNOWN_CHAINS, where other values are one more than an index of CHAINS.  */
 #define EMPTY_CHAIN UINT32_MAX
 
+/* In SITE_KINDS, for sites that call through a pointer.  */
+enum site_kind {
+    SITE_UNSEEN,
+    SITE_OF_DEAD_ENDS,
+    SITE_NEEDS_GRAPH
+};
+
 void tail_calls_fini(struct tail_calls *tails)
 {
     exit_reader_fini(&tails->reader);
@@ -32,6 +39,7 @@ void tail_calls_fini(struct tail_calls *tails)
     buffer_fini(&tails->chains);
     buffer_fini(&tails->frames);
     pair_map_fini(&tails->known_chains);
+    pair_map_fini(&tails->site_kinds);
     tail_graph_fini(&tails->graph);
     route_fini(&tails->route);
 }
@@ -39,7 +47,8 @@ void tail_calls_fini(struct tail_calls *tails)
 bool tail_calls_failed(const struct tail_calls *tails)
 {
     return tails->failed || tails->graph.failed || tails->route.failed ||
-           tails->known_chains.failed || exit_reader_failed(&tails->reader);
+           tails->known_chains.failed || tails->site_kinds.failed ||
+           exit_reader_failed(&tails->reader);
 }
 
 void tail_calls_begin(struct tail_calls *tails, const struct companion_thread *thread)
@@ -49,6 +58,7 @@ void tail_calls_begin(struct tail_calls *tails, const struct companion_thread *t
     buffer_truncate(&tails->chains, 0);
     buffer_truncate(&tails->frames, 0);
     pair_map_clear(&tails->known_chains);
+    pair_map_clear(&tails->site_kinds);
     for (size_t i = 0; i < thread->arc_count; i++) {
         struct site_arc item = {thread->arcs[i].from, &thread->arcs[i]};
         if (!item.arc->site && item.arc->count && place_address(item.from))
@@ -70,6 +80,11 @@ static struct site site_before(const struct tail_calls *tails, place_t from, siz
     if (first == end)
         return (struct site){.from = from};
     return (struct site){from, &arcs[first], end - first};
+}
+
+static struct site site_at(const struct tail_calls *tails, place_t from)
+{
+    return site_before(tails, from, sort_rank(&tails->sites, sizeof(struct site_arc), from));
 }
 
 static bool is_known(struct destination to)
@@ -240,15 +255,31 @@ static void remember_called(struct tail_calls *tails, place_t caller)
             pair_map_set(&tails->known_chains, caller, graph->nodes[i].function.place, EMPTY_CHAIN);
 }
 
+/* Whether the site FROM, which calls through a pointer, must have called GOAL itself, as neither
+   GOAL nor any function that was counted there can have jumped.  */
+static bool calls_only_dead_ends(struct tail_calls *tails, place_t from, struct destination goal)
+{
+    if (!tail_graph_is_dead_end(&tails->reader, goal))
+        return false;
+    enum site_kind kind = pair_map_get(&tails->site_kinds, from, 0);
+    if (kind == SITE_UNSEEN) {
+        struct site site = site_at(tails, from);
+        kind = site.count && has_only_dead_ends(tails, site) ? SITE_OF_DEAD_ENDS : SITE_NEEDS_GRAPH;
+        pair_map_set(&tails->site_kinds, from, 0, kind);
+        /* The graphs of other sites gain from knowing the hooks that counted these.  */
+        for (size_t i = 0; kind == SITE_OF_DEAD_ENDS && i < site.count; i++)
+            exits_learn_hook(&tails->reader, site.arcs[i].arc->self);
+    }
+    return kind == SITE_OF_DEAD_ENDS;
+}
+
 /* Append the frames that lead from the site FROM to GOAL.  */
 static void trace(struct tail_calls *tails, place_t from, struct destination goal)
 {
     struct destination callee = exits_callee(&tails->reader, from);
-    if (is_same(callee, goal))
+    if (is_same(callee, goal) || (!is_known(callee) && calls_only_dead_ends(tails, from, goal)))
         return;
-    struct site site =
-        site_before(tails, from, sort_rank(&tails->sites, sizeof(struct site_arc), from));
-    uint32_t last = study(tails, site, callee, &goal);
+    uint32_t last = study(tails, site_at(tails, from), callee, &goal);
     if (!last)
         return;
     const struct tail_graph *graph = &tails->graph;

@@ -40,7 +40,7 @@ struct tail_calls {
     struct buffer sites;          /* the thread's -pg arcs, sorted by return address */
     struct buffer shares, shared; /* and a flag for each arc */
     struct buffer chains, frames;
-    struct pair_map known_chains;
+    struct pair_map known_chains, site_kinds;
     struct tail_graph graph;
     struct route route;
     bool failed;
