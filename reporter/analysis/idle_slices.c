@@ -8,12 +8,12 @@ enum {
 };
 
 /* Of the stages of a pipeline that run at one moment, the one that is never out of work holds up
-   the rest.  So a crew's claim to the blame falls steeply with its spare time.  */
+   the rest.  So a team's claim to the blame falls steeply with its spare time.  */
 static void find_claims(struct account *account)
 {
     const double least = 1e-6;
-    for (size_t i = 0; i < account->lanes->crew_count; i++) {
-        double claim = crew_load(&account->lanes->crews[i]);
+    for (size_t i = 0; i < account->traces->team_count; i++) {
+        double claim = team_load(&account->traces->teams[i]);
         for (int squarings = 0; squarings < 3; squarings++)
             claim *= claim;
         account->claims[i] = least + claim;
@@ -21,47 +21,47 @@ static void find_claims(struct account *account)
 }
 
 double account_claim(const struct account *account, enum state state,
-                     const struct lane_frame *frame)
+                     const struct trace_frame *frame)
 {
-    const struct lane *lane = account->lane;
+    const struct trace *trace = account->trace;
     if (is_busy(state))
-        return account->claims[frame->crew];
+        return account->claims[frame->team];
     /* A worker that is idle in its pool has no code of the user's to blame.  */
     if (state == STATE_PEERS)
-        return account->lanes->activities[frame->stack].user != FUNCTION_ROOT;
+        return account->traces->activities[frame->stack].user != FUNCTION_ROOT;
     /* Of several sleepers, one that feeds the others uses more CPU time than one that idles.  */
     if (state == STATE_DORMANT || state == STATE_IDLE)
-        return lane->part->cpu_seconds * lane->part->cpu_seconds + NEGLIGIBLE_SECONDS;
+        return trace->part->cpu_seconds * trace->part->cpu_seconds + NEGLIGIBLE_SECONDS;
     return 1;
 }
 
-static void count_worker(struct slice *slice, const struct lane *lane, double seconds, double width)
+static void count_worker(struct slice *slice, const struct trace *trace, double seconds, double width)
 {
     const double least_share = 0.1;
-    double before = slice->latest == lane ? slice->latest_seconds : 0;
-    double most = (double)lane->part->thread_count;
-    slice->latest = lane;
+    double before = slice->latest == trace ? slice->latest_seconds : 0;
+    double most = (double)trace->part->thread_count;
+    slice->latest = trace;
     slice->latest_seconds = before + seconds;
     slice->workers += (uint32_t)(lesser(ceiling((before + seconds) / width - least_share), most) -
                                  lesser(ceiling(before / width - least_share), most));
 }
 
-/* Find the crew that waits most, by a running vote.  */
-static void vote(struct slice *slice, uint32_t crew, double seconds)
+/* Find the team that waits most, by a running vote.  */
+static void vote(struct slice *slice, uint32_t team, double seconds)
 {
-    slice->held_up_lead += crew == slice->held_up ? seconds : -seconds;
+    slice->held_up_lead += team == slice->held_up ? seconds : -seconds;
     if (slice->held_up_lead < 0) {
         slice->held_up_lead = -slice->held_up_lead;
-        slice->held_up = crew;
+        slice->held_up = team;
     }
 }
 
 static void add_up(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
 {
     struct account *account = data;
-    const struct lane *lane = account->lane;
-    const struct lane_frame *frame = &lane->frames[entry->frame];
-    const struct lane_entry *facts = entry_facts(lane, entry);
+    const struct trace *trace = account->trace;
+    const struct trace_frame *frame = &trace->frames[entry->frame];
+    const struct trace_entry *facts = entry_facts(trace, entry);
     struct slice *slice = &account->items[index];
     enum state state = facts->state;
     double seconds = cost_seconds(cost), width = account->slices.width;
@@ -70,35 +70,35 @@ static void add_up(void *data, size_t index, const struct timeline_entry *entry,
     slice->unseen -= state == STATE_UNKNOWN ? 0 : seconds;
     slice->weights[state] += seconds * account_claim(account, state, frame);
     bool has_work = state <= STATE_BLOCKED || (state == STATE_IDLE && entry->is_on_pipe) ||
-                    (state == STATE_PEERS && !lane->part->role.is_pool);
-    if (lane->is_service ? state == STATE_LOCK || state == STATE_MPI : has_work)
-        count_worker(slice, lane, seconds, width);
+                    (state == STATE_PEERS && !trace->part->role.is_pool);
+    if (trace->is_service ? state == STATE_LOCK || state == STATE_MPI : has_work)
+        count_worker(slice, trace, seconds, width);
 
-    enum wait_kind wait = account->lanes->activities[frame->stack].wait;
+    enum wait_kind wait = account->traces->activities[frame->stack].wait;
     bool is_unfed = state == STATE_IDLE && wait != WAIT_JOIN;
-    if (state == STATE_PEERS || (is_unfed && !lane->is_service)) {
+    if (state == STATE_PEERS || (is_unfed && !trace->is_service)) {
         slice->waits += seconds;
         slice->brief_waits += facts->is_brief ? seconds : 0;
     }
-    if (is_unfed && !lane->is_service)
-        vote(slice, lane->crew, seconds);
+    if (is_unfed && !trace->is_service)
+        vote(slice, trace->team, seconds);
     if (!is_busy(state))
         return;
-    uint32_t *number = map_at(&account->busy_index, index, frame->crew);
+    uint32_t *number = map_at(&account->busy_index, index, frame->team);
     if (!*number) {
         APPEND(account->busy, account->busy_count);
         *number = (uint32_t)account->busy_count;
     }
     double threads = (account->busy[*number - 1] += seconds) / width;
-    if (threads > account->peaks[frame->crew])
-        account->peaks[frame->crew] = threads;
+    if (threads > account->peaks[frame->team])
+        account->peaks[frame->team] = threads;
 }
 
-void account_cut_lanes(struct account *account, slice_taker *take)
+void account_cut_traces(struct account *account, slice_taker *take)
 {
-    const struct lanes *lanes = account->lanes;
-    for (account->lane = lanes->items; account->lane < lanes->items + lanes->count; account->lane++)
-        slices_cut(&account->slices, &account->lane->timeline, take, account);
+    const struct traces *traces = account->traces;
+    for (account->trace = traces->items; account->trace < traces->items + traces->count; account->trace++)
+        slices_cut(&account->slices, &account->trace->timeline, take, account);
 }
 
 static void add_life(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
@@ -109,8 +109,8 @@ static void add_life(void *data, size_t index, const struct timeline_entry *entr
 
 static void find_stalls(struct account *account)
 {
-    const struct lanes *lanes = account->lanes;
-    for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++)
+    const struct traces *traces = account->traces;
+    for (const struct trace *it = traces->items; it < traces->items + traces->count; it++)
         slices_spread(&account->slices, it->timeline.start, it->timeline.end,
                       it->timeline.end - it->timeline.start, add_life, account);
     struct slice *items = account->items;
@@ -136,7 +136,7 @@ static void add_recording(void *data, size_t index, const struct timeline_entry 
 /* Returns the elapsed time, which leaves out the stretches in which recording was stopped.  */
 static double find_recorded_time(struct account *account)
 {
-    const struct profile *profile = account->lanes->profile;
+    const struct profile *profile = account->traces->profile;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct timeline *timeline = &profile->processes[i].timeline;
         for (size_t k = 0; k < timeline->recording_count; k++) {
@@ -163,38 +163,38 @@ static unsigned count_most_workers(const struct account *account)
             least = account->items[k].workers < least ? account->items[k].workers : least;
         most = least > most ? least : most;
     }
-    const struct lanes *lanes = account->lanes;
-    bool are_ranks = lanes->profile->processes[0].rank >= 0;
-    for (const struct crew *it = lanes->crews; it < lanes->crews + lanes->crew_count; it++)
+    const struct traces *traces = account->traces;
+    bool are_ranks = traces->profile->processes[0].rank >= 0;
+    for (const struct team *it = traces->teams; it < traces->teams + traces->team_count; it++)
         if (it->is_pool)
             pooled = are_ranks ? pooled + it->size : it->size > pooled ? it->size : pooled;
     return (unsigned)(pooled > most ? pooled : most);
 }
 
-static struct slices choose_slices(const struct lanes *lanes)
+static struct slices choose_slices(const struct traces *traces)
 {
-    const struct timeline *span = &lanes->profile->whole.timeline;
+    const struct timeline *span = &traces->profile->whole.timeline;
     double to_cut = 0; /* seconds: each life, or its entries where they overlap */
-    for (size_t i = 0; i < lanes->count; i++) {
-        const struct timeline *timeline = &lanes->items[i].timeline;
+    for (size_t i = 0; i < traces->count; i++) {
+        const struct timeline *timeline = &traces->items[i].timeline;
         double life = timeline->end - timeline->start, entries = 0;
         for (size_t k = 0; k < timeline->entry_count; k++)
             entries += timeline->entries[k].end - timeline->entries[k].start;
         to_cut += entries > life ? entries : life;
     }
     double most = to_cut > 0 ? MOST_PIECES * (span->end - span->start) / to_cut : 1;
-    return slices_of(lanes->profile, (size_t)lesser(at_least_0(most) + 1, MOST_SLICES));
+    return slices_of(traces->profile, (size_t)lesser(at_least_0(most) + 1, MOST_SLICES));
 }
 
-void account_init(struct account *account, const struct lanes *lanes, struct scaling *scaling)
+void account_init(struct account *account, const struct traces *traces, struct scaling *scaling)
 {
     *account = (struct account){
-        lanes, choose_slices(lanes), .peaks = xcalloc(lanes->crew_count, sizeof(double)),
-        .claims = xcalloc(lanes->crew_count, sizeof(double)),
-        .serial_due = xcalloc(lanes->record.frame_count + 1, sizeof(double))};
+        traces, choose_slices(traces), .peaks = xcalloc(traces->team_count, sizeof(double)),
+        .claims = xcalloc(traces->team_count, sizeof(double)),
+        .serial_due = xcalloc(traces->record.frame_count + 1, sizeof(double))};
     account->items = xcalloc(account->slices.count, sizeof *account->items);
     find_claims(account);
-    account_cut_lanes(account, add_up);
+    account_cut_traces(account, add_up);
     find_stalls(account);
     scaling->elapsed_seconds = find_recorded_time(account);
     scaling->resolution_seconds = account->slices.width;

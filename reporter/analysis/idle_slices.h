@@ -18,27 +18,27 @@ struct slice {
     double ready_peers;        /* the threads' seconds at a barrier, spinning but without a CPU */
     double used;               /* CPU seconds of work and overhead */
     double waits, brief_waits; /* of workers that are out of work */
-    double held_up_lead;       /* by how much HELD_UP has waited more than other crews */
+    double held_up_lead;       /* by how much HELD_UP has waited more than other teams */
     uint32_t held_up;
     uint32_t workers; /* threads that have work */
     double unseen;    /* the threads' seconds that no stack stands for */
     bool is_brief;
     bool is_stalled; /* it is one of several in a row in which every thread is seen to wait */
-    const struct lane *latest;
+    const struct trace *latest;
     double latest_seconds; /* in which it has work */
 };
 
 struct account {
-    const struct lanes *lanes;
+    const struct traces *traces;
     struct slices slices;
     struct slice *items;
-    const struct lane *lane; /* the one being cut */
+    const struct trace *trace; /* the one being cut */
 
-    struct map busy_index; /* (slice, crew) */
-    double *busy;          /* the crew's seconds in that slice, working or ready */
+    struct map busy_index; /* (slice, team) */
+    double *busy;          /* the team's seconds in that slice, working or ready */
     size_t busy_count;
-    double *peaks;  /* by crew: the most threads that were busy at once */
-    double *claims; /* by crew */
+    double *peaks;  /* by team: the most threads that were busy at once */
+    double *claims; /* by team */
 
     /* For the second pass.  */
     struct idle_time *idle;
@@ -58,29 +58,29 @@ static inline double busy_seconds(const struct slice *slice)
     return slice->states[STATE_WORK] + slice->states[STATE_READY];
 }
 
-static inline double crew_seconds(const struct account *account, size_t slice, uint32_t crew)
+static inline double team_seconds(const struct account *account, size_t slice, uint32_t team)
 {
-    uint32_t number = map_get(&account->busy_index, slice, crew);
+    uint32_t number = map_get(&account->busy_index, slice, team);
     return number ? account->busy[number - 1] : 0;
 }
 
-static inline const struct lane_entry *entry_facts(const struct lane *lane,
+static inline const struct trace_entry *entry_facts(const struct trace *trace,
                                                    const struct timeline_entry *entry)
 {
-    return &lane->entries[entry - lane->timeline.entries];
+    return &trace->entries[entry - trace->timeline.entries];
 }
 
-/* Add up the slices of LANES, and set SCALING's elapsed_seconds, resolution_seconds and
+/* Add up the slices of TRACES, and set SCALING's elapsed_seconds, resolution_seconds and
    most_workers.  */
-void account_init(struct account *account, const struct lanes *lanes, struct scaling *scaling);
+void account_init(struct account *account, const struct traces *traces, struct scaling *scaling);
 void account_fini(struct account *account);
 
-/* Give TAKE each piece of each lane, with ACCOUNT as its data.  */
-void account_cut_lanes(struct account *account, slice_taker *take);
+/* Give TAKE each piece of each trace, with ACCOUNT as its data.  */
+void account_cut_traces(struct account *account, slice_taker *take);
 
 /* How much of the blame a second in STATE at FRAME takes, beside those of other threads.  FRAME is
-   of the lane being cut.  */
+   of the trace being cut.  */
 double account_claim(const struct account *account, enum state state,
-                     const struct lane_frame *frame);
+                     const struct trace_frame *frame);
 
 #endif

@@ -16,7 +16,7 @@
 static double level(struct account *account)
 {
     const double quota_period = 0.1;
-    const struct profile *profile = account->lanes->profile;
+    const struct profile *profile = account->traces->profile;
     size_t count = account->slices.count;
     double reach = 4 * account->slices.width, excess = 0;
     if (!profile->options->cpus && reach < quota_period)
@@ -37,9 +37,9 @@ static double level(struct account *account)
 static struct charge *find_like(struct account *account, struct charge key)
 {
     struct idle_time *idle = account->idle;
-    uint32_t lane = key.lane ? (uint32_t)(key.lane - account->lanes->items) + 1 : 0;
+    uint32_t trace = key.trace ? (uint32_t)(key.trace - account->traces->items) + 1 : 0;
     uint32_t *number =
-        map_at(&account->charge_index, map_pair(lane, key.stack), map_pair(key.kind, key.lock));
+        map_at(&account->charge_index, map_pair(trace, key.stack), map_pair(key.kind, key.lock));
     if (!*number) {
         *APPEND(idle->charges, idle->charge_count) = key;
         *number = (uint32_t)idle->charge_count;
@@ -98,7 +98,7 @@ static void deal(struct account *account, struct slice *slice, double covered)
         spare -= starved;
     }
     bool is_busy_too = covered > 0.1 * slice->recorded;
-    bool sees_waits = account->lanes->profile->clock == COMPANION_CLOCK_WALL;
+    bool sees_waits = account->traces->profile->clock == COMPANION_CLOCK_WALL;
     if (share_out(slice, STATE_WAKING, STATE_BLOCKED, stalled) ||
         share_out(slice, STATE_PEERS, STATE_PEERS, stalled) ||
         (slice->is_stalled && (share_out(slice, STATE_DORMANT, STATE_DORMANT, stalled) ||
@@ -128,11 +128,11 @@ static void find_brief_slices(struct account *account)
 /* Find each slice's work, and deal out the rest.  */
 static void settle(struct account *account, struct scaling *scaling)
 {
-    const struct lanes *lanes = account->lanes;
-    const struct part *whole = &lanes->profile->whole;
+    const struct traces *traces = account->traces;
+    const struct part *whole = &traces->profile->whole;
     double unseen = whole->cost.running, work = 0;
-    for (size_t i = 0; i < lanes->count; i++)
-        unseen -= lanes->items[i].part->cost.running;
+    for (size_t i = 0; i < traces->count; i++)
+        unseen -= traces->items[i].part->cost.running;
     for (size_t i = 0; i < account->slices.count; i++)
         work += account->items[i].states[STATE_WORK];
     /* Overhead, and the time of threads that the runtime never saw, have no place on the axis.  */
@@ -160,22 +160,22 @@ static void settle(struct account *account, struct scaling *scaling)
     }
 }
 
-static void charge_runner(struct account *account, size_t index, const struct lane_frame *frame,
+static void charge_runner(struct account *account, size_t index, const struct trace_frame *frame,
                           double loss)
 {
     const struct slice *slice = &account->items[index];
-    const struct crew *crew = &account->lanes->crews[frame->crew];
-    /* It is imbalance as far as the idle CPUs would be taken up by the runner's own crew.  */
-    double size = (double)crew->size;
-    if (!crew->is_pool)
-        size = lesser(size, ceiling(account->peaks[frame->crew] - 0.25));
-    if (frame->is_shared && size < 2 && crew->size > 1)
+    const struct team *team = &account->traces->teams[frame->team];
+    /* It is imbalance as far as the idle CPUs would be taken up by the runner's own team.  */
+    double size = (double)team->size;
+    if (!team->is_pool)
+        size = lesser(size, ceiling(account->peaks[frame->team] - 0.25));
+    if (frame->is_shared && size < 2 && team->size > 1)
         size = 2;
-    double absent = size * slice->recorded - crew_seconds(account, index, frame->crew);
+    double absent = size * slice->recorded - team_seconds(account, index, frame->team);
     double all = slice->losses[STATE_WORK] + slice->losses[STATE_READY];
     double uneven = frame->is_shared ? loss * lesser(1, at_least_0(absent) / all) : 0;
     /* On the CPU clock, peers that take turns at a lock or on one CPU look like uneven ones.  */
-    bool is_unsure = account->lanes->profile->clock != COMPANION_CLOCK_WALL &&
+    bool is_unsure = account->traces->profile->clock != COMPANION_CLOCK_WALL &&
                      slice->workers >= account->cpus && slice->states[STATE_PEERS] <= 0;
     const double shares[] = {[SCALING_SERIAL] = loss - uneven, [SCALING_IMBALANCE] = uneven};
     for (enum scaling_kind kind = SCALING_SERIAL; kind <= SCALING_IMBALANCE; kind++) {
@@ -185,39 +185,39 @@ static void charge_runner(struct account *account, size_t index, const struct la
         lose(account, index, charge, shares[kind]);
         charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
         charge->unsure_seconds += is_unsure ? shares[kind] : 0;
-        if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->crew) {
+        if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->team) {
             charge->stage_seconds += shares[kind];
-            charge->stage = frame->crew;
+            charge->stage = frame->team;
             charge->held_up = slice->held_up;
         }
     }
 }
 
 /* Note what is lost for certain while a thread works outside the regions of its OpenMP pool.  */
-static void note_serial_due(struct account *account, size_t index, const struct lane_frame *frame,
+static void note_serial_due(struct account *account, size_t index, const struct trace_frame *frame,
                             double seconds)
 {
-    const struct lane *lane = account->lane;
-    const struct crew *pool = lane->helped ? &account->lanes->crews[lane->helped - 1] : NULL;
-    if (!pool || !pool->is_openmp || pool->helpers > 1 || frame->crew != lane->crew)
+    const struct trace *trace = account->trace;
+    const struct team *pool = trace->helped ? &account->traces->teams[trace->helped - 1] : NULL;
+    if (!pool || !pool->is_openmp || pool->helpers > 1 || frame->team != trace->team)
         return;
     double others = busy_seconds(&account->items[index]) -
-                    crew_seconds(account, index, lane->helped - 1) -
-                    crew_seconds(account, index, lane->crew);
+                    team_seconds(account, index, trace->helped - 1) -
+                    team_seconds(account, index, trace->team);
     double free_cpus = at_least_0(account->cpus - 1 - others / account->slices.width);
     account->serial_due[frame->stack] += seconds * lesser((double)pool->size - 1, free_cpus);
 }
 
-/* Charge the LOSS of the lane that is being cut, whose threads were kept from work for SECONDS.  */
+/* Charge the LOSS of the trace that is being cut, whose threads were kept from work for SECONDS.  */
 static void charge_delay(struct account *account, size_t index, struct charge key, double loss,
                          double seconds)
 {
-    key.lane = account->lane;
+    key.trace = account->trace;
     struct charge *charge = find_like(account, key);
     lose(account, index, charge, loss);
     /* The others do not wait for a thread that hardly works.  */
-    if (!key.lane->is_service)
-        charge->delay_seconds += lesser(loss, seconds) / (double)key.lane->part->thread_count;
+    if (!key.trace->is_service)
+        charge->delay_seconds += lesser(loss, seconds) / (double)key.trace->part->thread_count;
 }
 
 static void charge(void *data, size_t index, const struct timeline_entry *entry, struct cost cost)
@@ -228,9 +228,9 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
         [STATE_PEERS] = SCALING_IMBALANCE, [STATE_DORMANT] = SCALING_BLOCKED,
         [STATE_IDLE] = SCALING_BLOCKED};
     struct account *account = data;
-    const struct lane_frame *frame = &account->lane->frames[entry->frame];
+    const struct trace_frame *frame = &account->trace->frames[entry->frame];
     const struct slice *slice = &account->items[index];
-    enum state state = entry_facts(account->lane, entry)->state;
+    enum state state = entry_facts(account->trace, entry)->state;
     double seconds = cost_seconds(cost), loss = 0;
     if (slice->losses[state] > 0)
         loss = slice->losses[state] * seconds * account_claim(account, state, frame) /
@@ -270,28 +270,28 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
    whenever the master is outside, so what that lacks has been taken for imbalance.  */
 static void mend_short_regions(struct account *account)
 {
-    const struct lanes *lanes = account->lanes;
+    const struct traces *traces = account->traces;
     struct idle_time *idle = account->idle;
     double uneven = 0, lacking = 0;
     for (const struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
         if (it->kind == SCALING_SERIAL)
             account->serial_due[it->stack] -= it->seconds;
-        if (it->kind == SCALING_IMBALANCE && lanes->stacks[it->stack].pool == WAIT_OPENMP)
+        if (it->kind == SCALING_IMBALANCE && traces->stacks[it->stack].pool == WAIT_OPENMP)
             uneven += it->brief_seconds;
     }
-    for (size_t i = 1; i <= lanes->record.frame_count; i++)
+    for (size_t i = 1; i <= traces->record.frame_count; i++)
         lacking += at_least_0(account->serial_due[i]);
     double moved = lesser(uneven, lacking);
     if (moved <= NEGLIGIBLE_SECONDS)
         return;
     for (struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
-        if (it->kind == SCALING_IMBALANCE && lanes->stacks[it->stack].pool == WAIT_OPENMP) {
+        if (it->kind == SCALING_IMBALANCE && traces->stacks[it->stack].pool == WAIT_OPENMP) {
             double seconds = it->brief_seconds * moved / uneven;
             it->seconds -= seconds;
             it->brief_seconds -= seconds;
         }
     }
-    for (uint32_t i = 1; i <= lanes->record.frame_count; i++) {
+    for (uint32_t i = 1; i <= traces->record.frame_count; i++) {
         if (account->serial_due[i] > 0) {
             struct charge *it = find_charge(account, SCALING_SERIAL, i);
             it->seconds += account->serial_due[i] * moved / lacking;
@@ -300,13 +300,13 @@ static void mend_short_regions(struct account *account)
     }
 }
 
-void idle_time_init(struct idle_time *idle, const struct lanes *lanes, struct scaling *scaling)
+void idle_time_init(struct idle_time *idle, const struct traces *traces, struct scaling *scaling)
 {
-    size_t frames = lanes->record.frame_count + 1;
+    size_t frames = traces->record.frame_count + 1;
     *idle = (struct idle_time){.elapsed = xcalloc(frames, sizeof(double)),
                                .idle = xcalloc(frames, sizeof(double))};
     struct account account;
-    account_init(&account, lanes, scaling);
+    account_init(&account, traces, scaling);
     account.idle = idle;
     account.times = scaling->times;
     if (!scaling->cpus)
@@ -315,7 +315,7 @@ void idle_time_init(struct idle_time *idle, const struct lanes *lanes, struct sc
                             : scaling->most_workers;
     account.cpus = scaling->cpus;
     settle(&account, scaling);
-    account_cut_lanes(&account, charge);
+    account_cut_traces(&account, charge);
     mend_short_regions(&account);
     account_fini(&account);
 }

@@ -4,7 +4,6 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/changes.c reporter/analysis/changes.h \
 	reporter/analysis/idle_slices.c reporter/analysis/idle_slices.h \
 	reporter/analysis/idle_time.c reporter/analysis/idle_time.h \
-	reporter/analysis/lanes.c reporter/analysis/lanes.h \
 	reporter/analysis/line_costs.c reporter/analysis/line_costs.h \
 	reporter/analysis/locks.c reporter/analysis/locks.h \
 	reporter/analysis/loss_times.c reporter/analysis/loss_times.h \
@@ -18,6 +17,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/analysis/tally.c reporter/analysis/tally.h \
 	reporter/analysis/tally_graph.c reporter/analysis/tally_graph.h \
 	reporter/analysis/tally_sum.c reporter/analysis/tally_sum.h \
+	reporter/analysis/traces.c reporter/analysis/traces.h \
 	reporter/analysis/tree.c reporter/analysis/tree.h \
 	reporter/analysis/visit.c reporter/analysis/visit.h \
 	reporter/analysis/wait_kinds.c reporter/analysis/wait_kinds.h

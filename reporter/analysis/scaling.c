@@ -16,13 +16,13 @@ struct sum {
     struct scaling_loss loss;
     double brief_seconds, unsure_seconds, stage_seconds, waiter_seconds;
     double heaviest_line, heaviest_part, heaviest_stage;
-    const struct lane *lane; /* of the latest delay; charges come in the order of the lanes */
-    double lane_delay, longest_delay;
+    const struct trace *trace; /* of the latest delay; charges come in the order of the traces */
+    double trace_delay, longest_delay;
 };
 
 struct sums {
     struct scaling *scaling;
-    const struct lanes *lanes;
+    const struct traces *traces;
     const struct charge *charges;
     struct sum *items;
     size_t count;
@@ -53,20 +53,20 @@ const char *scaling_obstacle(const struct profile *profile)
 }
 
 /* For each function, the sum of BY_FRAME over the stacks that hold it; to be freed.  */
-static double *function_totals(const struct lanes *lanes, const double *by_frame)
+static double *function_totals(const struct traces *traces, const double *by_frame)
 {
-    size_t count = lanes->record.frame_count;
+    size_t count = traces->record.frame_count;
     struct record record = {xcalloc(count, sizeof *record.frames), .frame_count = count};
     for (size_t i = 0; i < count; i++) {
-        record.frames[i] = lanes->record.frames[i];
+        record.frames[i] = traces->record.frames[i];
         record.frames[i].self = (struct cost){.running = by_frame[i + 1]};
     }
     struct tree tree;
     tree_init(&tree, &record);
-    double *totals = xcalloc(lanes->profile->function_count, sizeof *totals);
+    double *totals = xcalloc(traces->profile->function_count, sizeof *totals);
     struct map seen = {0};
     for (struct visit visit = visit_start(&tree); visit_next(&visit);) {
-        uint32_t function = lanes->profile->locations[visit.node->location].function;
+        uint32_t function = traces->profile->locations[visit.node->location].function;
         if (visit_is_outermost(&visit, &seen, function))
             totals[function] += visit.node->total.running;
     }
@@ -78,23 +78,23 @@ static double *function_totals(const struct lanes *lanes, const double *by_frame
 
 /* For each merged frame, the one that answers for its losses of KIND; to be freed.  A phase that
    runs many small functions would be lost among them, so their caller stands for them.  */
-static uint32_t *find_culprits(const struct lanes *lanes, const struct idle_time *idle,
+static uint32_t *find_culprits(const struct traces *traces, const struct idle_time *idle,
                                enum scaling_kind kind)
 {
     const double least_share = kind <= SCALING_IMBALANCE ? 0.05 : 0;
-    size_t count = lanes->record.frame_count + 1;
+    size_t count = traces->record.frame_count + 1;
     double *seconds = xcalloc(count, sizeof *seconds), all = 0;
     for (const struct charge *it = idle->charges; it < idle->charges + idle->charge_count; it++) {
         seconds[it->stack] += it->kind == kind ? it->seconds : 0;
         all += it->kind == kind ? it->seconds : 0;
     }
-    double *totals = function_totals(lanes, seconds);
+    double *totals = function_totals(traces, seconds);
     uint32_t *culprits = xcalloc(count, sizeof *culprits);
     for (uint32_t i = 1; i < count; i++) {
-        uint32_t outer = culprits[lanes->record.frames[i - 1].parent];
-        bool is_small = totals[lanes_function(lanes, i)] < least_share * all &&
-                        lanes->activities[outer].is_user;
-        culprits[i] = lanes->stacks[i].blamed == i && !is_small ? i : outer;
+        uint32_t outer = culprits[traces->record.frames[i - 1].parent];
+        bool is_small = totals[traces_function(traces, i)] < least_share * all &&
+                        traces->activities[outer].is_user;
+        culprits[i] = traces->stacks[i].blamed == i && !is_small ? i : outer;
     }
     free(totals);
     free(seconds);
@@ -109,7 +109,7 @@ static struct sum *add(struct sums *sums, const struct charge *charge, uint32_t 
     enum scaling_kind kind = charge->kind;
     loss_times_blame(sums->scaling->times, (size_t)(charge - sums->charges), kind, location,
                      seconds);
-    const struct location *where = &sums->lanes->profile->locations[location];
+    const struct location *where = &sums->traces->profile->locations[location];
     uint32_t *number = map_at(&sums->line_index, kind, location);
     if (!*number) {
         APPEND(sums->lines, sums->line_count);
@@ -136,49 +136,49 @@ static struct sum *add(struct sums *sums, const struct charge *charge, uint32_t 
 /* Note that SUM has SHARE of CHARGE's delay.  */
 static void add_delay(struct sum *sum, const struct charge *charge, double share)
 {
-    if (!charge->lane)
+    if (!charge->trace)
         return;
-    sum->lane_delay =
-        (sum->lane == charge->lane ? sum->lane_delay : 0) + share * charge->delay_seconds;
-    sum->lane = charge->lane;
-    if (sum->lane_delay > sum->longest_delay)
-        sum->longest_delay = sum->lane_delay;
+    sum->trace_delay =
+        (sum->trace == charge->trace ? sum->trace_delay : 0) + share * charge->delay_seconds;
+    sum->trace = charge->trace;
+    if (sum->trace_delay > sum->longest_delay)
+        sum->longest_delay = sum->trace_delay;
 }
 
 /* gcc may give the call that opens a region the line of an earlier statement, but the region's
    body begins on the pragma's.  */
-static struct location region_start(const struct lanes *lanes, uint32_t stack)
+static struct location region_start(const struct traces *traces, uint32_t stack)
 {
-    const struct profile *profile = lanes->profile;
-    uint32_t body = lanes_function(lanes, lanes->activities[stack].region);
+    const struct profile *profile = traces->profile;
+    uint32_t body = traces_function(traces, traces->activities[stack].region);
     if (profile->functions[body].file && strstr(profile->functions[body].name, "._omp_fn."))
         return profile_definition(profile, body);
-    return profile->locations[lanes_location(lanes, lanes->stacks[stack].opener)];
+    return profile->locations[traces_location(traces, traces->stacks[stack].opener)];
 }
 
 static void add_charge(struct sums *sums, const struct charge *charge, uint32_t culprit)
 {
-    const struct lanes *lanes = sums->lanes;
-    const struct stack *stack = &lanes->stacks[charge->stack];
+    const struct traces *traces = sums->traces;
+    const struct stack *stack = &traces->stacks[charge->stack];
     bool is_heaviest;
     struct sum *sum =
-        add(sums, charge, lanes_location(lanes, culprit), charge->seconds, &is_heaviest);
+        add(sums, charge, traces_location(traces, culprit), charge->seconds, &is_heaviest);
     add_delay(sum, charge, 1);
     sum->brief_seconds += charge->brief_seconds;
     sum->unsure_seconds += charge->unsure_seconds;
     sum->stage_seconds += charge->stage_seconds;
     if (is_heaviest) {
-        const char *call = lanes->profile->functions[lanes->activities[charge->stack].call].name;
+        const char *call = traces->profile->functions[traces->activities[charge->stack].call].name;
         sum->loss.starts_mpi = strcasestr(call, "MPI_Init") || strcasestr(call, "MPI_Finalize");
-        sum->loss.in_join = lanes->activities[charge->stack].wait == WAIT_JOIN;
+        sum->loss.in_join = traces->activities[charge->stack].wait == WAIT_JOIN;
         sum->loss.in_tbb = stack->pool == WAIT_TBB;
     }
     if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !sum->loss.region.file))
-        sum->loss.region = region_start(lanes, charge->stack);
+        sum->loss.region = region_start(traces, charge->stack);
     if (charge->stage_seconds > sum->heaviest_stage) {
         sum->heaviest_stage = charge->stage_seconds;
-        sum->loss.stage = lanes->crews[charge->stage].name;
-        sum->loss.held_up = lanes->crews[charge->held_up].name;
+        sum->loss.stage = traces->teams[charge->stage].name;
+        sum->loss.held_up = traces->teams[charge->held_up].name;
     }
 }
 
@@ -192,7 +192,7 @@ static void add_lock_share(struct sums *sums, const struct charge *charge,
     sum->waiter_seconds += is_waiter ? seconds : 0;
     if (lock && (is_heaviest || !sum->loss.lock)) {
         sum->loss.lock = string_set_keep(&sums->scaling->strings, lock->name);
-        sum->loss.region = sums->lanes->profile->locations[lanes_location(sums->lanes, waiter)];
+        sum->loss.region = sums->traces->profile->locations[traces_location(sums->traces, waiter)];
     }
 }
 
@@ -200,11 +200,11 @@ static void add_lock_share(struct sums *sums, const struct charge *charge,
    lock's number, and takes that of the waits at the same line.  */
 static void add_locks(struct sums *sums, const struct idle_time *idle, const uint32_t *culprits)
 {
-    const struct lanes *lanes = sums->lanes;
+    const struct traces *traces = sums->traces;
     const struct charge *end = idle->charges + idle->charge_count;
     struct locks locks;
-    locks_init(&locks, lanes->profile, &lanes->profile->whole);
-    uint32_t *usual = xcalloc(lanes->record.frame_count + 1, sizeof *usual);
+    locks_init(&locks, traces->profile, &traces->profile->whole);
+    uint32_t *usual = xcalloc(traces->record.frame_count + 1, sizeof *usual);
     for (const struct charge *it = idle->charges; it < end; it++)
         if (it->lock)
             usual[culprits[it->stack]] = it->lock;
@@ -221,7 +221,7 @@ static void add_locks(struct sums *sums, const struct idle_time *idle, const uin
             add_lock_share(sums, it, lock, lock->holders[i].location, seconds, waiter, false);
             left -= seconds;
         }
-        add_lock_share(sums, it, lock, lanes_location(lanes, waiter), left, waiter, true);
+        add_lock_share(sums, it, lock, traces_location(traces, waiter), left, waiter, true);
     }
     free(usual);
     locks_fini(&locks);
@@ -245,10 +245,10 @@ static double within_reach(const struct scaling *scaling, enum scaling_kind kind
 }
 
 /* The time that the runtime took from the thread that it took most from.  */
-static double greatest_overhead(const struct lanes *lanes)
+static double greatest_overhead(const struct traces *traces)
 {
     double greatest = 0;
-    for (const struct lane *it = lanes->items; it < lanes->items + lanes->count; it++) {
+    for (const struct trace *it = traces->items; it < traces->items + traces->count; it++) {
         double seconds = it->part->overhead.running / (double)it->part->thread_count;
         greatest = seconds > greatest ? seconds : greatest;
     }
@@ -262,18 +262,18 @@ static double saving_of(const struct sums *sums, const struct sum *sum)
 {
     double lost = sum->loss.seconds, shared = lost / sums->scaling->cpus;
     double delay =
-        sum->loss.kind == SCALING_PROFILER ? greatest_overhead(sums->lanes) : sum->longest_delay;
+        sum->loss.kind == SCALING_PROFILER ? greatest_overhead(sums->traces) : sum->longest_delay;
     delay = within_reach(sums->scaling, sum->loss.kind, delay < lost ? delay : lost);
     return delay > shared ? delay : shared;
 }
 
-static void find_losses(struct scaling *scaling, const struct lanes *lanes,
+static void find_losses(struct scaling *scaling, const struct traces *traces,
                         const struct idle_time *idle)
 {
     const double rounding = 1e-7;
-    struct sums sums = {scaling, .lanes = lanes, .charges = idle->charges};
+    struct sums sums = {scaling, .traces = traces, .charges = idle->charges};
     for (enum scaling_kind kind = 0; kind < SCALING_KINDS; kind++) {
-        uint32_t *culprits = find_culprits(lanes, idle, kind);
+        uint32_t *culprits = find_culprits(traces, idle, kind);
         if (kind == SCALING_LOCK)
             add_locks(&sums, idle, culprits);
         for (size_t i = 0; kind != SCALING_LOCK && i < idle->charge_count; i++)
@@ -362,16 +362,16 @@ static int by_elapsed(const void *left, const void *right)
     return order ? order : COMPARE(a->function, b->function);
 }
 
-static void find_functions(struct scaling *scaling, const struct lanes *lanes,
+static void find_functions(struct scaling *scaling, const struct traces *traces,
                            const struct idle_time *idle)
 {
     size_t count = scaling->profile->function_count;
-    double *elapsed = function_totals(lanes, idle->elapsed);
-    double *unused = function_totals(lanes, idle->idle);
+    double *elapsed = function_totals(traces, idle->elapsed);
+    double *unused = function_totals(traces, idle->idle);
     struct scaling_function *all = scaling->functions = xcalloc(count, sizeof *all);
-    for (uint32_t i = 1; i <= lanes->record.frame_count; i++) {
-        all[lanes_function(lanes, i)].elapsed_seconds += idle->elapsed[i];
-        all[lanes_function(lanes, i)].idle_seconds += idle->idle[i];
+    for (uint32_t i = 1; i <= traces->record.frame_count; i++) {
+        all[traces_function(traces, i)].elapsed_seconds += idle->elapsed[i];
+        all[traces_function(traces, i)].idle_seconds += idle->idle[i];
     }
     for (uint32_t i = 0; i < count; i++)
         if (elapsed[i] > 0)
@@ -395,18 +395,18 @@ void scaling_init_timed(struct scaling *scaling, const struct profile *profile,
                                 .times = times,
                                 .cpus = (unsigned)profile->options->cpus,
                                 .allowed_cpus = (unsigned)(profile->whole.cpus_allowed + 0.999)};
-    struct lanes lanes;
+    struct traces traces;
     struct idle_time idle;
-    lanes_init(&lanes, profile);
-    idle_time_init(&idle, &lanes, scaling);
+    traces_init(&traces, profile);
+    idle_time_init(&idle, &traces, scaling);
     if (scaling->elapsed_seconds > 0)
         scaling->busy_cpus = scaling->working_seconds / scaling->elapsed_seconds;
     scaling->efficiency = scaling->busy_cpus / scaling->cpus;
-    find_losses(scaling, &lanes, &idle);
+    find_losses(scaling, &traces, &idle);
     choose_findings(scaling);
-    find_functions(scaling, &lanes, &idle);
+    find_functions(scaling, &traces, &idle);
     idle_time_fini(&idle);
-    lanes_fini(&lanes);
+    traces_fini(&traces);
 }
 
 void scaling_fini(struct scaling *scaling)

@@ -1,7 +1,7 @@
-/* The timelines of a run's threads, prepared for scaling.h: what each entry means for the CPUs, and
-   whose code its stack is.  */
-#ifndef REPORTER_ANALYSIS_LANES_H
-#define REPORTER_ANALYSIS_LANES_H
+/* A trace is the timeline of one thread, prepared for scaling.h: what each entry means for the CPUs,
+   and whose code its stack is.  */
+#ifndef REPORTER_ANALYSIS_TRACES_H
+#define REPORTER_ANALYSIS_TRACES_H
 
 #include "reporter/analysis/wait_kinds.h"
 #include "reporter/model/timeline.h"
@@ -23,8 +23,8 @@ enum state {
     STATES
 };
 
-/* Threads that share one job: a team, with those that help it.  */
-struct crew {
+/* Threads that share one job: those of one role, with those that help them.  */
+struct team {
     const char *name; /* its role, or NULL */
     uint64_t size;    /* in threads */
     uint32_t helpers;
@@ -33,32 +33,32 @@ struct crew {
     double start, end;                  /* of its own threads' lives */
 };
 
-/* The share of CREW's time in which it has work, from 0 to 1.  */
-static inline double crew_load(const struct crew *crew)
+/* The share of TEAM's time in which it has work, from 0 to 1.  */
+static inline double team_load(const struct team *team)
 {
-    double all = crew->busy_seconds + crew->spare_seconds;
-    return all > 0 ? crew->busy_seconds / all : 0;
+    double all = team->busy_seconds + team->spare_seconds;
+    return all > 0 ? team->busy_seconds / all : 0;
 }
 
-/* One of the frames of a lane's own record.  */
-struct lane_frame {
+/* One of the frames of a trace's own record.  */
+struct trace_frame {
     uint32_t stack; /* its number in the merged stacks */
-    uint32_t crew;  /* the index of the one whose job it does */
-    bool is_shared; /* others of that crew do the same work */
+    uint32_t team;  /* the index of the one whose job it does */
+    bool is_shared; /* others of that team do the same work */
 };
 
-struct lane_entry {
+struct trace_entry {
     uint8_t state;
     bool is_brief; /* the thread stayed in that state for less than sampling resolves */
 };
 
-struct lane {
+struct trace {
     const struct part *part;
     struct timeline timeline;
-    struct lane_frame *frames;  /* by number */
-    struct lane_entry *entries; /* beside the timeline's */
-    uint32_t crew;
-    uint32_t helped; /* 1 + the index of another crew that it helps, or 0 */
+    struct trace_frame *frames;  /* by number */
+    struct trace_entry *entries; /* beside the timeline's */
+    uint32_t team;
+    uint32_t helped; /* 1 + the index of another team that it helps, or 0 */
     bool is_service; /* it hardly ever works */
 };
 
@@ -69,26 +69,26 @@ struct stack {
     enum wait_kind pool; /* the innermost pool's library on the stack, or WAIT_NONE */
 };
 
-struct lanes {
+struct traces {
     const struct profile *profile;
-    struct lane *items;
+    struct trace *items;
     size_t count;
-    struct crew *crews;
-    size_t crew_count;
-    struct record record;        /* the stacks of all lanes, merged */
+    struct team *teams;
+    size_t team_count;
+    struct record record;        /* the stacks of all traces, merged */
     struct activity *activities; /* by its frames' numbers */
     struct stack *stacks;        /* likewise */
 };
 
-void lanes_init(struct lanes *lanes, const struct profile *profile);
-void lanes_fini(struct lanes *lanes);
+void traces_init(struct traces *traces, const struct profile *profile);
+void traces_fini(struct traces *traces);
 
 /* The location of the merged frame NUMBER; FUNCTION_ROOT's for 0.  */
-uint32_t lanes_location(const struct lanes *lanes, uint32_t number);
+uint32_t traces_location(const struct traces *traces, uint32_t number);
 
-static inline uint32_t lanes_function(const struct lanes *lanes, uint32_t number)
+static inline uint32_t traces_function(const struct traces *traces, uint32_t number)
 {
-    return lanes->profile->locations[lanes_location(lanes, number)].function;
+    return traces->profile->locations[traces_location(traces, number)].function;
 }
 
 /* A stretch shorter than this many times the profile's resolution is not resolved.  */
