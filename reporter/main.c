@@ -83,7 +83,7 @@ static struct output choose_output(const struct options *options)
     if (options->locks)
         output = (struct output){view_locks, LOAD_LINES};
     if (options->imbalance)
-        output = (struct output){view_imbalance, LOAD_PEERS};
+        output = (struct output){view_imbalance, LOAD_LINES | LOAD_PEERS};
     if (options->diff.count)
         output = (struct output){compare_with_old, 0};
     if (options->lines || options->annotated.asked || options->counts.asked ||

@@ -48,7 +48,7 @@ static bool leads_to_user(const struct tree *tree, const struct activity *activi
         if (tree->nodes[i].parent != i - 1 ||
             2 * activities[i].work.running < activities[index].work.running)
             break;
-        if (activities[i].is_user)
+        if (activity_is_users_frame(activities, i))
             return true;
     }
     return false;
@@ -66,7 +66,7 @@ static void add_work(struct work_sum *sum, const struct visit *visit,
     sum->heaviest = activity->work_in_region.running;
     sum->work.caller = activities[visit->node->parent].user;
     sum->work.depth = visit->node->depth;
-    sum->work.is_user = activity->user == visit->node->function;
+    sum->work.is_user = activity_is_users_frame(activities, visit->index);
     sum->work.leads_to_user = leads_to_user(visit->tree, activities, visit->index);
 }
 

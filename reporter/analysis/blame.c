@@ -3,23 +3,14 @@
 #include "reporter/analysis/wait_kinds.h"
 #include "reporter/util/system_header.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
-static bool is_installed_library(const struct object *object)
+/* Whether the lines of the function that answers for a stack are worth showing.  */
+static bool is_own(const struct profile *profile, uint32_t function)
 {
-    return !object->is_program && (fnmatch("/usr/lib*/*", object->path, 0) == 0 ||
-                                   fnmatch("/lib*/*", object->path, 0) == 0);
-}
-
-bool blame_may_be_own(const struct profile *profile, const struct location *location)
-{
-    const struct function *function = &profile->functions[location->function];
-    const struct object *object = &profile->objects[function->object];
-    if (location->file)
-        return !is_system_header(location->file) && !is_installed_library(object);
+    enum ownership ownership = profile->functions[function].ownership;
     /* Where the program has lines, code that has none was linked in from elsewhere.  */
-    return !profile->has_lines && object->is_program && !function->is_unnamed;
+    return ownership == OWNERSHIP_USER || (ownership == OWNERSHIP_PROGRAM && !profile->has_lines);
 }
 
 bool *blame_own_locations(const struct tally *tally)
@@ -28,10 +19,14 @@ bool *blame_own_locations(const struct tally *tally)
     const struct tree *tree = &tally->line_tree;
     struct activity *activities = wait_kinds_classify(profile, tree);
     bool *own = xcalloc(profile->location_count, sizeof *own);
-    for (size_t i = 1; i < tree->count; i++)
-        own[tree->nodes[i].location] |= activities[i].is_user;
+    /* A nameless region has the lines of the function that answers for it.  */
+    for (uint32_t i = 1; i < tree->count; i++)
+        if (activity_is_users_frame(activities, i) || activities[i].is_nameless)
+            own[tree->nodes[i].location] = is_own(profile, tree->nodes[i].function);
+    /* Without their debug info, inlined templates leave lines in the user's function.  */
     for (size_t i = 0; i < profile->location_count; i++)
-        own[i] = own[i] && blame_may_be_own(profile, &profile->locations[i]);
+        if (own[i] && profile->locations[i].file)
+            own[i] = !is_system_header(profile->locations[i].file);
     free(activities);
     return own;
 }

@@ -19,9 +19,6 @@ struct blame {
     size_t count;
 };
 
-/* Whether LOCATION is neither in a system header nor in an installed library.  */
-bool blame_may_be_own(const struct profile *profile, const struct location *location);
-
 /* A flag for each location, to be freed: whether it is on TALLY's stacks and in the user's own
    code, not in a system header or an installed library.  The profile must be by_lines.  */
 bool *blame_own_locations(const struct tally *tally);

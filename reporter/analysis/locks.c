@@ -51,32 +51,14 @@ static uint32_t function_of(const struct gathering *gathering, uint32_t frame)
     return gathering->profile->locations[location_of(gathering, frame)].function;
 }
 
-/* For each function: whether it is in a program, but was compiled with neither -g nor a hook.  So
-   are the libraries of a static program.  To be freed.  */
-static bool *find_strangers(const struct profile *profile, const struct record *record)
-{
-    bool *strangers = xcalloc(profile->function_count, sizeof *strangers);
-    for (uint32_t i = FUNCTION_FIRST_REAL; i < profile->function_count; i++)
-        strangers[i] = profile_program_of(profile, i) && !profile->functions[i].file &&
-                       !profile->functions[i].is_inline;
-    for (size_t i = 0; i < record->call_count; i++)
-        strangers[record->calls[i].callee] &= !record->calls[i].count;
-    return strangers;
-}
-
 static uint32_t *find_users(const struct gathering *gathering)
 {
     const struct record *record = gathering->record;
     struct map known = {0};
     struct activity *activities = wait_kinds_classify_record(gathering->profile, record, &known);
-    bool *strangers = find_strangers(gathering->profile, record);
     uint32_t *users = xcalloc(record->frame_count + 1, sizeof *users);
-    for (uint32_t i = 1; i <= record->frame_count; i++) {
-        uint32_t function = function_of(gathering, i), outer = users[record->frames[i - 1].parent];
-        bool yields = strangers[function] && outer && !strangers[function_of(gathering, outer)];
-        users[i] = activities[i].user == function && !yields ? i : outer;
-    }
-    free(strangers);
+    for (uint32_t i = 1; i <= record->frame_count; i++)
+        users[i] = activities[i].user != FUNCTION_ROOT ? activities[i].blamed : 0;
     free(activities);
     map_fini(&known);
     return users;

@@ -94,7 +94,7 @@ static uint32_t *find_culprits(const struct traces *traces, const struct idle_ti
         uint32_t outer = culprits[traces->record.frames[i - 1].parent];
         bool is_small = totals[traces_function(traces, i)] < least_share * all &&
                         traces->activities[outer].is_user;
-        culprits[i] = traces->stacks[i].blamed == i && !is_small ? i : outer;
+        culprits[i] = traces->activities[i].blamed == i && !is_small ? i : outer;
     }
     free(totals);
     free(seconds);

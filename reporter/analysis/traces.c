@@ -1,6 +1,5 @@
 #include "reporter/analysis/traces.h"
 
-#include "reporter/analysis/blame.h"
 #include "reporter/model/record.h"
 
 #include <stdlib.h>
@@ -29,41 +28,23 @@ static void add_part(struct traces *traces, const struct part *part)
     }
 }
 
-/* How well a frame serves as the place to blame; 0 if not at all.  */
-static int rank_as_culprit(const struct traces *traces, uint32_t number)
-{
-    const struct profile *profile = traces->profile;
-    const struct activity *activity = &traces->activities[number];
-    uint32_t function = traces_function(traces, number);
-    if (!number || activity->user != function)
-        return activity->is_template;
-    if (blame_may_be_own(profile, &profile->locations[traces_location(traces, number)]))
-        return 4;
-    return profile->functions[function].is_unnamed ? 2 : 3;
-}
-
 static void describe_stacks(struct traces *traces)
 {
     size_t count = traces->record.frame_count + 1;
     struct map known = {0};
     traces->activities = wait_kinds_classify_record(traces->profile, &traces->record, &known);
     traces->stacks = xcalloc(count, sizeof *traces->stacks);
-    uint8_t *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 1; i < count; i++) {
         const struct activity *activity = &traces->activities[i];
         uint32_t parent = traces->record.frames[i - 1].parent;
         struct stack *stack = &traces->stacks[i];
         *stack = traces->stacks[parent];
-        if (activity->region == i && ranks[parent])
-            stack->opener = stack->blamed;
+        const struct activity *outer = &traces->activities[traces->activities[parent].blamed];
+        if (activity->region == i && (outer->is_user || outer->is_template))
+            stack->opener = outer->blamed;
         if (wait_kind_is_pool(activity->wait))
             stack->pool = activity->wait;
-        int rank = rank_as_culprit(traces, i);
-        ranks[i] = rank >= ranks[parent] ? (uint8_t)rank : ranks[parent];
-        if (rank >= ranks[parent])
-            stack->blamed = i;
     }
-    free(ranks);
     map_fini(&known);
 }
 
@@ -130,7 +111,7 @@ struct job {
 static uint32_t *job_number(const struct traces *traces, struct map *index, const struct trace *trace,
                             const struct trace_frame *frame)
 {
-    uint32_t blamed = traces->stacks[frame->stack].blamed;
+    uint32_t blamed = traces->activities[frame->stack].blamed;
     uint32_t function = traces_function(traces, blamed);
     uint32_t caller = traces->activities[traces->record.frames[blamed - 1].parent].user;
     /* A helper comes to the function that it helps with by a way of its own.  */
@@ -167,7 +148,7 @@ static void find_shared_work(struct traces *traces)
         for (size_t i = 1; i <= trace->part->record.frame_count; i++) {
             struct trace_frame *frame = &trace->frames[i];
             const struct job *job = &jobs[*job_number(traces, &index, trace, frame) - 1];
-            uint32_t function = traces_function(traces, traces->stacks[frame->stack].blamed);
+            uint32_t function = traces_function(traces, traces->activities[frame->stack].blamed);
             frame->is_shared = traces->activities[frame->stack].region ||
                                function == trace->part->role.help_function ||
                                job->greatest_seconds < (1 - least_share) * job->seconds;

@@ -64,7 +64,6 @@ struct trace {
 
 /* One of the merged frames.  */
 struct stack {
-    uint32_t blamed;     /* the innermost frame of the user's own, or the best that there is */
     uint32_t opener;     /* the user's frame that opened the parallel region around it, or 0 */
     enum wait_kind pool; /* the innermost pool's library on the stack, or WAIT_NONE */
 };

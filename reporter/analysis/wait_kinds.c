@@ -188,8 +188,7 @@ static bool is_callback(const struct profile *profile, const struct activity *ou
 {
     return function->object != outer->wait_object &&
            (profile->objects[function->object].is_program ||
-            (outer->user != FUNCTION_ROOT &&
-             function->object == profile->functions[outer->user].object));
+            (outer->user != FUNCTION_ROOT && function->object == outer->caller_object));
 }
 
 /* The trait that a frame of FUNCTION ends up with, given the function's OWN.  */
@@ -257,6 +256,13 @@ static bool has_only_lone_threads(const struct profile *profile)
 
 static const struct activity above_roots = {.trait = TRAIT_SYSTEM, .is_launcher = true};
 
+/* How well a frame serves as the one to blame.  */
+enum {
+    RANK_NONE,
+    RANK_TEMPLATE,
+    RANK_USER /* plus the function's ownership */
+};
+
 /* The activity of the frame NUMBER, which is of the function INDEX and lies below OUTER.  */
 static struct activity step(const struct profile *profile, struct map *known,
                             const struct activity *outer, uint32_t index, uint32_t number)
@@ -272,18 +278,26 @@ static struct activity step(const struct profile *profile, struct map *known,
        library and the body.  Under --fold-clones that function is the body.  */
     bool is_nameless;
     bool begins_region = is_region(function, &is_nameless) || wait_kind_is_pool(outer->wait);
+    unsigned rank = is_template ? RANK_TEMPLATE : RANK_NONE;
+    if (is_user && !(is_nameless && outer->user != FUNCTION_ROOT))
+        rank = RANK_USER + function->ownership;
+    bool is_blamed = rank >= outer->rank;
     return (struct activity){
         .wait = wait,
         .spins = wait == WAIT_MPI ||
                  (wait != WAIT_NONE && trait != TRAIT_MUTEX && !has_only_lone_threads(profile)),
-        .user = is_user && !(is_nameless && outer->user != FUNCTION_ROOT) ? index : outer->user,
+        .blamed = is_blamed ? number : outer->blamed,
+        .user = is_blamed && rank >= RANK_USER ? index : outer->user,
         .call = is_user || outer->is_user || outer->is_launcher ? index : outer->call,
         .region = (is_user || is_template) && begins_region ? number : outer->region,
         .is_user = is_user,
         .is_template = is_template,
+        .is_nameless = is_nameless,
         .is_service = trait == TRAIT_TRANSPORT,
         .is_launcher = outer->is_launcher && trait == TRAIT_SYSTEM,
         .trait = (uint8_t)trait,
+        .rank = is_blamed ? (uint8_t)rank : outer->rank,
+        .caller_object = is_user ? function->object : outer->caller_object,
         .wait_object = outer->trait >= TRAIT_MUTEX ? outer->wait_object : function->object,
     };
 }

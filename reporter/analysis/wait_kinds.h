@@ -34,12 +34,15 @@ struct activity {
     /* Its running time is waiting too.  Not so where a free mutex is taken, nor where no other
        thread exists.  */
     bool spins;
-    /* USER is the innermost function on the stack that is the user's own, or FUNCTION_ROOT.  CALL
-       is the function that USER called on the way here, or USER itself.  */
-    uint32_t user, call;
+    /* The frame that answers for the stack in every report: the innermost of those whose functions
+       are most likely the user's.  For want of any, it is a template's, or else this one.  */
+    uint32_t blamed;
+    uint32_t user; /* its function; FUNCTION_ROOT if no function on the stack IS_USER */
+    uint32_t call; /* the first after the innermost that IS_USER, or that one itself */
     uint32_t region;  /* the node at which the innermost parallel region or task began, or 0 */
     bool is_user;     /* the function is not of libc, the C++ library, OpenMP, TBB or MPI */
     bool is_template; /* it is of the C++ library or TBB, and may have the user's code inlined */
+    bool is_nameless; /* it is a region of clang's, whose name does not tell whose it is */
     bool is_launcher; /* only the start-up code of a process or thread is on the stack so far */
     bool is_service;  /* on a thread that MPI started for itself, whose sleep holds nobody up */
 
@@ -50,8 +53,16 @@ struct activity {
 
     /* Private.  */
     uint8_t trait;
+    uint8_t rank; /* of BLAMED */
+    uint32_t caller_object; /* of the innermost function that IS_USER */
     uint32_t wait_object; /* where the wait began */
 };
+
+/* Whether the frame NUMBER is that of its stack's USER.  */
+static inline bool activity_is_users_frame(const struct activity *activities, uint32_t number)
+{
+    return activities[number].blamed == number && activities[number].user != FUNCTION_ROOT;
+}
 
 /* An activity for each node of TREE, to be freed.  */
 struct activity *wait_kinds_classify(const struct profile *profile, const struct tree *tree);

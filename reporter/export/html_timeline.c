@@ -267,23 +267,21 @@ static void put_frames(struct page *page, const struct chart *chart)
 {
     const struct tree *tree = &chart->tree;
     uint32_t *owns = xcalloc(tree->count, sizeof *owns);
-    uint32_t *users = xcalloc(tree->count, sizeof *users);
     html_open(page, "frames", '[');
     for (uint32_t i = 0; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
         owns[i] = page->own[node->location] ? i : owns[node->parent];
-        users[i] = chart->activities[i].user == node->function ? i : users[node->parent];
+        const struct activity *activity = &chart->activities[i];
         if (!chart->kept[i])
             continue;
         html_number(page, chart->numbers[node->parent]);
         html_place(page, page->profile->locations[node->location]);
         html_number(page, chart->numbers[owns[i]]);
-        html_number(page, chart->numbers[users[i]]);
-        html_function(page, chart->activities[i].call);
+        html_number(page, chart->numbers[activity->user != FUNCTION_ROOT ? activity->blamed : 0]);
+        html_function(page, activity->call);
     }
     html_close(page, ']');
     html_colours(page, tree, chart->activities, chart->kept);
-    free(users);
     free(owns);
 }
 

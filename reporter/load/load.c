@@ -1,6 +1,7 @@
 #include "reporter/analysis/roles.h"
 #include "reporter/input/search.h"
 #include "reporter/load/idle.h"
+#include "reporter/load/ownership.h"
 #include "reporter/util/diag.h"
 
 #include <stdlib.h>
@@ -142,6 +143,7 @@ static bool finish(struct loader *loader)
     record_seal(&profile->whole.record);
     profile->whole.cpus_allowed = cpu_count_total(&loader->cpus);
     idle_set_apart(loader);
+    ownership_assign(profile);
     roles_assign(profile);
     if (!picks_finish(&loader->picks, profile))
         return false;

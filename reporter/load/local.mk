@@ -18,6 +18,7 @@ reporter_libreporter_a_SOURCES += \
 	reporter/load/lock_step.c reporter/load/lock_step.h \
 	reporter/load/module.c reporter/load/module.h \
 	reporter/load/nesting.c reporter/load/nesting.h \
+	reporter/load/ownership.c reporter/load/ownership.h \
 	reporter/load/picks.c reporter/load/picks.h \
 	reporter/load/pointers.c reporter/load/pointers.h \
 	reporter/load/program.c reporter/load/program.h \

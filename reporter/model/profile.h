@@ -72,6 +72,14 @@ enum {
     FUNCTION_FIRST_REAL
 };
 
+/* How likely a function is to be one that the user can change, the least likely first.  */
+enum ownership {
+    OWNERSHIP_UNNAMED,
+    OWNERSHIP_LIBRARY, /* installed, in a system header, or in a library with no sign of its source */
+    OWNERSHIP_PROGRAM, /* in a program with no such sign, as the libraries of a static one are */
+    OWNERSHIP_USER     /* it has source lines, or was compiled with a hook */
+};
+
 /* A symbol, or all the inlined copies of one function within an object, or all of an object's
    code that has no symbol, named like "<libc.so.6>".  Names need not be unique.  */
 struct function {
@@ -86,6 +94,7 @@ struct function {
     bool is_local;              /* a static function */
     bool is_merged;             /* its name is like "f | g (merged)" */
     bool is_unnamed;            /* an object's code that has no symbol */
+    enum ownership ownership;   /* from load/ownership.h */
     struct symspec_marks marks; /* for symspecs_select with the options' specs */
 };
 
