@@ -2,7 +2,7 @@
 #include "reporter/analysis/scaling.h"
 
 #include "reporter/options/options.h"
-#include "reporter/util/demangle.h"
+#include "reporter/util/shorten.h"
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
@@ -33,7 +33,7 @@ char *scaling_verdict(const struct scaling *scaling)
 static char *short_name(const struct scaling *scaling, const char *name)
 {
     return scaling->profile->options->full_names ? xstrdup(name)
-                                                 : demangle_shorten(name, NAME_WIDTH);
+                                                 : shorten_types(name, NAME_WIDTH);
 }
 
 /* "load (app.c:6)".  */

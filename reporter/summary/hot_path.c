@@ -268,7 +268,7 @@ static void add_row(struct summary *summary, const struct path *path, size_t dep
     char *start =
         xformat("%5.1f%%  %*s%s", percent, (int)depth, "", step->follows_gap ? "... " : "");
     const char *at = *place ? ", at " : "";
-    int room = summary->screen.width - (int)(strlen(start) + strlen(at)) - screen_columns(place);
+    int room = summary->screen.width - (int)(strlen(start) + strlen(at)) - columns_count(place);
     char *label = *place ? summary_name(summary, step->function, room)
                          : summary_label(summary, step->function, room);
     screen_add(&summary->screen, STYLE_PLAIN, 0, "%s%s%s%s", start, label, at, place);

@@ -108,7 +108,7 @@ static char *common_words(const struct options *options)
 /* Whether TEXT can be copied from one line of COLUMNS, just as it is.  */
 static bool can_be_typed(const char *text, int columns)
 {
-    char *fitted = screen_fit(text, columns);
+    char *fitted = columns_fit(text, columns);
     bool same = strcmp(fitted, text) == 0;
     free(fitted);
     return same;

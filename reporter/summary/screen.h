@@ -2,6 +2,7 @@
 #ifndef REPORTER_SUMMARY_SCREEN_H
 #define REPORTER_SUMMARY_SCREEN_H
 
+#include "reporter/util/columns.h"
 #include "reporter/view/view.h"
 
 enum {
@@ -32,14 +33,5 @@ bool screen_add_folded(struct screen *screen, enum style style, size_t spare, co
 void screen_print(struct screen *screen, const struct report *report, size_t rows);
 
 void screen_fini(struct screen *screen);
-
-/* The most columns that a terminal gives TEXT, once it is made safe.  */
-int screen_columns(const char *text);
-
-/* TEXT made safe and, if it is wider than COLUMNS, with "..." for its middle; to be freed.  */
-char *screen_fit(const char *text, int columns);
-
-/* The same with blanks after it, to fill COLUMNS.  */
-char *screen_fill(const char *text, int columns);
 
 #endif

@@ -1,7 +1,7 @@
 #include "reporter/summary/sections.h"
 
 #include "reporter/util/cxx_name.h"
-#include "reporter/util/demangle.h"
+#include "reporter/util/shorten.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,12 +16,8 @@ enum {
 static char *innermost_of(const char *name, int columns)
 {
     char *bare = cxx_name_bare(name);
-    const char *rest = bare, *next, *end = bare + strlen(bare);
-    /* What is so far from the end has no chance, even at four bytes a column.  */
-    while (end - rest > 4 * (ptrdiff_t)columns && (next = strstr(rest, "::")))
-        rest = next + 2;
-    while (screen_columns(rest) + (rest == bare ? 0 : 3) > columns && (next = strstr(rest, "::")))
-        rest = next + 2;
+    int room = columns_count(bare) > columns ? columns - (int)strlen("...") : columns;
+    const char *rest = shorten_scopes(bare, room > 0 ? (unsigned)room : 0);
     char *inner = xformat("%s%s", rest == bare ? "" : "...", rest);
     free(bare);
     return inner;
@@ -37,8 +33,8 @@ char *summary_name(const struct summary *summary, uint32_t function, int columns
 {
     const struct function *it = &summary->profile->functions[function];
     char *shorter =
-        it->is_unnamed ? xstrdup(it->name) : demangle_shorten(it->name, (unsigned)columns);
-    if (!it->is_unnamed && screen_columns(shorter) > columns) {
+        it->is_unnamed ? xstrdup(it->name) : shorten_types(it->name, (unsigned)columns);
+    if (!it->is_unnamed && columns_count(shorter) > columns) {
         const char *mark = it->is_merged ? " (merged)" : "";
         char *first = summary_first_name(it);
         char *inner = innermost_of(first, columns - (int)strlen(mark));
@@ -47,7 +43,7 @@ char *summary_name(const struct summary *summary, uint32_t function, int columns
         free(inner);
         free(first);
     }
-    char *name = screen_fit(shorter, columns);
+    char *name = columns_fit(shorter, columns);
     free(shorter);
     return name;
 }
@@ -58,10 +54,10 @@ char *summary_label(const struct summary *summary, uint32_t function, int column
     const struct function *it = &profile->functions[function];
     bool names_object = !it->is_unnamed && it->object != OBJECT_NONE &&
                         (it->object != OBJECT_EXECUTABLE || profile->program_count > 1);
-    char *object = screen_fit(profile->objects[it->object].name, OBJECT_COLUMNS);
+    char *object = columns_fit(profile->objects[it->object].name, OBJECT_COLUMNS);
     char *suffix =
         names_object ? xformat(" (%s)", object) : xstrdup(it->is_inline ? " (inline)" : "");
-    char *name = summary_name(summary, function, columns - screen_columns(suffix));
+    char *name = summary_name(summary, function, columns - columns_count(suffix));
     char *label = xformat("%s%s", name, suffix);
     free(name);
     free(suffix);
@@ -73,7 +69,7 @@ char *summary_place(const struct summary *summary, struct location location)
 {
     if (!location.file || !location.line)
         return xstrdup("");
-    char *file = screen_fit(view_file(summary->report, location.file), FILE_COLUMNS);
+    char *file = columns_fit(view_file(summary->report, location.file), FILE_COLUMNS);
     char *place = xformat("%s:%" PRIu32, file, location.line);
     free(file);
     return place;

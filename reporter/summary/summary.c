@@ -28,7 +28,7 @@ static int width_of(FILE *out)
 /* The text report's header, with no notes and no colour; to be freed.  */
 static char *header_text(const struct report *report)
 {
-    char *text, *program = screen_fit(report->profile->executable, PROGRAM_COLUMNS);
+    char *text, *program = columns_fit(report->profile->executable, PROGRAM_COLUMNS);
     size_t size;
     struct profile profile = *report->profile;
     profile.executable = program;

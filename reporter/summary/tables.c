@@ -82,7 +82,7 @@ struct line_row {
 
 static int wider(int columns, const char *text)
 {
-    return screen_columns(text) > columns ? screen_columns(text) : columns;
+    return columns_count(text) > columns ? columns_count(text) : columns;
 }
 
 static void add_line_rows(struct summary *summary, const struct blamed *lines, size_t count)
@@ -104,7 +104,7 @@ static void add_line_rows(struct summary *summary, const struct blamed *lines, s
         names = wider(names, rows[i].name);
     }
     for (size_t i = 0; i < count; i++) {
-        char *place = screen_fill(rows[i].place, places), *name = screen_fill(rows[i].name, names);
+        char *place = columns_fill(rows[i].place, places), *name = columns_fill(rows[i].name, names);
         screen_add(&summary->screen, STYLE_PLAIN, spare_of(i), "%5.1f%%  %s  %s  %s",
                    summary_percent(summary, lines[i].seconds), place, name, rows[i].code);
         free(place);

@@ -61,10 +61,10 @@ static void add_group(struct summary *summary, const struct thread_group *group,
                       size_t spare)
 {
     char *figures = figures_of(summary, group->cost);
-    char *label = screen_fill(group->label, columns), *spread = spread_of(group);
+    char *label = columns_fill(group->label, columns), *spread = spread_of(group);
     char *start = xformat("%s%s  %smost in ", figures, label, spread);
     uint32_t function = costliest_function(summary->profile, group);
-    int room = summary->screen.width - screen_columns(start);
+    int room = summary->screen.width - columns_count(start);
     if (function && room >= (int)strlen("a_short_name")) {
         char *name = summary_name(summary, function, room);
         screen_add(&summary->screen, STYLE_PLAIN, spare, "%s%s", start, name);
@@ -114,7 +114,7 @@ static void add_groups(struct summary *summary, struct thread_groups *groups, bo
             free(group->label);
             group->label = longer;
         }
-        int own = screen_columns(group->label);
+        int own = columns_count(group->label);
         columns = own > columns ? own : columns;
     }
     char *heading = xformat(" share    CPU s  %s%s",

@@ -1,7 +1,7 @@
 #include "reporter/util/demangle.h"
 
 #include "gmonfmt/symbols/fragment.h"
-#include "reporter/util/cxx_name.h"
+#include "reporter/util/alloc.h"
 #include "reporter/util/cxxfilt.h"
 #include "reporter/util/diag.h"
 
@@ -100,40 +100,4 @@ char *demangle_any(const char *symbol, bool is_ada)
     char *name = demangle(own);
     free(own);
     return name ? name : demangle(symbol);
-}
-
-/* NAME with "..." for whatever lies within more than DEPTH pairs of BRACKETS; to be freed.  */
-static char *elide(const char *name, const char brackets[2], unsigned depth)
-{
-    char *result = xcalloc(strlen(name) + 1, sizeof "<...");
-    char *end = result;
-    unsigned level = 0;
-    while (*name) {
-        size_t literal = cxx_name_literal(name);
-        size_t length = literal ? literal : 1;
-        if (!literal && *name == brackets[1] && level)
-            level--;
-        /* The blank in "> >" goes too.  */
-        if (level <= depth && !(name[0] == ' ' && name[1] == '>'))
-            end = mempcpy(end, name, length);
-        if (!literal && *name == brackets[0] && level++ == depth && name[1] != brackets[1])
-            end = stpcpy(end, "...");
-        name += length;
-    }
-    return result;
-}
-
-char *demangle_shorten(const char *name, unsigned width)
-{
-    static const struct {
-        const char *brackets;
-        unsigned depth;
-    } steps[] = {{"<>", 2}, {"<>", 1}, {"<>", 0}, {"()", 0}};
-    char *result = xstrdup(name);
-    for (size_t i = 0; i < COUNT_OF(steps) && strlen(result) > width; i++) {
-        char *shorter = elide(result, steps[i].brackets, steps[i].depth);
-        free(result);
-        result = shorter;
-    }
-    return result;
 }

@@ -15,8 +15,4 @@ char *demangle_any(const char *symbol, bool is_ada);
 /* Whether SYMBOL has the shape of a mangled name of Ada.  */
 bool demangle_may_be_ada(const char *symbol);
 
-/* A demangled NAME with its template arguments, and then its parameters, cut down until it fits in
-   about WIDTH columns; to be freed.  */
-char *demangle_shorten(const char *name, unsigned width);
-
 #endif

@@ -1,6 +1,6 @@
 #include "reporter/view/view.h"
 
-#include "reporter/util/demangle.h"
+#include "reporter/util/shorten.h"
 #include "reporter/util/text.h"
 
 #include <inttypes.h>
@@ -39,7 +39,7 @@ char *view_label(const struct profile *profile, uint32_t function)
 char *view_shorten(const struct report *report, const char *name)
 {
     bool shortens = report->terminal && !report->options->full_names;
-    return shortens ? demangle_shorten(name, TERMINAL_NAME_WIDTH) : xstrdup(name);
+    return shortens ? shorten_types(name, TERMINAL_NAME_WIDTH) : xstrdup(name);
 }
 
 char *view_short_label(const struct report *report, uint32_t function)

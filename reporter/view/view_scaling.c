@@ -1,5 +1,6 @@
 /* --scaling: where the time of the run's CPUs went, and what to do about it.  */
 #include "reporter/analysis/scaling.h"
+#include "reporter/util/columns.h"
 #include "reporter/util/diag.h"
 #include "reporter/util/text.h"
 #include "reporter/view/table_writer.h"
@@ -42,17 +43,10 @@ static size_t count_listed(const struct report *report, const struct scaling *sc
 static void put_wrapped(FILE *out, int indent, const char *text)
 {
     char *safe = text_safe(text);
-    for (const char *line = safe; *line; line += strspn(line, " ")) {
-        size_t length = strcspn(line, " ");
-        while (line[length]) {
-            size_t longer = length + strspn(line + length, " ");
-            longer += strcspn(line + longer, " ");
-            if (longer + (size_t)indent > LINE_WIDTH)
-                break;
-            length = longer;
-        }
-        fprintf(out, "%*s%.*s\n", indent, "", (int)length, line);
-        line += length;
+    for (const char *rest = safe; *rest;) {
+        const char *line = rest;
+        int length = columns_take_line(&rest, LINE_WIDTH - indent);
+        fprintf(out, "%*s%.*s\n", indent, "", length, line);
     }
     free(safe);
 }
