@@ -15,10 +15,6 @@ enum {
     LISTS_ALL_TAILS
 };
 
-enum {
-    MAX_ORIGINS = 16
-};
-
 struct call_site_entry {
     struct unit *unit;
     struct value callee;

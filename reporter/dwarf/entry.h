@@ -4,6 +4,10 @@
 
 #include "reporter/dwarf/sections.h"
 
+enum {
+    MAX_ORIGINS = 16 /* links from an entry to the one that it completes */
+};
+
 /* The attributes that are kept.  Vendors' older spellings count as the standard ones.  */
 enum attribute {
     AT_OTHER,

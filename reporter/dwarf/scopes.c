@@ -8,10 +8,6 @@
 
 #include <stdlib.h>
 
-enum {
-    MAX_ORIGINS = 16 /* links from an entry to the one that it completes */
-};
-
 /* A file's number means something only in the unit of the entry that gave it.  */
 struct numbered_place {
     struct unit *unit; /* NULL if there is no file */
