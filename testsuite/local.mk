@@ -22,6 +22,11 @@ demo: staged
 	$(MKDIR_P) demo
 	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/run.sh $(stage)
 
+screenshot: staged
+	$(MKDIR_P) demo
+	cd demo && $(SHELL) $(abs_top_srcdir)/testsuite/demo/screenshot.sh $(stage) \
+	    $(abs_top_srcdir)/reporter/html/screenshot.png
+
 stress:
 	STRESS=full $(run_python) $(top_srcdir)/testsuite/run.py --jobs=1 test_stress test_differential
 
@@ -37,7 +42,7 @@ savings:
 fuzz: staged
 	$(run_python) $(top_srcdir)/testsuite/fuzz/fuzz.py $(FUZZFLAGS)
 
-.PHONY: staged print-sources print-port demo stress bench accuracy savings fuzz
+.PHONY: staged print-sources print-port demo screenshot stress bench accuracy savings fuzz
 
 clean-local:
 	rm -rf stage test-cache toolchains demo fuzz
