@@ -35,7 +35,8 @@ double account_claim(const struct account *account, enum state state,
     return 1;
 }
 
-static void count_worker(struct slice *slice, const struct trace *trace, double seconds, double width)
+static void count_worker(struct slice *slice, const struct trace *trace, double seconds,
+                         double width)
 {
     const double least_share = 0.1;
     double before = slice->latest == trace ? slice->latest_seconds : 0;
@@ -97,7 +98,8 @@ static void add_up(void *data, size_t index, const struct timeline_entry *entry,
 void account_cut_traces(struct account *account, slice_taker *take)
 {
     const struct traces *traces = account->traces;
-    for (account->trace = traces->items; account->trace < traces->items + traces->count; account->trace++)
+    for (account->trace = traces->items; account->trace < traces->items + traces->count;
+         account->trace++)
         slices_cut(&account->slices, &account->trace->timeline, take, account);
 }
 

@@ -11,6 +11,7 @@
 
 struct slice {
     double recorded;           /* seconds in which some process was recording */
+    double covered;            /* of those, in which some thread was busy */
     double states[STATES];     /* the threads' seconds in each */
     double weights[STATES];    /* the same, each times its claim to the blame */
     double losses[STATES];     /* CPU seconds that the threads in each state answer for */
@@ -65,7 +66,7 @@ static inline double team_seconds(const struct account *account, size_t slice, u
 }
 
 static inline const struct trace_entry *entry_facts(const struct trace *trace,
-                                                   const struct timeline_entry *entry)
+                                                    const struct timeline_entry *entry)
 {
     return &trace->entries[entry - trace->timeline.entries];
 }

@@ -5,6 +5,7 @@
 
 #include "reporter/analysis/idle_slices.h"
 #include "reporter/analysis/loss_times.h"
+#include "reporter/model/record.h"
 #include "reporter/options/options.h"
 #include "reporter/util/arithmetic.h"
 
@@ -70,9 +71,10 @@ static bool share_out(struct slice *slice, enum state first, enum state last, do
     return all > 0;
 }
 
-/* Deal out a slice's spare CPU time.  COVERED is for how long some thread was busy in it.  */
-static void deal(struct account *account, struct slice *slice, double covered)
+/* Deal out a slice's spare CPU time.  */
+static void deal(struct account *account, struct slice *slice)
 {
+    double covered = slice->covered;
     size_t index = (size_t)(slice - account->items);
     double spare = at_least_0(account->cpus * slice->recorded - slice->used), waited = 0;
     /* A thread that is kept from its work explains one idle CPU.  */
@@ -151,7 +153,8 @@ static void settle(struct account *account, struct scaling *scaling)
         double busy = it->used + it->states[STATE_READY];
         double covered = lesser(busy + (busy > 0 ? ahead : 0), it->recorded);
         ahead = it->workers > 1 ? 0 : lesser(at_least_0(busy + ahead - it->recorded), it->recorded);
-        deal(account, it, covered);
+        it->covered = covered;
+        deal(account, it);
         size_t index = (size_t)(it - account->items);
         double own = work > 0 ? it->used * overhead / (work + overhead + unseen) : 0;
         lose(account, index, find_charge(account, SCALING_PROFILER, 0), own);
@@ -171,12 +174,20 @@ static void charge_runner(struct account *account, size_t index, const struct tr
         size = lesser(size, ceiling(account->peaks[frame->team] - 0.25));
     if (frame->is_shared && size < 2 && team->size > 1)
         size = 2;
-    double absent = size * slice->recorded - team_seconds(account, index, frame->team);
+    /* On the CPU clock the runner may itself be off the CPU for part of the slice.  */
+    bool sees_waits = account->traces->profile->clock == COMPANION_CLOCK_WALL;
+    double absent = size * (sees_waits ? slice->recorded : slice->covered) -
+                    team_seconds(account, index, frame->team);
     double all = slice->losses[STATE_WORK] + slice->losses[STATE_READY];
     double uneven = frame->is_shared ? loss * lesser(1, at_least_0(absent) / all) : 0;
-    /* On the CPU clock, peers that take turns at a lock or on one CPU look like uneven ones.  */
-    bool is_unsure = account->traces->profile->clock != COMPANION_CLOCK_WALL &&
-                     slice->workers >= account->cpus && slice->states[STATE_PEERS] <= 0;
+    /* On the CPU clock, threads that take turns at a lock or on one CPU look like idle ones.  Only
+       a peer that spins is seen to have done its share.  */
+    double unsure[] = {[SCALING_SERIAL] = 0, [SCALING_IMBALANCE] = 0};
+    if (!sees_waits) {
+        double spinning = slice->states[STATE_PEERS];
+        unsure[SCALING_SERIAL] = slice->workers >= account->cpus && spinning <= 0;
+        unsure[SCALING_IMBALANCE] = absent > 0 ? at_least_0(1 - spinning / lesser(absent, all)) : 0;
+    }
     const double shares[] = {[SCALING_SERIAL] = loss - uneven, [SCALING_IMBALANCE] = uneven};
     for (enum scaling_kind kind = SCALING_SERIAL; kind <= SCALING_IMBALANCE; kind++) {
         if (shares[kind] <= 0)
@@ -184,7 +195,7 @@ static void charge_runner(struct account *account, size_t index, const struct tr
         struct charge *charge = find_charge(account, kind, frame->stack);
         lose(account, index, charge, shares[kind]);
         charge->brief_seconds += slice->is_brief ? shares[kind] : 0;
-        charge->unsure_seconds += is_unsure ? shares[kind] : 0;
+        charge->unsure_seconds += unsure[kind] * shares[kind];
         if (kind == SCALING_SERIAL && slice->held_up_lead > 0 && slice->held_up != frame->team) {
             charge->stage_seconds += shares[kind];
             charge->stage = frame->team;
@@ -208,7 +219,7 @@ static void note_serial_due(struct account *account, size_t index, const struct 
     account->serial_due[frame->stack] += seconds * lesser((double)pool->size - 1, free_cpus);
 }
 
-/* Charge the LOSS of the trace that is being cut, whose threads were kept from work for SECONDS.  */
+/* Charge the LOSS of the trace that is being cut, whose threads were kept from work for SECONDS. */
 static void charge_delay(struct account *account, size_t index, struct charge key, double loss,
                          double seconds)
 {
@@ -255,6 +266,8 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     }
     struct charge key = {kinds[state], state == STATE_WAKING ? 0 : frame->stack,
                          .lock = state == STATE_LOCK ? entry->lock : 0};
+    if (key.kind == SCALING_BLOCKED && account->traces->stacks[frame->stack].awaits_events)
+        key.kind = SCALING_IDLE;
     if (state != STATE_PEERS && state != STATE_MPI) {
         charge_delay(account, index, key, loss, seconds);
         return;
@@ -263,6 +276,51 @@ static void charge(void *data, size_t index, const struct timeline_entry *entry,
     struct charge *it = find_like(account, key);
     lose(account, index, it, loss);
     it->brief_seconds += state == STATE_PEERS ? loss : 0;
+    /* If nobody works, the spinners may be waiting for a peer that has lost its CPU.  */
+    if (state == STATE_PEERS && account->traces->profile->clock != COMPANION_CLOCK_WALL &&
+        slice->unseen > account->slices.width / 2)
+        it->unsure_seconds += loss;
+}
+
+/* The CPU seconds that teams must leave idle because some of their threads do more of the shared
+   work than others.  No load on the machine changes that.  */
+static double unequal_seconds(const struct traces *traces)
+{
+    double *greatest = xcalloc(traces->team_count, sizeof *greatest), seconds = 0;
+    for (const struct trace *it = traces->items; it < traces->items + traces->count; it++) {
+        double own = 0, help = 0, threads = (double)it->part->thread_count;
+        for (size_t i = 0; i < it->part->record.frame_count; i++) {
+            const struct trace_frame *frame = &it->frames[i + 1];
+            if (frame->is_shared && !traces->activities[frame->stack].spins)
+                *(frame->team == it->team ? &own : &help) +=
+                    it->part->record.frames[i].self.running;
+        }
+        greatest[it->team] = greater(greatest[it->team], own / threads);
+        if (it->helped)
+            greatest[it->helped - 1] = greater(greatest[it->helped - 1], help / threads);
+        seconds -= own + help;
+    }
+    for (size_t i = 0; i < traces->team_count; i++)
+        seconds += greatest[i] * (double)traces->teams[i].size;
+    free(greatest);
+    return seconds;
+}
+
+/* Imbalance that no spinning shows is sure all the same, as far as unequal work bears it out.  */
+static void confirm_imbalance(struct idle_time *idle, const struct traces *traces)
+{
+    struct charge *end = idle->charges + idle->charge_count;
+    double all = 0, unsure = 0;
+    for (const struct charge *it = idle->charges; it < end; it++) {
+        all += it->kind == SCALING_IMBALANCE ? it->seconds : 0;
+        unsure += it->kind == SCALING_IMBALANCE ? it->unsure_seconds : 0;
+    }
+    if (unsure <= 0)
+        return;
+    double left = clamp((all - unequal_seconds(traces)) / unsure, 0, 1);
+    for (struct charge *it = idle->charges; it < end; it++)
+        if (it->kind == SCALING_IMBALANCE)
+            it->unsure_seconds *= left;
 }
 
 /* Threads are sampled at different moments.  Where OpenMP regions are short, a worker's idleness
@@ -289,6 +347,7 @@ static void mend_short_regions(struct account *account)
             double seconds = it->brief_seconds * moved / uneven;
             it->seconds -= seconds;
             it->brief_seconds -= seconds;
+            it->unsure_seconds = lesser(it->unsure_seconds, it->seconds);
         }
     }
     for (uint32_t i = 1; i <= traces->record.frame_count; i++) {
@@ -317,6 +376,7 @@ void idle_time_init(struct idle_time *idle, const struct traces *traces, struct 
     settle(&account, scaling);
     account_cut_traces(&account, charge);
     mend_short_regions(&account);
+    confirm_imbalance(idle, traces);
     account_fini(&account);
 }
 

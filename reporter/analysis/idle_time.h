@@ -3,19 +3,20 @@
 #ifndef REPORTER_ANALYSIS_IDLE_TIME_H
 #define REPORTER_ANALYSIS_IDLE_TIME_H
 
-#include "reporter/analysis/traces.h"
 #include "reporter/analysis/scaling.h"
+#include "reporter/analysis/traces.h"
 
 struct charge {
     enum scaling_kind kind;
-    uint32_t stack;          /* a merged frame, or 0; for a lock, the waiter's */
-    uint32_t lock;           /* a number, or 0 */
+    uint32_t stack;            /* a merged frame, or 0; for a lock, the waiter's */
+    uint32_t lock;             /* a number, or 0 */
     const struct trace *trace; /* the one that was kept from its work, or NULL */
     double seconds;
-    double delay_seconds;  /* of elapsed time, for which each of that trace's threads was kept */
-    double brief_seconds;  /* of those, in stretches that sampling does not resolve */
-    double unsure_seconds; /* of those, while all the threads ran part-time, for no known reason */
-    double stage_seconds;  /* of those, while the team HELD_UP waited for the team STAGE */
+    double delay_seconds; /* of elapsed time, for which each of that trace's threads was kept */
+    double brief_seconds; /* of those, in stretches that sampling does not resolve */
+    double
+        unsure_seconds; /* of those, what the CPU clock cannot tell from a wait or a lack of CPUs */
+    double stage_seconds; /* of those, while the team HELD_UP waited for the team STAGE */
     uint32_t stage, held_up;
 };
 

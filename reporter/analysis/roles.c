@@ -75,7 +75,7 @@ static bool is_glue(struct survey *survey, uint32_t function)
 {
     const char *name = survey->profile->functions[function].name;
     return wait_kinds_classify_function(survey->profile, function, &survey->traits).is_template ||
-           strstr(name, "{lambda") || strstr(name, "::$_");
+           strstr(name, "{lambda") || strstr(name, "::$_") || strstr(name, "{closure");
 }
 
 /* TREE has functions for locations.  */

@@ -11,11 +11,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What one line lost in one way.  */
+struct scaling_line {
+    struct scaling_loss loss; /* the seconds, the place, and what the advice needs to know of it */
+    double heaviest_part;
+};
+
 /* A loss in the making.  */
 struct sum {
     struct scaling_loss loss;
     double brief_seconds, unsure_seconds, stage_seconds, waiter_seconds;
-    double heaviest_line, heaviest_part, heaviest_stage;
+    uint32_t location; /* its costliest line */
+    double heaviest_line, heaviest_stage;
     const struct trace *trace; /* of the latest delay; charges come in the order of the traces */
     double trace_delay, longest_delay;
 };
@@ -26,10 +33,7 @@ struct sums {
     const struct charge *charges;
     struct sum *items;
     size_t count;
-    struct map index;      /* (kind, function) */
-    struct map line_index; /* (kind, location) */
-    double *lines;
-    size_t line_count;
+    struct map index; /* (kind, function) */
 };
 
 const char *scaling_obstacle(const struct profile *profile)
@@ -94,14 +98,40 @@ static uint32_t *find_culprits(const struct traces *traces, const struct idle_ti
         uint32_t outer = culprits[traces->record.frames[i - 1].parent];
         bool is_small = totals[traces_function(traces, i)] < least_share * all &&
                         traces->activities[outer].is_user;
-        culprits[i] = traces->activities[i].blamed == i && !is_small ? i : outer;
+        culprits[i] = traces->stacks[i].place == i && !is_small ? i : outer;
     }
     free(totals);
     free(seconds);
     return culprits;
 }
 
-/* Add SECONDS of CHARGE at LOCATION.  Sets *IS_HEAVIEST if they are the most that the sum has had
+static struct scaling_line *line_at(struct scaling *scaling, enum scaling_kind kind,
+                                    uint32_t location)
+{
+    uint32_t *number = map_at(&scaling->line_index, kind, location);
+    if (!*number) {
+        APPEND(scaling->lines, scaling->line_count)->loss.where =
+            scaling->profile->locations[location];
+        *number = (uint32_t)scaling->line_count;
+    }
+    return &scaling->lines[*number - 1];
+}
+
+struct scaling_loss scaling_loss_at(const struct scaling *scaling, struct scaling_loss loss,
+                                    uint32_t location)
+{
+    const struct scaling_loss *line =
+        &scaling->lines[map_get(&scaling->line_index, loss.kind, location) - 1].loss;
+    loss.where = line->where;
+    loss.region = line->region;
+    loss.starts_mpi = line->starts_mpi;
+    loss.in_join = line->in_join;
+    loss.in_tbb = line->in_tbb;
+    loss.lock = line->lock;
+    return loss;
+}
+
+/* Add SECONDS of CHARGE at LOCATION.  Sets *IS_HEAVIEST if they are the most that the line has had
    at once.  */
 static struct sum *add(struct sums *sums, const struct charge *charge, uint32_t location,
                        double seconds, bool *is_heaviest)
@@ -109,27 +139,22 @@ static struct sum *add(struct sums *sums, const struct charge *charge, uint32_t 
     enum scaling_kind kind = charge->kind;
     loss_times_blame(sums->scaling->times, (size_t)(charge - sums->charges), kind, location,
                      seconds);
-    const struct location *where = &sums->traces->profile->locations[location];
-    uint32_t *number = map_at(&sums->line_index, kind, location);
+    struct scaling_line *line = line_at(sums->scaling, kind, location);
+    line->loss.seconds += seconds;
+    *is_heaviest = seconds > line->heaviest_part;
+    line->heaviest_part = greater(seconds, line->heaviest_part);
+    uint32_t *number = map_at(&sums->index, kind, line->loss.where.function);
     if (!*number) {
-        APPEND(sums->lines, sums->line_count);
-        *number = (uint32_t)sums->line_count;
-    }
-    double line = sums->lines[*number - 1] += seconds;
-    number = map_at(&sums->index, kind, where->function);
-    if (!*number) {
-        APPEND(sums->items, sums->count)->loss =
-            (struct scaling_loss){kind, .where = *where, .place_count = 1};
+        *APPEND(sums->items, sums->count) =
+            (struct sum){{kind, .place_count = 1}, .location = location};
         *number = (uint32_t)sums->count;
     }
     struct sum *sum = &sums->items[*number - 1];
     sum->loss.seconds += seconds;
-    if (line > sum->heaviest_line && where->line) {
-        sum->heaviest_line = line;
-        sum->loss.where = *where;
+    if (line->loss.seconds > sum->heaviest_line && line->loss.where.line) {
+        sum->heaviest_line = line->loss.seconds;
+        sum->location = location;
     }
-    *is_heaviest = seconds > sum->heaviest_part;
-    sum->heaviest_part = *is_heaviest ? seconds : sum->heaviest_part;
     return sum;
 }
 
@@ -161,20 +186,26 @@ static void add_charge(struct sums *sums, const struct charge *charge, uint32_t 
     const struct traces *traces = sums->traces;
     const struct stack *stack = &traces->stacks[charge->stack];
     bool is_heaviest;
-    struct sum *sum =
-        add(sums, charge, traces_location(traces, culprit), charge->seconds, &is_heaviest);
+    uint32_t location = traces_location(traces, culprit);
+    struct sum *sum = add(sums, charge, location, charge->seconds, &is_heaviest);
+    struct scaling_loss *line = &line_at(sums->scaling, charge->kind, location)->loss;
     add_delay(sum, charge, 1);
     sum->brief_seconds += charge->brief_seconds;
     sum->unsure_seconds += charge->unsure_seconds;
     sum->stage_seconds += charge->stage_seconds;
     if (is_heaviest) {
         const char *call = traces->profile->functions[traces->activities[charge->stack].call].name;
-        sum->loss.starts_mpi = strcasestr(call, "MPI_Init") || strcasestr(call, "MPI_Finalize");
-        sum->loss.in_join = traces->activities[charge->stack].wait == WAIT_JOIN;
-        sum->loss.in_tbb = stack->pool == WAIT_TBB;
+        line->starts_mpi = strcasestr(call, "MPI_Init") || strcasestr(call, "MPI_Finalize");
+        line->in_join = traces->activities[charge->stack].wait == WAIT_JOIN;
+        line->in_tbb = stack->pool == WAIT_TBB;
     }
-    if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !sum->loss.region.file))
-        sum->loss.region = region_start(traces, charge->stack);
+    if (stack->opener && stack->pool == WAIT_OPENMP && (is_heaviest || !line->region.file)) {
+        line->region = region_start(traces, charge->stack);
+        if (culprit == stack->opener && line->region.file) {
+            line->where.file = line->region.file;
+            line->where.line = line->region.line;
+        }
+    }
     if (charge->stage_seconds > sum->heaviest_stage) {
         sum->heaviest_stage = charge->stage_seconds;
         sum->loss.stage = traces->teams[charge->stage].name;
@@ -188,11 +219,12 @@ static void add_lock_share(struct sums *sums, const struct charge *charge,
 {
     bool is_heaviest;
     struct sum *sum = add(sums, charge, location, seconds, &is_heaviest);
+    struct scaling_loss *line = &line_at(sums->scaling, charge->kind, location)->loss;
     add_delay(sum, charge, seconds / charge->seconds);
     sum->waiter_seconds += is_waiter ? seconds : 0;
-    if (lock && (is_heaviest || !sum->loss.lock)) {
-        sum->loss.lock = string_set_keep(&sums->scaling->strings, lock->name);
-        sum->loss.region = sums->traces->profile->locations[traces_location(sums->traces, waiter)];
+    if (lock && (is_heaviest || !line->lock)) {
+        line->lock = string_set_keep(&sums->scaling->strings, lock->name);
+        line->region = sums->traces->profile->locations[traces_location(sums->traces, waiter)];
     }
 }
 
@@ -255,12 +287,19 @@ static double greatest_overhead(const struct traces *traces)
     return greatest;
 }
 
+static bool is_unsure(const struct sum *sum)
+{
+    return 2 * sum->unsure_seconds > sum->loss.seconds;
+}
+
 /* A cure lets all the CPUs share the time that was lost.  But if one thread bore most of it, the
    others may have been waiting for that thread later, and the run gains all that the thread does.
  */
 static double saving_of(const struct sums *sums, const struct sum *sum)
 {
-    double lost = sum->loss.seconds, shared = lost / sums->scaling->cpus;
+    if (sum->loss.kind == SCALING_IDLE || is_unsure(sum))
+        return 0;
+    double lost = sum->loss.seconds - sum->unsure_seconds, shared = lost / sums->scaling->cpus;
     double delay =
         sum->loss.kind == SCALING_PROFILER ? greatest_overhead(sums->traces) : sum->longest_delay;
     delay = within_reach(sums->scaling, sum->loss.kind, delay < lost ? delay : lost);
@@ -285,12 +324,12 @@ static void find_losses(struct scaling *scaling, const struct traces *traces,
         scaling->kind_seconds[it->loss.kind] += it->loss.seconds < rounding ? 0 : it->loss.seconds;
     for (size_t i = 0; i < sums.count; i++) {
         const struct sum *sum = &sums.items[i];
-        struct scaling_loss loss = sum->loss;
+        struct scaling_loss loss = scaling_loss_at(scaling, sum->loss, sum->location);
         if (loss.seconds < rounding)
             continue;
         loss.saving_seconds = saving_of(&sums, sum);
         loss.is_brief = 2 * sum->brief_seconds > loss.seconds;
-        loss.is_unsure = 2 * sum->unsure_seconds > loss.seconds;
+        loss.is_unsure = is_unsure(sum);
         loss.blames_waiter = 2 * sum->waiter_seconds > loss.seconds;
         if (2 * sum->stage_seconds < loss.seconds || !loss.stage || !loss.held_up)
             loss.stage = loss.held_up = NULL;
@@ -298,9 +337,7 @@ static void find_losses(struct scaling *scaling, const struct traces *traces,
     }
     array_sort(scaling->losses, scaling->loss_count, sizeof *scaling->losses, by_seconds);
     free(sums.items);
-    free(sums.lines);
     map_fini(&sums.index);
-    map_fini(&sums.line_index);
 }
 
 static bool is_notable(const struct scaling *scaling, double seconds)
@@ -322,13 +359,14 @@ bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_lo
 static struct scaling_loss gather_small(const struct scaling *scaling, enum scaling_kind kind)
 {
     struct scaling_loss all = {0};
-    double brief_seconds = 0;
+    double brief_seconds = 0, unsure_seconds = 0;
     for (size_t i = 0; i < scaling->loss_count; i++) {
         const struct scaling_loss *loss = &scaling->losses[i];
         if (loss->kind != kind || loss->where.function == FUNCTION_ROOT ||
             scaling_loss_matters(scaling, loss))
             continue;
         brief_seconds += loss->is_brief ? loss->seconds : 0;
+        unsure_seconds += loss->is_unsure ? loss->seconds : 0;
         if (!all.place_count) {
             all = *loss;
             continue;
@@ -338,6 +376,8 @@ static struct scaling_loss gather_small(const struct scaling *scaling, enum scal
         all.saving_seconds = within_reach(scaling, kind, all.saving_seconds + loss->saving_seconds);
     }
     all.is_brief = 2 * brief_seconds > all.seconds;
+    all.is_unsure = 2 * unsure_seconds > all.seconds;
+    all.saving_seconds = all.is_unsure ? 0 : all.saving_seconds;
     return all;
 }
 
@@ -414,5 +454,7 @@ void scaling_fini(struct scaling *scaling)
     free(scaling->losses);
     free(scaling->findings);
     free(scaling->functions);
+    free(scaling->lines);
+    map_fini(&scaling->line_index);
     string_set_fini(&scaling->strings);
 }

@@ -12,8 +12,9 @@ enum scaling_kind {
     SCALING_LOCK,      /* the holder, or the waiter if no holder is known */
     SCALING_MPI,       /* the caller of MPI */
     SCALING_BLOCKED,   /* I/O or sleep; the one that waits */
-    SCALING_STARVED,   /* threads are ready and get no CPU; none */
-    SCALING_PROFILER,  /* the runtime's own time; none */
+    SCALING_IDLE,     /* threads wait for requests, in epoll_wait or the like; the one that waits */
+    SCALING_STARVED,  /* threads are ready and get no CPU; none */
+    SCALING_PROFILER, /* the runtime's own time; none */
     SCALING_KINDS
 };
 
@@ -21,11 +22,11 @@ enum scaling_kind {
 struct scaling_loss {
     enum scaling_kind kind;
     double seconds;        /* of CPU time */
-    double saving_seconds; /* the most elapsed time that a cure saves, if the work stays the same */
+    double saving_seconds; /* the most elapsed time that a cure saves; 0 if none is promised */
     struct location where; /* its costliest line; the function is FUNCTION_ROOT if none is blamed */
     size_t place_count;    /* of the losses that it stands for; WHERE is the greatest one's */
     bool is_brief;         /* most of it came in stretches shorter than sampling resolves */
-    bool is_unsure;        /* most of it came while all threads ran part-time, on the CPU clock */
+    bool is_unsure; /* on the CPU clock, most of it may as well be a wait or a lack of CPUs */
 
     /* For the advice.  Each is NULL, or has no file, where it does not apply.  */
     struct location region; /* where its OpenMP region begins, or where its lock is asked for */
@@ -64,8 +65,13 @@ struct scaling {
     size_t finding_count;
     struct scaling_function *functions; /* by self elapsed time, descending */
     size_t function_count;
-    struct string_set strings; /* private */
-    struct loss_times *times;  /* private */
+
+    /* Private.  */
+    struct scaling_line *lines;
+    size_t line_count;
+    struct map line_index; /* (kind, location) */
+    struct string_set strings;
+    struct loss_times *times;
 };
 
 /* Why PROFILE cannot be accounted for, as "cause; remedy", or NULL if it can.  It must have been
@@ -82,6 +88,10 @@ void scaling_init_timed(struct scaling *scaling, const struct profile *profile,
 
 /* "serial", "imbalance" and so on.  */
 const char *scaling_kind_name(enum scaling_kind kind);
+
+/* LOSS with the place and the advice of LOCATION, which must have a part in it.  */
+struct scaling_loss scaling_loss_at(const struct scaling *scaling, struct scaling_loss loss,
+                                    uint32_t location);
 
 /* Whether LOSS is great enough to be a finding.  */
 bool scaling_loss_matters(const struct scaling *scaling, const struct scaling_loss *loss);

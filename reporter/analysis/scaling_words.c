@@ -16,10 +16,9 @@ enum {
 const char *scaling_kind_name(enum scaling_kind kind)
 {
     static const char *const names[SCALING_KINDS] = {
-        [SCALING_SERIAL] = "serial",    [SCALING_IMBALANCE] = "imbalance",
-        [SCALING_LOCK] = "lock",        [SCALING_MPI] = "mpi",
-        [SCALING_BLOCKED] = "blocked",  [SCALING_STARVED] = "starved",
-        [SCALING_PROFILER] = "profiler"};
+        [SCALING_SERIAL] = "serial",   [SCALING_IMBALANCE] = "imbalance", [SCALING_LOCK] = "lock",
+        [SCALING_MPI] = "mpi",         [SCALING_BLOCKED] = "blocked",     [SCALING_IDLE] = "idle",
+        [SCALING_STARVED] = "starved", [SCALING_PROFILER] = "profiler"};
     return names[kind];
 }
 
@@ -32,8 +31,7 @@ char *scaling_verdict(const struct scaling *scaling)
 
 static char *short_name(const struct scaling *scaling, const char *name)
 {
-    return scaling->profile->options->full_names ? xstrdup(name)
-                                                 : shorten_types(name, NAME_WIDTH);
+    return scaling->profile->options->full_names ? xstrdup(name) : shorten_types(name, NAME_WIDTH);
 }
 
 /* "load (app.c:6)".  */
@@ -71,6 +69,8 @@ static char *cause(const struct scaling *scaling, const struct scaling_loss *los
         return xstrdup(scaling->profile->clock == COMPANION_CLOCK_WALL
                            ? "No thread was seen to run or wait"
                            : "No thread runs");
+    case SCALING_IDLE:
+        return xformat("%s waits for requests or other events", who);
     case SCALING_STARVED:
         return xstrdup("Threads are ready to run and get no CPU");
     default:
@@ -89,6 +89,8 @@ char *scaling_cause(const struct scaling *scaling, const struct scaling_loss *lo
 
 char *scaling_finding(const struct scaling *scaling, const struct scaling_loss *loss)
 {
+    if (loss->saving_seconds <= 0)
+        return scaling_cause(scaling, loss);
     char *who = culprit(scaling, loss), *why = cause(scaling, loss, who);
     char *text =
         loss->place_count > 1
@@ -174,6 +176,9 @@ char *scaling_advice(const struct scaling *scaling, const struct scaling_loss *l
                            ? "See with --timeline when that was."
                            : "Run with MCOUNTMT_CLOCK=wall to see where the threads are blocked, "
                              "or whether they get no CPU.");
+    case SCALING_IDLE:
+        return xstrdup("A server needs no cure for this: give it more load to see how it scales.  "
+                       "A client can keep more requests in flight.");
     case SCALING_STARVED:
         return xstrdup(scaling->most_workers > scaling->cpus
                            ? "Start no more threads or ranks than there are CPUs, and see what "

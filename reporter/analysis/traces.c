@@ -18,7 +18,7 @@ static void add_part(struct traces *traces, const struct part *part)
     const struct record *record = &part->record;
     struct trace *trace = APPEND(traces->items, traces->count);
     *trace = (struct trace){part, part->timeline,
-                          .frames = xcalloc(record->frame_count + 1, sizeof *trace->frames)};
+                            .frames = xcalloc(record->frame_count + 1, sizeof *trace->frames)};
     for (size_t i = 0; i < record->frame_count; i++) {
         const struct record_frame *frame = &record->frames[i];
         uint32_t stack =
@@ -26,6 +26,16 @@ static void add_part(struct traces *traces, const struct part *part)
         trace->frames[i + 1].stack = stack;
         record_charge(&traces->record, stack, frame->self);
     }
+}
+
+/* The loader puts the function that holds a region above its body, as if inlined and with no line.
+   On the thread that opens the region, that function may be on the stack already, at OUTER.  */
+static bool hides_line(const struct traces *traces, uint32_t number, uint32_t outer)
+{
+    const struct profile *profile = traces->profile;
+    return profile->functions[traces_function(traces, number)].is_inline &&
+           !profile->locations[traces_location(traces, number)].file &&
+           profile->locations[traces_location(traces, outer)].file;
 }
 
 static void describe_stacks(struct traces *traces)
@@ -39,11 +49,14 @@ static void describe_stacks(struct traces *traces)
         uint32_t parent = traces->record.frames[i - 1].parent;
         struct stack *stack = &traces->stacks[i];
         *stack = traces->stacks[parent];
-        const struct activity *outer = &traces->activities[traces->activities[parent].blamed];
+        const struct activity *outer = &traces->activities[stack->place];
         if (activity->region == i && (outer->is_user || outer->is_template))
-            stack->opener = outer->blamed;
+            stack->opener = stack->place;
+        if (activity->blamed == i && !hides_line(traces, i, stack->place))
+            stack->place = i;
         if (wait_kind_is_pool(activity->wait))
             stack->pool = activity->wait;
+        stack->awaits_events = activity_awaits_events(traces->profile, activity);
     }
     map_fini(&known);
 }
@@ -97,7 +110,7 @@ static void join_teams(struct traces *traces, struct map *index, struct trace *t
                          ? traces_function(traces, frame->stack) == role->help_function
                          : traces->activities[frame->stack].region != 0;
         frame->team = helps && trace->helped ? trace->helped - 1
-                                            : trace->frames[part->record.frames[i].parent].team;
+                                             : trace->frames[part->record.frames[i].parent].team;
     }
 }
 
@@ -108,10 +121,10 @@ struct job {
     double latest_seconds, greatest_seconds; /* of one thread */
 };
 
-static uint32_t *job_number(const struct traces *traces, struct map *index, const struct trace *trace,
-                            const struct trace_frame *frame)
+static uint32_t *job_number(const struct traces *traces, struct map *index,
+                            const struct trace *trace, const struct trace_frame *frame)
 {
-    uint32_t blamed = traces->activities[frame->stack].blamed;
+    uint32_t blamed = traces->stacks[frame->stack].place;
     uint32_t function = traces_function(traces, blamed);
     uint32_t caller = traces->activities[traces->record.frames[blamed - 1].parent].user;
     /* A helper comes to the function that it helps with by a way of its own.  */
@@ -127,7 +140,8 @@ static void find_shared_work(struct traces *traces)
     for (size_t i = 0; i < traces->count; i++)
         most += traces->items[i].part->record.frame_count;
     struct job *jobs = xcalloc(most, sizeof *jobs);
-    for (const struct trace *trace = traces->items; trace < traces->items + traces->count; trace++) {
+    for (const struct trace *trace = traces->items; trace < traces->items + traces->count;
+         trace++) {
         const struct part *part = trace->part;
         for (size_t i = 0; i < part->record.frame_count; i++) {
             uint32_t *number = job_number(traces, &index, trace, &trace->frames[i + 1]);
@@ -148,7 +162,7 @@ static void find_shared_work(struct traces *traces)
         for (size_t i = 1; i <= trace->part->record.frame_count; i++) {
             struct trace_frame *frame = &trace->frames[i];
             const struct job *job = &jobs[*job_number(traces, &index, trace, frame) - 1];
-            uint32_t function = traces_function(traces, traces->activities[frame->stack].blamed);
+            uint32_t function = traces_function(traces, traces->stacks[frame->stack].place);
             frame->is_shared = traces->activities[frame->stack].region ||
                                function == trace->part->role.help_function ||
                                job->greatest_seconds < (1 - least_share) * job->seconds;
@@ -202,7 +216,7 @@ static size_t first_after(const struct timeline *timeline, double time)
 }
 
 /* A sleep holds work up only if the thread has some to do: just before, or at any time after.  */
-static void find_dormancy(struct trace *trace, double greatest_work)
+static void find_dormancy(const struct traces *traces, struct trace *trace, double greatest_work)
 {
     const struct timeline *timeline = &trace->timeline;
     size_t count = timeline->entry_count;
@@ -225,7 +239,10 @@ static void find_dormancy(struct trace *trace, double greatest_work)
         double start = entry->start - (entry->end - entry->start);
         start = start > timeline->start ? start : timeline->start;
         size_t first = first_after(timeline, start);
-        if (*state == STATE_BLOCKED &&
+        /* However little a server's workers do, it is their wait that leaves the CPUs idle.  */
+        bool serves =
+            !trace->is_service && traces->stacks[trace->frames[entry->frame].stack].awaits_events;
+        if (*state == STATE_BLOCKED && !serves &&
             from[first].work < WORKER_SHARE * (timeline->end - start - from[first].ready))
             *state = STATE_DORMANT;
         if (*state == STATE_WAKING && trace->is_service)
@@ -257,7 +274,7 @@ static void read_entries(struct traces *traces, struct trace *trace, double grea
         trace->entries[i].state = (uint8_t)state;
         seconds[state] += cost_seconds(timeline->entries[i].cost);
     }
-    find_dormancy(trace, greatest_work);
+    find_dormancy(traces, trace, greatest_work);
     find_brief_stretches(trace, traces->profile->resolution_seconds);
 
     double busy = seconds[STATE_WORK] + seconds[STATE_READY];

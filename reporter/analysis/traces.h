@@ -1,5 +1,5 @@
-/* A trace is the timeline of one thread, prepared for scaling.h: what each entry means for the CPUs,
-   and whose code its stack is.  */
+/* A trace is the timeline of one thread, prepared for scaling.h: what each entry means for the
+   CPUs, and whose code its stack is.  */
 #ifndef REPORTER_ANALYSIS_TRACES_H
 #define REPORTER_ANALYSIS_TRACES_H
 
@@ -64,8 +64,11 @@ struct trace {
 
 /* One of the merged frames.  */
 struct stack {
+    uint32_t
+        place; /* the activity's blamed frame, unless that lacks the line that an outer one has */
     uint32_t opener;     /* the user's frame that opened the parallel region around it, or 0 */
     enum wait_kind pool; /* the innermost pool's library on the stack, or WAIT_NONE */
+    bool awaits_events;  /* if it is blocked */
 };
 
 struct traces {

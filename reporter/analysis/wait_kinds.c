@@ -94,6 +94,7 @@ static const struct rule symbol_rules[] = {
     {TRAIT_SYSTEM, "libc_start_*"},
     {TRAIT_SYSTEM, "start_thread"},
     {TRAIT_SYSTEM, "execute_native_thread_routine"},
+    {TRAIT_SYSTEM, "*std::sys*::thread_start"},
     {TRAIT_SYSTEM, "clone3"},
     {TRAIT_SYSTEM, "syscall"},
     {TRAIT_SYSTEM, "sched_yield"},
@@ -135,12 +136,22 @@ static const struct rule object_rules[] = {
 
 /* For what neither of those has claimed.  */
 static const struct rule template_rules[] = {
-    {TRAIT_TEMPLATE, "std::*"},    {TRAIT_TEMPLATE, "ZSt*"},
-    {TRAIT_TEMPLATE, "ZNSt*"},     {TRAIT_TEMPLATE, "ZNKSt*"},
-    {TRAIT_TEMPLATE, "ZZNSt*"},    {TRAIT_TEMPLATE, "ZN9__gnu_cxx*"},
-    {TRAIT_TEMPLATE, "gthread_*"}, {TRAIT_TEMPLATE, "ZL*__gthread_*"},
-    {TRAIT_TEMPLATE, "tbb::*"},    {TRAIT_TEMPLATE, "ZN3tbb*"},
-    {TRAIT_TEMPLATE, "ZNK3tbb*"},  {TRAIT_TEMPLATE, "core::ops::function::*"},
+    {TRAIT_TEMPLATE, "std::*"},
+    {TRAIT_TEMPLATE, "ZSt*"},
+    {TRAIT_TEMPLATE, "ZNSt*"},
+    {TRAIT_TEMPLATE, "ZNKSt*"},
+    {TRAIT_TEMPLATE, "ZZNSt*"},
+    {TRAIT_TEMPLATE, "ZN9__gnu_cxx*"},
+    {TRAIT_TEMPLATE, "gthread_*"},
+    {TRAIT_TEMPLATE, "ZL*__gthread_*"},
+    {TRAIT_TEMPLATE, "tbb::*"},
+    {TRAIT_TEMPLATE, "ZN3tbb*"},
+    {TRAIT_TEMPLATE, "ZNK3tbb*"},
+    {TRAIT_TEMPLATE, "core::ops::function::*"},
+    {TRAIT_TEMPLATE, "<* as core::ops::function::Fn*>::call*"},
+    {TRAIT_TEMPLATE, "<std::sys::*"},
+    {TRAIT_TEMPLATE, "<std::thread::*"},
+    {TRAIT_TEMPLATE, "rust_try"},
 };
 
 static enum trait look_up(const struct rule *rules, size_t count, const char *name,
@@ -160,6 +171,18 @@ static const char *bare_name(const char *name)
     if (strncmp(name, "__GI_", strlen("__GI_")) == 0)
         name += strlen("__GI_");
     return name + strspn(name, "_");
+}
+
+bool activity_awaits_events(const struct profile *profile, const struct activity *activity)
+{
+    static const char *const calls[] = {"epoll_wait", "epoll_pwait", "epoll_pwait2", "poll",
+                                        "poll_chk",   "ppoll",       "ppoll_chk",    "select",
+                                        "pselect",    "accept",      "accept4",      "libc_accept"};
+    const char *name = bare_name(profile->functions[activity->call].name);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        if (strcmp(name, calls[i]) == 0)
+            return true;
+    return false;
 }
 
 static enum trait find_trait(const struct profile *profile, uint32_t index)

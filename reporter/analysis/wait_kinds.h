@@ -37,8 +37,8 @@ struct activity {
     /* The frame that answers for the stack in every report: the innermost of those whose functions
        are most likely the user's.  For want of any, it is a template's, or else this one.  */
     uint32_t blamed;
-    uint32_t user; /* its function; FUNCTION_ROOT if no function on the stack IS_USER */
-    uint32_t call; /* the first after the innermost that IS_USER, or that one itself */
+    uint32_t user;    /* its function; FUNCTION_ROOT if no function on the stack IS_USER */
+    uint32_t call;    /* the first after the innermost that IS_USER, or that one itself */
     uint32_t region;  /* the node at which the innermost parallel region or task began, or 0 */
     bool is_user;     /* the function is not of libc, the C++ library, OpenMP, TBB or MPI */
     bool is_template; /* it is of the C++ library or TBB, and may have the user's code inlined */
@@ -53,9 +53,9 @@ struct activity {
 
     /* Private.  */
     uint8_t trait;
-    uint8_t rank; /* of BLAMED */
+    uint8_t rank;           /* of BLAMED */
     uint32_t caller_object; /* of the innermost function that IS_USER */
-    uint32_t wait_object; /* where the wait began */
+    uint32_t wait_object;   /* where the wait began */
 };
 
 /* Whether the frame NUMBER is that of its stack's USER.  */
@@ -63,6 +63,9 @@ static inline bool activity_is_users_frame(const struct activity *activities, ui
 {
     return activities[number].blamed == number && activities[number].user != FUNCTION_ROOT;
 }
+
+/* Whether a thread that is blocked in ACTIVITY waits as a server does for its next request.  */
+bool activity_awaits_events(const struct profile *profile, const struct activity *activity);
 
 /* An activity for each node of TREE, to be freed.  */
 struct activity *wait_kinds_classify(const struct profile *profile, const struct tree *tree);

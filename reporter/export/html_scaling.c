@@ -57,7 +57,7 @@ static void put_line(struct page *page, const struct scaling *scaling, const str
         struct scaling_loss loss = scaling->losses[i];
         if (loss.kind != line->kind || loss.where.function != where.function)
             continue;
-        loss.where = where;
+        loss = scaling_loss_at(scaling, loss, line->location);
         open_loss(page, scaling, &loss, scaling_cause(scaling, &loss));
         html_key(page, "lock");
         html_text(page, loss.lock && !loss.blames_waiter ? loss.lock : "");

@@ -12,8 +12,7 @@ char *label_within(const struct profile *profile, uint32_t function, unsigned wi
     if (profile->options->full_names || named->name[0] == '<' || strlen(named->name) <= width)
         return view_label(profile, function);
     char *name = shorten_types(named->name, width);
-    char *label =
-        view_decorate(profile, function, shorten_scopes(name, width));
+    char *label = view_decorate(profile, function, shorten_scopes(name, width));
     free(name);
     return label;
 }

@@ -52,7 +52,8 @@ void ownership_assign(struct profile *profile)
             signs[profile->locations[i].function].file = profile->locations[i].file;
     struct map headers = {0};
     for (size_t i = FUNCTION_FIRST_REAL; i < profile->function_count; i++)
-        profile->functions[i].ownership = judge(profile, &profile->functions[i], signs[i], &headers);
+        profile->functions[i].ownership =
+            judge(profile, &profile->functions[i], signs[i], &headers);
     map_fini(&headers);
     free(signs);
 }

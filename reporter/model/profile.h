@@ -75,7 +75,8 @@ enum {
 /* How likely a function is to be one that the user can change, the least likely first.  */
 enum ownership {
     OWNERSHIP_UNNAMED,
-    OWNERSHIP_LIBRARY, /* installed, in a system header, or in a library with no sign of its source */
+    OWNERSHIP_LIBRARY, /* installed, in a system header, or in a library with no sign of its source
+                        */
     OWNERSHIP_PROGRAM, /* in a program with no such sign, as the libraries of a static one are */
     OWNERSHIP_USER     /* it has source lines, or was compiled with a hook */
 };

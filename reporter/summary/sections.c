@@ -32,8 +32,7 @@ char *summary_first_name(const struct function *function)
 char *summary_name(const struct summary *summary, uint32_t function, int columns)
 {
     const struct function *it = &summary->profile->functions[function];
-    char *shorter =
-        it->is_unnamed ? xstrdup(it->name) : shorten_types(it->name, (unsigned)columns);
+    char *shorter = it->is_unnamed ? xstrdup(it->name) : shorten_types(it->name, (unsigned)columns);
     if (!it->is_unnamed && columns_count(shorter) > columns) {
         const char *mark = it->is_merged ? " (merged)" : "";
         char *first = summary_first_name(it);

@@ -104,7 +104,8 @@ static void add_line_rows(struct summary *summary, const struct blamed *lines, s
         names = wider(names, rows[i].name);
     }
     for (size_t i = 0; i < count; i++) {
-        char *place = columns_fill(rows[i].place, places), *name = columns_fill(rows[i].name, names);
+        char *place = columns_fill(rows[i].place, places),
+             *name = columns_fill(rows[i].name, names);
         screen_add(&summary->screen, STYLE_PLAIN, spare_of(i), "%5.1f%%  %s  %s  %s",
                    summary_percent(summary, lines[i].seconds), place, name, rows[i].code);
         free(place);

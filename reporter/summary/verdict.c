@@ -219,7 +219,7 @@ static const struct scaling_loss *choose_loss(const struct scaling *scaling)
    through no fault of its own.  */
 static bool comes_first(const struct scaling *scaling, const struct scaling_loss *loss)
 {
-    if (loss->kind == SCALING_BLOCKED)
+    if (loss->kind == SCALING_BLOCKED || loss->kind == SCALING_IDLE)
         return hardly_ran(scaling->profile);
     return view_percent(loss->saving_seconds, scaling->elapsed_seconds) >= NOTABLE_PERCENT;
 }

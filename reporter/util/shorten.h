@@ -1,5 +1,5 @@
-/* Demangled names cut down to fit.  The page is given such names, and the browser cuts what is still
-   too wide.  */
+/* Demangled names cut down to fit.  The page is given such names, and the browser cuts what is
+   still too wide.  */
 #ifndef REPORTER_UTIL_SHORTEN_H
 #define REPORTER_UTIL_SHORTEN_H
 

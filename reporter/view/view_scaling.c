@@ -79,8 +79,10 @@ static void put_loss(const struct report *report, const struct scaling *scaling,
 {
     FILE *out = report->out;
     const struct location *where = &loss->where;
-    fprintf(out, "%9.3f %7.3f%c %-*s", loss->seconds, loss->saving_seconds,
-            loss->is_brief ? '~' : ' ', where->function ? 11 : 0, scaling_kind_name(loss->kind));
+    fprintf(out, loss->saving_seconds > 0 ? "%9.3f %7.3f" : "%9.3f       -", loss->seconds,
+            loss->saving_seconds);
+    fprintf(out, "%c %-*s", loss->is_brief ? '~' : ' ', where->function ? 11 : 0,
+            scaling_kind_name(loss->kind));
     if (loss->place_count > 1)
         fprintf(out, "in %zu places, each small, such as\n%*s", loss->place_count, ADVICE_INDENT,
                 "");

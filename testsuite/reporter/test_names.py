@@ -82,6 +82,14 @@ class Languages(Scenario):
         self.assertRegex(self.report("app").data["functions"][0]["name"],
                          r"^<generic::Tape<(T|usize)> as core::clone::Clone>::clone$")
 
+    @variants({"optimised": ["-O"], "v0": ["-O", "-Csymbol-mangling-version=v0"], "debug": ["-g"]})
+    def test_rust_threads_are_named_for_the_users_function(self, *flags):
+        self.need("rustc", "c++filt")
+        self.sh("rustc", *flags, "-o", "app", WORKLOADS / "spawn.rs")
+        self.mtgprof("--run", "./app")
+        self.assertEqual([thread.data["role"] for thread in self.report("--per-thread", "app").threads],
+                         ["main", "spawn::parse", "spawn::store"])
+
     def test_ada(self):
         self.need("gnatmake", "c++filt")
         self.sh("gnatmake", "-q", "-pg", WORKLOADS / "counting.adb", "-o", "app", "-largs", "-pg",

@@ -3,6 +3,7 @@
 import csv
 import json
 
+import made_up
 from encoders import MS, WAITING, node_flags, timeline
 from made_up_timeline import TimedCase
 
@@ -12,7 +13,7 @@ SMALL = [f"small{letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
 NAMES = ("main", "load", "worker", "crunch", "logger", "fetch", "launch", "parse", "store", "reader",
          "writer", "read", "waitpid", "nanosleep", "pthread_join", "pthread_barrier_wait", "pthread_cond_wait",
          "pthread_mutex_lock", "__lll_lock_wait", "MPI_Barrier", "GOMP_parallel", "gomp_thread_start",
-         "gomp_barrier_wait", "main._omp_fn.0", *SMALL)
+         "gomp_barrier_wait", "main._omp_fn.0", "epoll_wait", *SMALL)
 
 
 def flag_waits(thread, flag):
@@ -323,6 +324,64 @@ class Account(TimedCase):
         self.write_timed(self.worker(2, ("worker crunch", 0, 400)),
                          self.worker(3, ("worker crunch", 0, 100)), ms=400)
         self.assertIn("more evenly", self.account()["lost"][0]["advice"])
+
+    def test_the_cpu_clock_promises_only_what_unequal_work_bears_out(self):
+        """The threads lose their CPUs in turn for 100 ms.  One has EXTRA work."""
+        for extra, saving in (0, 0), (100, 0), (400, 0.2):
+            self.write_timed(
+                self.worker(2, ("worker crunch", 0, 100), ("worker crunch", 200, 500 + extra)),
+                self.worker(3, ("worker crunch", 0, 300), ("worker crunch", 400, 500)),
+                ms=500 + extra)
+            [loss] = self.assertLost([("imbalance", "crunch", (200 + extra) / 1000)])["lost"]
+            self.assertEqual((loss["saving_seconds"], "wall first" in loss["advice"]),
+                             (saving, not saving))
+            self.assertEqual("saves" in self.mtgprof("--summary").stdout, bool(saving))
+
+    def test_the_cpu_clock_promises_nothing_for_spinning_beside_an_absent_peer(self):
+        master, worker = "main GOMP_parallel", "gomp_thread_start"
+        self.write_timed(
+            self.timed((f"{master} main._omp_fn.0 crunch", 0, 200),
+                       (f"{master} gomp_barrier_wait", 200, 500)),
+            self.worker(2, (f"{worker} main._omp_fn.0 crunch", 0, 200), life=(0, 500), start=None),
+            ms=500)
+        [loss] = self.assertLost([("imbalance", "main", 0.6)])["lost"]
+        self.assertEqual(loss["saving_seconds"], 0)
+
+    def test_a_server_that_waits_for_requests_needs_no_cure(self):
+        for busy_ms in 2, 30:
+            def serve(tid, first):
+                return self.worker(tid, *(phase for ms in range(first, first + 1000, 100) for phase in (
+                    ("worker crunch", ms, ms + busy_ms),
+                    ("worker fetch epoll_wait", ms + busy_ms, ms + 100, WAITING))))
+            self.write_timed(serve(2, 0), serve(3, 0),
+                             self.worker(4, ("logger nanosleep", 0, 1000, WAITING), start="logger"),
+                             ms=1000, clock=WALL)
+            [loss] = self.assertLost([("idle", "fetch", (100 - busy_ms) / 50)])["lost"]
+            self.assertEqual(loss["saving_seconds"], 0)
+            self.assertRegex(self.mtgprof("--scaling").stdout, r" -  idle +fetch\n +A server needs no")
+            summary = " ".join(self.mtgprof("--summary").stdout.split())
+            self.assertIn("fetch waits for requests or other events. ", summary)
+            self.assertNotIn("saves", summary)
+
+    def test_the_advice_is_for_the_line_in_the_row(self):
+        """Two regions run a line of crunch each.  The second loses more, but in smaller parts."""
+        lines = {"main": 1, "main._omp_fn.0": 10, "main._omp_fn.1": 20, "parse": 30, "store": 35,
+                 "GOMP_parallel": 0, "gomp_thread_start": 0, "gomp_barrier_wait": 0, "crunch": 40}
+        made_up.link(self.dir / "a.out", [
+            '.file 1 "app.c"',
+            *(text for name, line in lines.items() for text in made_up.function(
+                name, size=32 if name == "crunch" else 16, place=(1, line or 1))[:-2] + [
+                *([f".org {name}+16", ".loc 1 41", "nop"] if name == "crunch" else []),
+                f'.balign 16\n.size "{name}",.-"{name}"'])])
+        self.at = {name: made_up.BASE + 16 * i for i, name in enumerate([*lines, "crunch41"])}
+        first, second = (f"main GOMP_parallel main._omp_fn.{i}" for i in range(2))
+        self.write_timed(
+            self.timed((f"{first} crunch", 0, 150), (f"{second} parse crunch41", 150, 250),
+                       (f"{second} store crunch41", 250, 350)),
+            self.worker(2, ("gomp_thread_start gomp_barrier_wait", 0, 350), start=None), ms=350)
+        [loss] = self.assertLost([("imbalance", "crunch", 0.35)])["lost"]
+        self.assertEqual(loss["line"], 41)
+        self.assertIn("the region at app.c:20 ", loss["advice"])
 
     def test_ranks(self):
         for rank, end in enumerate((500, 100)):
