@@ -46,4 +46,10 @@ const struct loss_kind loss_kinds[LOSS_KINDS] = {
     [LOSS_KERNEL_TIME] = {.key = "kernel_time",
                           .message = "threads with much time in the kernel, which is <unsampled> "
                                      "because this kernel cannot sample it safely"},
+    [LOSS_SWITCHES] = {.key = "switches",
+                       .message = "context switches that came too fast for the kernel's log, and "
+                                  "whose waits are estimated from the others",
+                       .reset_clears = true},
+    /* Time ready to run that may have followed a wait or a preemption, for want of that log.  */
+    [LOSS_UNLOGGED_US] = {.key = "unlogged_us", .reset_clears = true},
 };

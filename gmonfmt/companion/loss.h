@@ -22,6 +22,8 @@ enum companion_loss {
     LOSS_CONFINED,
     LOSS_FILTERED_THREADS,
     LOSS_KERNEL_TIME,
+    LOSS_SWITCHES,
+    LOSS_UNLOGGED_US,
     LOSS_KINDS
 };
 

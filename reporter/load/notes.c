@@ -12,7 +12,10 @@ enum {
     /* A virtual machine's stall also leaves a gap between samples, so a little is no news.  */
     NOTABLE_GAP_SHARE = 20,
     NOTABLE_GAP_MS = 100,
-    NOTABLE_STRIPPED_SHARE = 10
+    NOTABLE_STRIPPED_SHARE = 10,
+    /* Every thread is without a log of its context switches for its first moments.  */
+    NOTABLE_UNLOGGED_SHARE = 4,
+    NOTABLE_UNLOGGED_US = 100000
 };
 
 static void note_losses(const struct loader *loader)
@@ -137,6 +140,22 @@ static void note_gaps(struct profile *profile)
                      seconds);
 }
 
+/* The time to be woken is part of a wait for a lock, and the time after a preemption is not.  */
+static void note_unlogged(struct profile *profile)
+{
+    const struct record *record = &profile->whole.record;
+    double seconds = (double)profile->losses[LOSS_UNLOGGED_US] / 1e6, waited = 0;
+    for (size_t i = 0; i < record->lock_count; i++)
+        waited += cost_seconds(record->locks[i].waited);
+    if (profile->options->locks && profile->losses[LOSS_UNLOGGED_US] >= NOTABLE_UNLOGGED_US &&
+        waited > 0 && seconds > waited / NOTABLE_UNLOGGED_SHARE)
+        profile_note(profile,
+                     "waiting times may be off by a third: threads without a log of context "
+                     "switches stood in line for a CPU for %.2f s, whose cause is estimated; run "
+                     "with CPUs to spare, or see SAMPLES in mcountmt(7)",
+                     seconds);
+}
+
 /* Whether THREAD's running time misses its CPU clock by over a tenth plus half a period.  */
 static bool is_far_from_clock(const struct profile *profile, const struct part *thread)
 {
@@ -172,6 +191,7 @@ void loader_add_notes(const struct loader *loader)
     hint_at_symbols(loader);
     note_job(loader);
     note_gaps(profile);
+    note_unlogged(profile);
     note_short_threads(profile);
     uint64_t samples = part_measured(&profile->whole).samples;
     if (profile->cut_samples > 1 + samples / NOTABLE_CUT_SHARE)

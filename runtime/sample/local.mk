@@ -19,4 +19,5 @@ runtime_files += \
 	runtime/sample/tick_source.c runtime/sample/tick_source.h \
 	runtime/sample/timeline.c runtime/sample/timeline.h \
 	runtime/sample/timeline_store.c runtime/sample/timeline_store.h \
+	runtime/sample/wait_sites.c runtime/sample/wait_sites.h \
 	runtime/sample/waits.c runtime/sample/waits.h

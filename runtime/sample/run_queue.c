@@ -1,6 +1,7 @@
 #include "runtime/sample/run_queue.h"
 
 #include "gmonfmt/base/number.h"
+#include "runtime/base/state.h"
 #include "runtime/base/sys.h"
 #include "runtime/base/text.h"
 
@@ -11,6 +12,12 @@ enum {
     USUAL_WAKE_NS = 20000,
     WAKE_STEP_SHARE = 4,
     FASTEST_WAKE_NS = 500,
+    /* Stays in the run queue of a busy machine, fitted to what the switch log says of them.  A few
+       slow wake-ups put their mean far above their median, and looks meet the long stays.  */
+    USUAL_STAY_NS = 500000,
+    MEAN_WAKE_FACTOR = 4,
+    MET_STAY_NS = 4000000,
+    FRACTION_UNIT = 1024,
     /* A delay below this can wait for the next reading.  */
     SLIGHT_DELAY_NS = 250000,
     /* The counts of context switches lie within so many bytes of the end of the status file.  */
@@ -29,9 +36,9 @@ uint64_t run_queue_delay_ns(int tid)
 
 /* Why a thread that was as LAST says is now in the run queue.  */
 static enum thread_state queued_state(const struct run_queue_reading *last,
-                                      const struct run_queue_reading *now)
+                                      const struct run_queue_reading *now, bool has_wait_frames)
 {
-    if (now->preemptions != last->preemptions)
+    if (now->preemptions != last->preemptions && !(now->sleeps != last->sleeps && has_wait_frames))
         return THREAD_PREEMPTED;
     if (now->sleeps != last->sleeps || last->state == THREAD_ASLEEP)
         return THREAD_WOKEN;
@@ -39,7 +46,7 @@ static enum thread_state queued_state(const struct run_queue_reading *last,
 }
 
 static bool read_status(struct run_queue_reading *now, const struct run_queue_reading *last,
-                        int tid)
+                        int tid, bool has_wait_frames)
 {
     /* With room for long lists of groups and CPUs.  */
     static char status[16 << 10];
@@ -57,31 +64,43 @@ static bool read_status(struct run_queue_reading *now, const struct run_queue_re
     if (*text_after(status, "\nState:\t") != 'R')
         now->state = THREAD_ASLEEP;
     else if (sys_clock_ns(sys_thread_clock(tid)) == cpu_ns)
-        now->state = queued_state(last, now);
+        now->state = queued_state(last, now, has_wait_frames);
     return true;
 }
 
 void run_queue_begin(struct run_queue *queue, int tid)
 {
     struct run_queue_reading now = {.delay_ns = run_queue_delay_ns(tid)};
-    read_status(&now, &queue->last, tid);
+    read_status(&now, &queue->last, tid, false);
     queue->last = now;
 }
 
-/* The kernel has one figure for both causes.  Where only one occurred there is no doubt, and those
-   cases teach what a wake-up takes.  That follows their median: on a busy machine the mean is that
-   of a few slow ones, which seldom share a reading with a preemption.  */
+/* The likely time of COUNT stays of EACH_NS, where the last look MET the first.  */
+static uint64_t weigh(uint64_t count, uint64_t each_ns, bool met)
+{
+    return count && met ? (count - 1) * each_ns + MET_STAY_NS : count * each_ns;
+}
+
+/* The kernel has one figure, NS, for both causes.  Where only one occurred there is no doubt, and
+   those cases teach the median of a wake-up.  Otherwise NS is shared by what is likely, given the
+   thread's state BEFORE.  */
 static struct ready_time split(struct run_queue *queue, uint64_t ns, uint64_t wakes,
-                               uint64_t preemptions)
+                               uint64_t preemptions, enum thread_state before)
 {
     if (queue->wake_ns < FASTEST_WAKE_NS)
         queue->wake_ns = queue->wake_ns ? FASTEST_WAKE_NS : USUAL_WAKE_NS;
-    if (wakes && !preemptions) {
+    if (!wakes)
+        return (struct ready_time){0, ns};
+    if (!preemptions) {
         uint64_t step_ns = queue->wake_ns / WAKE_STEP_SHARE;
         queue->wake_ns += ns / wakes > queue->wake_ns ? step_ns : -step_ns;
         return (struct ready_time){ns, 0};
     }
-    uint64_t woken_ns = least(ns, wakes * queue->wake_ns);
+    state_lose(LOSS_UNLOGGED_US, ns / 1000);
+    uint64_t woken = weigh(wakes, least(queue->wake_ns * MEAN_WAKE_FACTOR, USUAL_STAY_NS),
+                           before == THREAD_WOKEN);
+    uint64_t preempted = weigh(preemptions, USUAL_STAY_NS, before == THREAD_PREEMPTED);
+    uint64_t woken_ns = ns * (woken * FRACTION_UNIT / (woken + preempted)) / FRACTION_UNIT;
     return (struct ready_time){woken_ns, ns - woken_ns};
 }
 
@@ -92,11 +111,12 @@ static uint64_t ended(uint64_t began, bool was_going_on, bool goes_on)
 }
 
 struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
-                                 bool is_blocked)
+                                 bool is_blocked, bool has_wait_frames)
 {
     struct run_queue_reading now = {.delay_ns = run_queue_delay_ns(tid)}, last = queue->last;
     uint64_t delay_ns = now.delay_ns - least(now.delay_ns, last.delay_ns);
-    if ((is_blocked && delay_ns < SLIGHT_DELAY_NS) || !read_status(&now, &last, tid))
+    if ((is_blocked && delay_ns < SLIGHT_DELAY_NS) ||
+        !read_status(&now, &last, tid, has_wait_frames))
         return (struct ready_time){0};
     queue->last = now;
     uint64_t sleeps = now.sleeps - last.sleeps, preemptions = now.preemptions - last.preemptions;
@@ -116,8 +136,8 @@ struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_
     queue->prepaid_ns = 0;
     uint64_t wakes = ended(sleeps, last.state == THREAD_ASLEEP || last.state == THREAD_WOKEN,
                            now.state == THREAD_ASLEEP || now.state == THREAD_WOKEN);
-    return split(queue, unpaid_ns, wakes,
-                 ended(preemptions, last.state == THREAD_PREEMPTED, now.state == THREAD_PREEMPTED));
+    preemptions = ended(preemptions, last.state == THREAD_PREEMPTED, now.state == THREAD_PREEMPTED);
+    return split(queue, unpaid_ns, wakes, preemptions, last.state);
 }
 
 void run_queue_give_back(struct run_queue *queue, uint64_t ns)

@@ -42,9 +42,9 @@ void run_queue_begin(struct run_queue *queue, int tid);
 
 /* The time that thread TID was ready since the last call, in which it was off the CPU for
    OFF_CPU_NS.  A wake-up may reach further back than that.  IS_BLOCKED says that it was just seen
-   in a wait.  */
+   in a wait, and HAS_WAIT_FRAMES that its stack looks like that of a wait.  */
 struct ready_time run_queue_take(struct run_queue *queue, int tid, uint64_t off_cpu_ns,
-                                 bool is_blocked);
+                                 bool is_blocked, bool has_wait_frames);
 
 /* NS of the time just taken came after the look, and belong to the next.  */
 void run_queue_give_back(struct run_queue *queue, uint64_t ns);

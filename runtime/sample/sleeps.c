@@ -17,6 +17,9 @@ enum {
     /* A shorter sleep hides no stay in the run queue that is worth telling apart.  */
     BRIEF_NS = 256000,
     MOST_LISTED = 32,
+    /* A look takes a CPU, perhaps from a lock's holder, and so prolongs waits for the lock.  A
+       sleep is a fair draw only if this part of it had passed by then.  */
+    FAIR_AGE_SHARE = 4,
     FRACTION_UNIT = 1024
 };
 
@@ -47,7 +50,7 @@ void sleeps_begin(struct sleeps *sleeps, int tid, uint64_t at_ns, uint64_t cpu_n
     sleeps->cpu_ns = cpu_ns;
     sleeps->delay_ns = run_queue_delay_ns(tid);
     sleeps->log.current = (struct absence){.start_ns = at_ns, .is_sleep = is_asleep};
-    sleeps->sighting = (struct sighting){node, at_ns, 0, at_ns, at_ns};
+    sleeps->sighting = (struct sighting){node, at_ns, 0, at_ns, at_ns, at_ns};
 }
 
 void sleeps_end(struct sleeps *sleeps)
@@ -165,6 +168,8 @@ static void charge_seen(struct sleeps *sleeps, struct sighting *seen, uint32_t s
 {
     uint64_t ns = spend(sleeps, excess(end_ns, seen->charged_ns));
     seen->charged_ns = end_ns;
+    if (seen->node == OFF_CPU_UNKNOWN)
+        return;
     if (woken_ns > ns)
         stack_tree_take_back(stacks, seen->node, woken_ns - ns);
     if (samples || ns > woken_ns)
@@ -179,9 +184,8 @@ static void charge_ended(struct sleeps *sleeps, const struct sleep *sleep, uint3
     uint64_t woken_ns = sleep->length_ns - sleep->blocked_ns;
     charge_seen(sleeps, seen, samples, seen->start_ns + sleep->length_ns, woken_ns, stacks);
     off_cpu_charge_woken(off_cpu, stacks, seen->node, woken_ns);
-    off_cpu_note_wait(off_cpu, seen->node,
-                      sleep->length_ns < BRIEF_NS ? sleep->length_ns : sleep->blocked_ns,
-                      seen->gap_ns);
+    off_cpu_note_wait(off_cpu, seen->node, sleep->length_ns, seen->gap_ns,
+                      excess(seen->look_ns, seen->start_ns) >= sleep->length_ns / FAIR_AGE_SHARE);
 }
 
 static struct wait_time spend_on(struct sleeps *sleeps, uint64_t ns, uint64_t blocked_ns)
@@ -197,7 +201,7 @@ static void charge_unseen(struct sleeps *sleeps, const struct tally *tally,
 {
     for (const struct sleep *it = tally->listed; it < tally->listed + tally->count; it++)
         if (!it->seen)
-            off_cpu_charge_unseen(off_cpu, stacks, off_cpu_class(it->blocked_ns),
+            off_cpu_charge_unseen(off_cpu, stacks, off_cpu_class(it->length_ns),
                                   spend_on(sleeps, it->length_ns, it->blocked_ns), end_ns);
     for (unsigned rank = 0; rank < OFF_CPU_CLASSES; rank++) {
         uint64_t ns = tally->brief_ns[rank];

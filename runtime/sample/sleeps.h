@@ -8,9 +8,10 @@
 
 /* A sleep that a look has met.  */
 struct sighting {
-    uint32_t node; /* 0 for none */
+    uint32_t node; /* 0 for none, or OFF_CPU_UNKNOWN */
     uint64_t start_ns;
     uint64_t gap_ns;     /* before the first look that met it */
+    uint64_t look_ns;    /* when that look began, which may be before START_NS */
     uint64_t seen_ns;    /* it was still blocked then */
     uint64_t charged_ns; /* up to when */
 };

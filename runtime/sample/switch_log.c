@@ -1,5 +1,6 @@
 #include "runtime/sample/switch_log.h"
 
+#include "runtime/base/state.h"
 #include "runtime/base/sys.h"
 #include "runtime/sample/event_source.h"
 #include "runtime/sample/perf_event.h"
@@ -108,7 +109,9 @@ bool switch_log_next(struct switch_log *log, uint64_t now_ns, struct absence *ab
         struct record record;
         if (!read_record(log, log->position, &record)) {
             uint32_t kept = ring_size() / 4 * 3;
-            log->position = log->end - log->position > kept ? log->end - kept : log->end;
+            uint32_t resume = log->end - log->position > kept ? log->end - kept : log->end;
+            state_lose(LOSS_SWITCHES, (resume - log->position) / sizeof record);
+            log->position = resume;
             log->current = (struct absence){0};
             log->has_skipped = true;
             continue;
@@ -126,6 +129,11 @@ bool switch_log_next(struct switch_log *log, uint64_t now_ns, struct absence *ab
     return false;
 }
 
+static bool begins_sleep(struct record record)
+{
+    return (record.flags & (SWITCH_OUT | SWITCH_PREEMPTED)) == SWITCH_OUT;
+}
+
 uint64_t switch_log_latest_sleep(const struct switch_log *log)
 {
     for (uint32_t position = head_of(log); position != log->position;) {
@@ -133,10 +141,20 @@ uint64_t switch_log_latest_sleep(const struct switch_log *log)
         position -= (uint32_t)sizeof record;
         if (!read_record(log, position, &record))
             return 0;
-        if ((record.flags & (SWITCH_OUT | SWITCH_PREEMPTED)) == SWITCH_OUT)
+        if (begins_sleep(record))
             return record.time_ns;
     }
     return log->current.is_sleep ? log->current.start_ns : 0;
+}
+
+uint64_t switch_log_current_sleep(const struct switch_log *log)
+{
+    uint32_t head = head_of(log);
+    if (head == log->position)
+        return log->current.is_sleep ? log->current.start_ns : 0;
+    struct record record;
+    bool is_read = read_record(log, head - (uint32_t)sizeof record, &record);
+    return is_read && begins_sleep(record) ? record.time_ns : 0;
 }
 
 void switch_log_after_fork(void)

@@ -41,6 +41,9 @@ bool switch_log_next(struct switch_log *log, uint64_t now_ns, struct absence *ab
 /* When the thread last went to sleep, or 0 if that sleep has been read to its end.  */
 uint64_t switch_log_latest_sleep(const struct switch_log *log);
 
+/* When the thread went to sleep, or 0 if it has had a CPU since.  */
+uint64_t switch_log_current_sleep(const struct switch_log *log);
+
 /* Context: the child of a fork, which has none of the mappings.  */
 void switch_log_after_fork(void);
 

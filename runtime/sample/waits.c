@@ -23,6 +23,8 @@ enum {
     /* The kernel is asked about ready time once a thread was off the CPU for this part of a
        period.  */
     ASKING_SHARE = 16,
+    /* A wake-up is slow if it takes this part of a period.  */
+    SLOW_WAKE_SHARE = 32,
     /* A wait that was seen more looks ago than this says nothing of where a thread is woken.  */
     LONGEST_MEMORY_LOOKS = 64,
     /* A thread that has run for longer than this during a look has gone on to other work.  */
@@ -75,20 +77,19 @@ static uint64_t cpu_ns_of(const struct watched_thread *thread)
     return sys_clock_ns(sys_thread_clock(thread->tid));
 }
 
-/* Unwind THREAD, which was blocked at SP and PC.  False if it has run since its CPU clock read
-   CPU_NS, and so may have changed its stack.  */
+/* Unwind THREAD, which was blocked at SP and PC, from a COPY of its stack.  False if it has run
+   since its CPU clock read CPU_NS, and so may have changed that.  */
 static bool unwind_wait(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns,
-                        uintptr_t sp, uintptr_t pc, struct stack *stack)
+                        uintptr_t sp, uintptr_t pc, struct stack *stack, struct window *copy)
 {
-    struct window copy = {.bytes = stack_copy, .capacity = READ_GRANULE};
     size_t size = waits->outermost_sp - sp;
-    window_fill(&copy, sp, size < LARGEST_COPY ? size : USUAL_COPY);
+    window_fill(copy, sp, size < LARGEST_COPY ? size : USUAL_COPY);
     bool was_still = cpu_ns_of(thread) == cpu_ns;
-    struct window filled = copy;
-    unwind_blocked(stack, sp, pc, &copy);
+    struct window filled = *copy;
+    unwind_blocked(stack, sp, pc, copy);
     if (stack->whole)
         waits->outermost_sp = stack->outermost_sp;
-    bool copy_sufficed = copy.start == filled.start && copy.size == filled.size;
+    bool copy_sufficed = copy->start == filled.start && copy->size == filled.size;
     return was_still && (copy_sufficed || cpu_ns_of(thread) == cpu_ns);
 }
 
@@ -121,6 +122,35 @@ static void name_lock(struct waits *waits, struct stack_tree *stacks, const stru
         waits->node = stack_tree_refine_wait(stacks, waits->node, 0, waits->lock_number);
 }
 
+/* The wait whose frames are on the stack of THREAD, if that has not run since its CPU clock read
+   CPU_NS.  */
+static struct known_wait recognise(const struct waits *waits, const struct watched_thread *thread,
+                                   uint64_t cpu_ns)
+{
+    struct known_wait wait = wait_sites_find(&waits->sites);
+    return wait.node && cpu_ns_of(thread) == cpu_ns ? wait : (struct known_wait){0};
+}
+
+/* Set the node to the wait that THREAD was woken from, if its log shows that it has not left it.
+   Were such threads passed over, looks would favour waits that stay blocked for long over those
+   that are mostly spent in line for a CPU.  */
+static bool find_woken(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns)
+{
+    if (!sleeps_are_logged(&waits->sleeps))
+        return false;
+    waits->sleep_start_ns = switch_log_current_sleep(&waits->sleeps.log);
+    if (!waits->sleep_start_ns)
+        return false;
+    struct known_wait wait = recognise(waits, thread, cpu_ns);
+    waits->is_in_unknown_wait = wait.node == OFF_CPU_UNKNOWN;
+    waits->node = waits->is_in_unknown_wait ? 0 : wait.node;
+    waits->is_woken = true;
+    waits->blocked_cpu_ns = cpu_ns;
+    /* Nobody is to blame any more.  */
+    waits->lock = (struct futex_lock){.address = wait.lock_address};
+    return waits->node;
+}
+
 /* Set the node to where THREAD, whose CPU clock read CPU_NS, is blocked, if it is.  False if it is
    worth another try.  */
 static bool find_wait(struct waits *waits, const struct watched_thread *thread, uint64_t cpu_ns,
@@ -134,13 +164,15 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
         state_lose(LOSS_WAITS, 1);
     /* Give up on a thread that was never seen to wait, or that is on a CPU.  */
     if (sight == SIGHT_RUNNING)
-        return !waits->outermost_sp || (!attempt && cpu_ns_of(thread) != cpu_ns);
+        return !waits->outermost_sp || find_woken(waits, thread, cpu_ns) ||
+               (!attempt && cpu_ns_of(thread) != cpu_ns);
     if (sight == SIGHT_FAILED || state_is_runtime_code((uintptr_t)where.pc))
         return true;
 
     struct stack stack;
+    struct window copy = {.bytes = stack_copy, .capacity = READ_GRANULE};
     bool is_sure =
-        unwind_wait(waits, thread, cpu_ns, (uintptr_t)where.sp, (uintptr_t)where.pc, &stack);
+        unwind_wait(waits, thread, cpu_ns, (uintptr_t)where.sp, (uintptr_t)where.pc, &stack, &copy);
     bool is_on_pipe = is_pipe_wait(thread->tid, where.call, where.arguments[0]);
     stack_tree_claim(thread->stacks);
     /* A stack that changed while it was read would hardly match one that was read at rest.  */
@@ -153,11 +185,18 @@ static bool find_wait(struct waits *waits, const struct watched_thread *thread, 
         waits->node = stack_tree_find(thread->stacks, &stack, NODE_WAITING, 0);
         state_lose(LOSS_SAMPLES, !waits->node);
     }
+    uint32_t stack_node = waits->node;
     if (waits->node && is_on_pipe)
         waits->node = stack_tree_refine_wait(thread->stacks, waits->node, NODE_ON_PIPE, 0);
     if (waits->node)
         name_lock(waits, thread->stacks, &stack, &where);
     stack_tree_release(thread->stacks);
+    /* A thread that waits only once needs no memory for this.  */
+    if (waits->node && (is_sure || stack.whole) && waits->log_tried_at)
+        wait_sites_note(&waits->sites,
+                        (struct known_wait){waits->node, stack_node, waits->lock.address}, &stack,
+                        (uintptr_t)where.sp, &copy);
+    waits->is_woken = false;
     waits->blocked_cpu_ns = cpu_ns;
     return is_decided;
 }
@@ -170,8 +209,11 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
     if (waits->unasked_ns < sampler_period_ns() / ASKING_SHARE)
         return;
     uint64_t sleeps_before = waits->queue.last.sleeps, off_cpu_ns = waits->unasked_ns;
+    bool was_woken = waits->queue.last.state == THREAD_WOKEN;
+    uint32_t recognised = waits->node ? 0 : recognise(waits, thread, waits->cpu_ns).node;
     struct ready_time ready =
-        run_queue_take(&waits->queue, thread->tid, waits->unasked_ns, waits->node != 0);
+        run_queue_take(&waits->queue, thread->tid, waits->unasked_ns, waits->node != 0,
+                       recognised && recognised != OFF_CPU_UNKNOWN);
     waits->unasked_ns = 0;
     uint64_t sleeps = waits->queue.last.sleeps - sleeps_before;
     uint64_t claimed_ns = ready.preempted_ns + ready.woken_ns;
@@ -190,11 +232,21 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
     uint64_t length_ns = (off_cpu_ns - least(off_cpu_ns, ns)) / (sleeps ? sleeps : 1);
     if (was_blocked)
         off_cpu_note_wait(&waits->off_cpu, waits->last_node, waits->assumed_ns + length_ns,
-                          waits->first_gap_ns);
+                          waits->first_gap_ns, true);
 
     uint32_t latest = waits->last_node_age < LONGEST_MEMORY_LOOKS ? waits->last_node : 0;
     uint32_t woken_at = was_blocked || !waits->node ? latest : waits->node;
     uint64_t woken_ns = woken_at ? ready.woken_ns / (sleeps ? sleeps : 1) : 0;
+    /* Where a wake-up takes long, looks meet enough of them to say which waits they follow.  */
+    bool is_slow = ready.woken_ns > sleeps * (sampler_period_ns() / SLOW_WAKE_SHARE);
+    uint32_t drawn = was_woken || is_slow ? waits->woken_node : 0;
+    if (drawn && !was_blocked)
+        woken_ns = 0;
+    uint64_t drawn_ns = drawn ? ready.woken_ns - woken_ns : 0;
+    if (waits->queue.last.state == THREAD_WOKEN)
+        waits->woken_node = recognised;
+    else if (!latest)
+        waits->woken_node = 0;
     uint64_t usual_ns = USUAL_CARRY_PERIODS * sampler_period_ns() + waits->gap_ns;
     uint64_t missed_ns = sleeps > 1 ? waits->off_cpu_ns - least(waits->off_cpu_ns, usual_ns) : 0;
     waits->off_cpu_ns -= missed_ns;
@@ -204,8 +256,9 @@ static void settle_ready(struct waits *waits, const struct watched_thread *threa
     if (overcharged_ns)
         stack_tree_take_back(stacks, waits->last_node, overcharged_ns);
     off_cpu_charge_woken(&waits->off_cpu, stacks, woken_at, woken_ns);
+    off_cpu_charge_woken(&waits->off_cpu, stacks, drawn, drawn_ns);
     off_cpu_charge_unseen(&waits->off_cpu, stacks, off_cpu_class(length_ns),
-                          (struct wait_time){missed_ns, ready.woken_ns - woken_ns},
+                          (struct wait_time){missed_ns, ready.woken_ns - woken_ns - drawn_ns},
                           waits->seen_at_ns - least(waits->gap_ns, waits->seen_at_ns));
     off_cpu_charge_preempted(&waits->off_cpu, stacks, ready.preempted_ns);
     stack_tree_release(stacks);
@@ -238,13 +291,14 @@ static void ask_for_log(struct waits *waits, const struct watched_thread *thread
 static void sample_with_log(struct waits *waits, const struct watched_thread *thread,
                             unsigned attempt)
 {
-    struct sighting found = {.node = waits->sleep_start_ns ? waits->node : 0,
+    bool was_blocked = !waits->is_woken && waits->seen_at_ns > waits->sleep_start_ns;
+    uint32_t node = waits->is_in_unknown_wait ? OFF_CPU_UNKNOWN : waits->node;
+    struct sighting found = {.node = waits->sleep_start_ns ? node : 0,
                              .start_ns = waits->sleep_start_ns,
                              .gap_ns = waits->gap_ns,
-                             .seen_ns = waits->seen_at_ns > waits->sleep_start_ns
-                                            ? waits->seen_at_ns
-                                            : waits->sleep_start_ns};
-    if (!attempt || found.node)
+                             .look_ns = waits->seen_at_ns,
+                             .seen_ns = was_blocked ? waits->seen_at_ns : waits->sleep_start_ns};
+    if (!attempt || (found.node && waits->node))
         sleeps_settle(&waits->sleeps, thread->tid, found, &waits->off_cpu, thread->stacks);
     if (waits->node)
         contention_add(waits->lock, waits->lock_number,
@@ -302,6 +356,7 @@ bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsi
     bool was_blocked = waits->node;
     if (!is_still) {
         waits->node = 0;
+        waits->is_in_unknown_wait = false;
         waits->undecided = !find_wait(waits, thread, cpu_ns, attempt);
     }
     if (sleeps_are_logged(&waits->sleeps)) {
@@ -327,6 +382,7 @@ bool waits_sample(struct waits *waits, const struct watched_thread *thread, unsi
 void waits_fini(struct waits *waits)
 {
     sleeps_end(&waits->sleeps);
+    wait_sites_fini(&waits->sites);
 }
 
 void waits_blame(const struct waits *waits, const struct watched_thread *thread)

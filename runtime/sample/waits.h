@@ -6,6 +6,7 @@
 #include "runtime/base/stopwatch.h"
 #include "runtime/sample/run_queue.h"
 #include "runtime/sample/sleeps.h"
+#include "runtime/sample/wait_sites.h"
 
 /* What the last look saw of one thread.  All zeros before the first.  */
 struct waits {
@@ -23,14 +24,18 @@ struct waits {
     uint64_t blocked_cpu_ns;
     struct futex_lock lock;
     uint16_t lock_number;
+    bool is_woken;           /* it was already in line for a CPU when it was found there */
+    bool is_in_unknown_wait; /* without NODE: it was woken from one that no look has met */
 
     uint32_t last_node;     /* of the latest wait, which may be over */
     uint32_t last_node_age; /* in looks since then */
+    uint32_t woken_node;    /* of the latest wait that it was found woken from, or 0 */
     uint64_t assumed_ns;    /* charged to it only because the thread had not run again */
     uint64_t unasked_ns;    /* off the CPU since QUEUE was last read */
     uint64_t first_gap_ns;  /* before the look that found it */
     struct run_queue queue;
     struct off_cpu off_cpu;
+    struct wait_sites sites;
 
     /* Once the thread has a log, that measures its time in place of QUEUE and OFF_CPU_NS.  */
     struct sleeps sleeps;

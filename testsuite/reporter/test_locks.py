@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 import re
 
@@ -35,12 +36,13 @@ class LockCase(Scenario, ViewCase):
                                        lock["waiting_seconds"], places=6)
         return by("name", locks)
 
-    def assertWaitedFor(self, seconds, expected, waits):
-        """A look stands for the time since the last, so each wait is off by a look or two.  What a
-        thread spends in line for a CPU may fall on either side of the program's stopwatch."""
-        slack = self.own.get("ready", self.run_fact("ready_seconds"))
-        slack += self.run_fact("unsampled_seconds") + 3 * waits * self.run_fact("period_seconds")
-        self.assertAlmostEqual(seconds, expected, delta=slack)
+    def assertWaitedFor(self, seconds, expected, waits, queued):
+        """Each of so many WAITS is off by three samples at most.  QUEUED is the workload's own measure
+        of its time in line for a CPU, which may fall on either side of its stopwatch.  What came
+        after a thread's last sample is missing, and must be shown as unsampled."""
+        error = 3 * waits * self.run_fact("period_seconds") + queued
+        self.assertLessEqual(seconds, expected + error)
+        self.assertGreaterEqual(seconds + self.run_fact("unsampled_seconds"), expected - error)
 
     def assertParties(self, lock, waiter, holder):
         """WAITER did most of the waiting, and nobody but HOLDER is blamed.  A wait that ends just as
@@ -54,7 +56,8 @@ class LockCase(Scenario, ViewCase):
         locks = self.contend(mode, *flags)
         self.assertEqual(list(locks), [name])
         self.assertEqual(locks[name]["kind"], kind)
-        self.assertWaitedFor(locks[name]["waiting_seconds"], self.own["waited"], 4)
+        self.assertWaitedFor(locks[name]["waiting_seconds"], self.own["waited"], 4,
+                             self.own["queued"])
         self.assertParties(locks[name], "lookup", holder)
         return locks[name]
 
@@ -111,7 +114,8 @@ class Kinds(LockCase):
                                    ("index_lock", "rwlock", "search()")):
             lock = locks["store::" + name]
             self.assertEqual(lock["kind"], kind)
-            self.assertWaitedFor(lock["waiting_seconds"], self.own[name], 1)
+            self.assertWaitedFor(lock["waiting_seconds"], self.own[name], 1,
+                                 self.own[name + "_queued"])
             self.assertParties(lock, waiter, "rebuild()")
 
     def test_openmp_critical_section_but_not_its_barrier(self):
@@ -119,7 +123,7 @@ class Kinds(LockCase):
         self.own = self.figures(env={**WALL, "OMP_WAIT_POLICY": "passive"})
         (lock,) = self.locks().values()
         self.assertEqual(lock["kind"], "lock")
-        self.assertWaitedFor(lock["waiting_seconds"], self.own["waited"], 1)
+        self.assertWaitedFor(lock["waiting_seconds"], self.own["waited"], 1, self.own["queued"])
         self.assertParties(lock, "insert", None)
 
 
@@ -162,9 +166,9 @@ class Holders(LockCase):
         lock = self.contend("two", *flags)["table_lock"]
         holders = seconds_by_function(lock["holders"])
         self.assertEqual(sorted(holders), ["flush", "rebuild"])
-        self.own["ready"] = self.run_fact("ready_seconds")
-        self.assertWaitedFor(holders["flush"], self.own["flush"], 4)
-        self.assertWaitedFor(holders["rebuild"], self.own["waited"] - self.own["flush"], 4)
+        queued = self.own["queued"] + self.own["holder_queued"]
+        self.assertWaitedFor(holders["flush"], self.own["flush"], 4, queued)
+        self.assertWaitedFor(holders["rebuild"], self.own["waited"] - self.own["flush"], 4, queued)
 
     def test_a_stretch_has_its_own_holders(self):
         self.contend("phases")
@@ -181,19 +185,24 @@ class Holders(LockCase):
         (lock,) = self.contend("unmapped").values()
         self.assertEqual((lock["name"], int(lock["address"], 16)),
                          ("futex in wait_on_unmapped", self.own["address"]))
-        self.assertWaitedFor(lock["waiting_seconds"], 0.6, 1)
+        self.assertWaitedFor(lock["waiting_seconds"], self.own["waited"], 1, self.own["queued"])
         self.assertParties(lock, "wait_on_unmapped", None)
 
 
 class ShortSections(LockCase):
     """Four threads crowd the CPUs, and most of their waits begin and end between two looks."""
 
-    def crowd(self, *arguments):
+    def need_log(self):
         self.need_events()
         if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 13):
             self.skipTest("needs Linux 5.13 for a log of context switches")
+
+    def crowd(self, *arguments, threads=4, logged=True):
+        if logged:
+            self.need_log()
         self.cc("short_locks.c", *PROFILED, "-g")
-        self.own = self.figures(4, *arguments, env=WALL)
+        self.own = self.figures(threads, *arguments,
+                                env=WALL if logged else {**WALL, "MCOUNTMT_SAMPLER": "tick"})
         self.whole = self.report("app")
         return self.locks()["table_lock"]
 
@@ -203,6 +212,49 @@ class ShortSections(LockCase):
         slack = self.run_fact("unsampled_seconds") + self.ready_error(self.whole, 0)
         self.assertAlmostEqual(lock["waiting_seconds"], self.own["waited"],
                                delta=0.15 * self.own["waited"] + slack)
+
+    def assertDrawn(self, seconds, expected):
+        """Within 15%, or five standard errors where those are more.  A wait that was never seen is
+        missing, and must be shown as unsampled."""
+        period = self.run_fact("period_seconds")
+        error = max(0.15 * expected, 5 * math.sqrt(expected * period)) + 3 * period
+        self.assertLessEqual(seconds, expected + error)
+        self.assertGreaterEqual(seconds + self.run_fact("unsampled_seconds"), expected - error)
+
+    @variants({"after_every_turn": [8, 100, 100, 300, 1], "now_and_then": [4, 20, 20, 300, 20]})
+    def test_sleeps_of_like_length_are_not_the_locks(self, threads, *arguments):
+        lock = self.crowd(*arguments, threads=threads)
+        self.assertDrawn(lock["waiting_seconds"], self.own["waited"])
+        self.assertDrawn(self.whole.total_seconds("nap"), self.own["napped"])
+
+    def test_without_a_log_of_context_switches(self):
+        lock = self.crowd(20, 20, 0, 0, 2, logged=False)
+        self.assertDrawn(lock["waiting_seconds"], self.own["waited"])
+
+    def test_the_report_says_when_it_estimates_much(self):
+        """Sixteen threads share two CPUs at most."""
+        self.cc("short_locks.c", *PROFILED, "-g")
+        cpus = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+        self.sh("taskset", "-c", cpus, "./app", 16, 20, 200, 100, 2,
+                env={**WALL, "MCOUNTMT_SAMPLER": "tick"})
+        seconds = self.report("app").data["losses"]["unlogged_us"] / 1e6
+        self.assertRegex(self.mtgprof("--locks", "app").stdout,
+                         rf"\nNote: +waiting times may be off .* for {seconds:.2f} s,")
+        self.assertNotIn("may be off", self.mtgprof("app").stdout)
+
+    def test_switches_that_overrun_the_log_are_counted_and_their_time_is_kept(self):
+        self.need_log()
+        self.cc("ping_pong.c")
+        own = self.figures(100_000, env={**WALL, "MCOUNTMT_RATE": "50"})
+        report = self.report("--per-thread", "app")
+        lost = report.data["losses"]["switches"]
+        self.assertRegex("".join(report.data["notes"]), f"too fast for the kernel's log.*: {lost}")
+        # A switch away and back counts twice.  A log holds 512, and each of the two is read at most
+        # four times in half a period.
+        looks = 2 * own["rally"] / report.data["period_seconds"] + 2
+        self.assertGreater(lost, max(0, 2 * own["fast_switches"] - 2 * 4 * 512 * looks))
+        self.assertLessEqual(lost, 2 * own["all_switches"])
+        self.assertDrawn(report.threads[1].total_seconds("rally"), own["rally"])
 
     def test_holders_come_with_their_error(self):
         lock = self.crowd(300, 300)

@@ -1,5 +1,5 @@
 /* One OpenMP thread waits for a critical section, and then the other at a barrier for as long.  */
-#include "workload.h"
+#include "queued.h"
 
 #include <omp.h>
 
@@ -10,8 +10,9 @@ KEEP void insert(int nap)
     double start = seconds_of(CLOCK_MONOTONIC);
 #pragma omp critical
     {
+        double waited = seconds_of(CLOCK_MONOTONIC) - start;
         if (entered++)
-            printf("waited %f\n", seconds_of(CLOCK_MONOTONIC) - start);
+            printf("waited %f\nqueued %f\n", waited, seconds_queued());
         usleep((useconds_t)nap);
     }
 }

@@ -1,6 +1,6 @@
 /* Usage: app MODE.  Threads contend for locks in known ways.  Prints the seconds that they waited,
-   and how much of that they may have spent in line for a CPU.  */
-#include "workload.h"
+   and those that the waiter and the holder stood in line for a CPU.  */
+#include "queued.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -38,7 +38,7 @@ static enum {
 static pthread_mutex_t *mutex = &table_lock;
 static sem_t asked, answered;
 static atomic_bool done;
-static _Atomic long long waited_ns, ready_ns;
+static _Atomic long long waited_ns, queued_ns;
 
 #define INLINE static inline UNPROFILED __attribute__((always_inline))
 
@@ -74,16 +74,6 @@ INLINE void give(void)
     }
 }
 
-static void add_ready_time(void)
-{
-    char path[64];
-    long long ns = 0;
-    snprintf(path, sizeof path, "/proc/self/task/%ld/schedstat", (long)syscall(SYS_gettid));
-    FILE *file = fopen(path, "r");
-    CHECK(file && fscanf(file, "%*s %lld", &ns) == 1 && fclose(file) == 0);
-    ready_ns += ns;
-}
-
 KEEP void lookup(void)
 {
     double start = seconds_of(CLOCK_MONOTONIC);
@@ -99,7 +89,7 @@ static void *look_up_when_asked(void *unused)
         lookup();
         sem_post(&answered);
     }
-    add_ready_time();
+    queued_ns += (long long)(seconds_queued() * 1e9);
     return unused;
 }
 
@@ -211,7 +201,10 @@ KEEP void hold_late(void)
 /* Wait as for a mutex, on memory that goes away meanwhile.  */
 KEEP void *wait_on_unmapped(void *word)
 {
+    double start = seconds_of(CLOCK_MONOTONIC);
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, 2, &(struct timespec){0, 600000000});
+    waited_ns += (long long)((seconds_of(CLOCK_MONOTONIC) - start) * 1e9);
+    queued_ns += (long long)(seconds_queued() * 1e9);
     return NULL;
 }
 
@@ -330,8 +323,8 @@ int main(int argc, char **argv)
         unmap_under_waiter();
     else
         contend(argc, argv);
-    printf("waited %f\nready %f\nmutex %lu\noffset %ld\n", (double)waited_ns / 1e9,
-           (double)ready_ns / 1e9, (unsigned long)mutex,
+    printf("waited %f\nqueued %f\nholder_queued %f\nmutex %lu\noffset %ld\n",
+           (double)waited_ns / 1e9, (double)queued_ns / 1e9, seconds_queued(), (unsigned long)mutex,
            (long)((char *)&cache.shards[2].mutex - (char *)&cache));
     return 0;
 }

@@ -1,6 +1,7 @@
 // A std::mutex and a std::shared_mutex are held while another thread wants them, and a future and a
-// condition variable are waited for.  Prints the seconds that each lock was waited for.
-#include "workload.h"
+// condition variable are waited for.  Prints the seconds that each lock was waited for, and
+// those that its waiter stood in line for a CPU.
+#include "queued.h"
 
 #include <condition_variable>
 #include <future>
@@ -14,18 +15,22 @@ std::mutex table_lock;
 std::shared_mutex index_lock;
 } // namespace store
 
+static double table_waited, table_queued, index_waited, index_queued;
+
 KEEP void lookup()
 {
     double start = seconds_of(CLOCK_MONOTONIC);
     std::lock_guard<std::mutex> guard(store::table_lock);
-    printf("table_lock %f\n", seconds_of(CLOCK_MONOTONIC) - start);
+    table_waited = seconds_of(CLOCK_MONOTONIC) - start;
+    table_queued = seconds_queued();
 }
 
 KEEP void search()
 {
     double start = seconds_of(CLOCK_MONOTONIC);
     std::shared_lock<std::shared_mutex> guard(store::index_lock);
-    printf("index_lock %f\n", seconds_of(CLOCK_MONOTONIC) - start);
+    index_waited = seconds_of(CLOCK_MONOTONIC) - start;
+    index_queued = seconds_queued();
 }
 
 KEEP void rebuild()
@@ -48,4 +53,6 @@ int main()
     std::mutex mutex;
     std::unique_lock<std::mutex> guard(mutex);
     std::condition_variable().wait_for(guard, std::chrono::milliseconds(100));
+    printf("table_lock %f\ntable_lock_queued %f\nindex_lock %f\nindex_lock_queued %f\n",
+           table_waited, table_queued, index_waited, index_queued);
 }
