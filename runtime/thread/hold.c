@@ -12,8 +12,11 @@
 /* The writer may be stuck on something that only a held thread would do, such as to read a pipe. */
 #define LONGEST_WRITE_NS (30 * NS_PER_SECOND)
 #define LONGEST_END_NS (3 * NS_PER_SECOND)
-/* A thread that has run this long since a signal was sent is not the one that got it.  */
-#define DELIVERY_CPU_NS (2 * NS_PER_MS)
+/* A thread that has run this long since a signal was sent is not the one that got it.  Delivery
+   takes microseconds, but a page fault or a hypervisor can add milliseconds to a CPU clock.  So the
+   short time is only for a signal that the program probably takes with sigwait.  */
+#define SHORT_DELIVERY_CPU_NS (2 * NS_PER_MS)
+#define DELIVERY_CPU_NS (100 * NS_PER_MS)
 #define LONGEST_DELIVERY_NS (2 * NS_PER_SECOND)
 
 static _Atomic int holder;
@@ -135,18 +138,35 @@ struct delivery {
     uint64_t until_ns;
 };
 
-/* The thread that gets a signal is awake, and does not block it until its handler blocks all.  */
-static bool may_be_receiving(int tid, const struct delivery *delivery)
+static uint64_t signals_in(const char *status, const char *label)
+{
+    const char *digits = text_after(status, label);
+    uint64_t set = 0;
+    text_parse_number(&digits, 16, &set);
+    return set;
+}
+
+/* How much CPU time the thread TID may use before it has surely not got the signal; 0 if that is
+   sure now.  The thread that gets one is awake, and does not block it until its handler blocks all.
+ */
+static uint64_t delivery_cpu_ns(int tid, const struct delivery *delivery)
 {
     char status[16 << 10];
     if (!sys_read_task_file(tid, "status", status, sizeof status))
-        return !delivery->sender_blocks;
+        return delivery->sender_blocks ? 0 : DELIVERY_CPU_NS;
     char activity = *text_after(status, "\nState:\t");
-    const char *digits = text_after(status, "\nSigBlk:\t");
-    uint64_t blocked = 0;
-    text_parse_number(&digits, 16, &blocked);
-    return (activity == 'R' || activity == 'D') && (!(blocked & sys_signal_bit(delivery->signal)) ||
-                                                    (blocked & SAMPLE_SIGNALS) == SAMPLE_SIGNALS);
+    uint64_t bit = sys_signal_bit(delivery->signal);
+    uint64_t blocked = signals_in(status, "\nSigBlk:\t");
+    if (activity != 'R' && activity != 'D')
+        return 0;
+    if ((blocked & SAMPLE_SIGNALS) == SAMPLE_SIGNALS)
+        return DELIVERY_CPU_NS;
+    if (blocked & bit)
+        return 0;
+    /* It is in a long system call, and gets the signal afterwards.  */
+    if (signals_in(status, "\nSigPnd:\t") & bit)
+        return UINT64_MAX;
+    return delivery->sender_blocks && !delivery->tid ? SHORT_DELIVERY_CPU_NS : DELIVERY_CPU_NS;
 }
 
 static void await_thread(int tid, void *data)
@@ -155,11 +175,16 @@ static void await_thread(int tid, void *data)
     if (tid == SYS(gettid))
         return;
     uint64_t start_ns = sys_clock_ns(sys_thread_clock(tid));
-    while (!is_holding() && may_be_receiving(tid, delivery) &&
-           SYS(tgkill, state.pid, tid, 0) == 0 &&
-           sys_clock_ns(sys_thread_clock(tid)) - start_ns < DELIVERY_CPU_NS &&
-           sys_clock_ns(CLOCK_MONOTONIC) < delivery->until_ns)
+    while (!is_holding() && SYS(tgkill, state.pid, tid, 0) == 0 &&
+           sys_clock_ns(CLOCK_MONOTONIC) < delivery->until_ns) {
+        uint64_t cpu_ns = sys_clock_ns(sys_thread_clock(tid));
+        uint64_t limit_ns = delivery_cpu_ns(tid, delivery);
+        if (cpu_ns - start_ns >= limit_ns)
+            return;
+        if (limit_ns == UINT64_MAX)
+            start_ns = cpu_ns;
         nap(NS_PER_MS / 20);
+    }
 }
 
 static void await_delivery(void *data)
@@ -194,9 +219,7 @@ static void await_leaving(int tid, void *until)
         if (!sys_read_task_file(tid, "status", status, sizeof status))
             return;
         char activity = *text_after(status, "\nState:\t");
-        const char *digits = text_after(status, "\nSigBlk:\t");
-        uint64_t blocked = 0;
-        text_parse_number(&digits, 16, &blocked);
+        uint64_t blocked = signals_in(status, "\nSigBlk:\t");
         if (activity == 'Z' ||
             ((blocked & SAMPLE_SIGNALS) != SAMPLE_SIGNALS && (activity != 'R' || has_run)))
             return;

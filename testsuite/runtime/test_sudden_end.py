@@ -10,7 +10,7 @@ RUNS = 1000 if os.environ.get("STRESS") == "full" else 10
 TERM = -signal.SIGTERM
 STATUSES = {"kill": TERM, "blocking": TERM, "group": TERM, "sigqueue": -signal.SIGRTMAX,
             "pthread_kill": -signal.SIGUSR1, "abort": -signal.SIGABRT, "crash": -signal.SIGSEGV,
-            "_exit": 4, "sigwait": 0}
+            "in_kernel": -signal.SIGUSR1, "_exit": 4, "sigwait": 0}
 
 
 class SuddenEnd(Scenario):

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 
 static int argc;
 static char **argv;
@@ -88,6 +89,30 @@ static void *end(void *unused)
     return unused;
 }
 
+static void *end_busy_thread(void *unused)
+{
+    clockid_t clock;
+    struct timespec start, now;
+    CHECK(pthread_getcpuclockid(first, &clock) == 0 && clock_gettime(clock, &start) == 0);
+    do
+        clock_gettime(clock, &now);
+    while ((now.tv_sec - start.tv_sec) * 1000000000L + now.tv_nsec - start.tv_nsec < 1000000);
+    pthread_kill(first, SIGUSR1);
+    outlived();
+    return unused;
+}
+
+/* A handler must wait for these system calls to end; the default action need not.  */
+static void stay_in_kernel(void)
+{
+    const size_t size = 64 << 20;
+    pthread_t sender;
+    CHECK(pthread_create(&sender, NULL, end_busy_thread, NULL) == 0);
+    for (;;)
+        munmap(mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+               size);
+}
+
 static void *send_three(void *unused)
 {
     CHECK(kill(getpid(), SIGTERM) == 0 && pthread_kill(first, SIGINT) == 0);
@@ -122,6 +147,8 @@ int main(int count, char **words)
         survive();
         return 0;
     }
+    if (MODE("in_kernel"))
+        stay_in_kernel();
     start_watchers();
     run_threads(1, end);
     return 2;
