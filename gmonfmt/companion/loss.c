@@ -52,4 +52,6 @@ const struct loss_kind loss_kinds[LOSS_KINDS] = {
                        .reset_clears = true},
     /* Time ready to run that may have followed a wait or a preemption, for want of that log.  */
     [LOSS_UNLOGGED_US] = {.key = "unlogged_us", .reset_clears = true},
+    /* Waits of a length that no look met, in threads that wait in several places.  */
+    [LOSS_UNMET_US] = {.key = "unmet_us", .reset_clears = true},
 };

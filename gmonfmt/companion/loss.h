@@ -24,6 +24,7 @@ enum companion_loss {
     LOSS_KERNEL_TIME,
     LOSS_SWITCHES,
     LOSS_UNLOGGED_US,
+    LOSS_UNMET_US,
     LOSS_KINDS
 };
 

@@ -13,9 +13,9 @@ enum {
     NOTABLE_GAP_SHARE = 20,
     NOTABLE_GAP_MS = 100,
     NOTABLE_STRIPPED_SHARE = 10,
-    /* Every thread is without a log of its context switches for its first moments.  */
-    NOTABLE_UNLOGGED_SHARE = 4,
-    NOTABLE_UNLOGGED_US = 100000
+    /* Every thread's waits are estimated in its first moments, so a little is no news.  */
+    NOTABLE_DOUBT_SHARE = 6,
+    NOTABLE_DOUBT_US = 50000
 };
 
 static void note_losses(const struct loader *loader)
@@ -140,19 +140,35 @@ static void note_gaps(struct profile *profile)
                      seconds);
 }
 
-/* The time to be woken is part of a wait for a lock, and the time after a preemption is not.  */
-static void note_unlogged(struct profile *profile)
+/* The seconds of LOSS if they are enough to falsify the locks' figures, or else 0.  */
+static double doubt_of_locks(const struct profile *profile, enum companion_loss loss)
 {
     const struct record *record = &profile->whole.record;
-    double seconds = (double)profile->losses[LOSS_UNLOGGED_US] / 1e6, waited = 0;
+    double seconds = (double)profile->losses[loss] / 1e6, waited = 0;
     for (size_t i = 0; i < record->lock_count; i++)
         waited += cost_seconds(record->locks[i].waited);
-    if (profile->options->locks && profile->losses[LOSS_UNLOGGED_US] >= NOTABLE_UNLOGGED_US &&
-        waited > 0 && seconds > waited / NOTABLE_UNLOGGED_SHARE)
+    bool is_notable =
+        profile->losses[loss] >= NOTABLE_DOUBT_US && seconds > waited / NOTABLE_DOUBT_SHARE;
+    return waited > 0 && is_notable ? seconds : 0;
+}
+
+static void note_locks(struct profile *profile)
+{
+    if (!profile->options->locks)
+        return;
+    /* The time to be woken is part of a wait for a lock, and that after a preemption is not.  */
+    double seconds = doubt_of_locks(profile, LOSS_UNLOGGED_US);
+    if (seconds > 0)
         profile_note(profile,
-                     "waiting times may be off by a third: threads without a log of context "
-                     "switches stood in line for a CPU for %.2f s, whose cause is estimated; run "
-                     "with CPUs to spare, or see SAMPLES in mcountmt(7)",
+                     "waiting times may be off: threads without a log of context switches stood in "
+                     "line for a CPU for %.2f s, whose cause is estimated; run with CPUs to spare, "
+                     "or see SAMPLES in mcountmt(7)",
+                     seconds);
+    seconds = doubt_of_locks(profile, LOSS_UNMET_US);
+    if (seconds > 0)
+        profile_note(profile,
+                     "waiting times may be off by about %.2f s: that went on waits too short to "
+                     "observe, in threads that wait in several places",
                      seconds);
 }
 
@@ -191,7 +207,7 @@ void loader_add_notes(const struct loader *loader)
     hint_at_symbols(loader);
     note_job(loader);
     note_gaps(profile);
-    note_unlogged(profile);
+    note_locks(profile);
     note_short_threads(profile);
     uint64_t samples = part_measured(&profile->whole).samples;
     if (profile->cut_samples > 1 + samples / NOTABLE_CUT_SHARE)

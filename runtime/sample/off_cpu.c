@@ -1,6 +1,7 @@
 #include "runtime/sample/off_cpu.h"
 
 #include "gmonfmt/base/number.h"
+#include "runtime/base/state.h"
 #include "runtime/sample/sampler.h"
 
 enum {
@@ -92,6 +93,22 @@ static uint32_t find_stand_in(const struct off_cpu *off_cpu, unsigned rank, uint
     return 0;
 }
 
+/* Whether waits of the class RANK go to NODE only for want of a stand-in of their own, though waits
+   at another node are near in length too.  */
+static bool is_guess(const struct off_cpu *off_cpu, unsigned rank, uint32_t node)
+{
+    bool has_rival = false;
+    for (unsigned i = 0; i <= rank + NEAR_CLASSES && i < OFF_CPU_CLASSES; i++) {
+        for (unsigned n = 0; n < OFF_CPU_STAND_INS; n++) {
+            struct stand_in it = off_cpu->stand_ins[i][n];
+            if (it.weight && i == rank)
+                return false;
+            has_rival |= it.weight && it.node != node && i + NEAR_CLASSES >= rank;
+        }
+    }
+    return has_rival;
+}
+
 /* What to charge now for NS.  Small amounts of all nodes add up in *SAVED_NS, and the one that
    completes a portion gets just that.  If it got all, large amounts would sweep up small ones.  */
 static uint64_t save(uint64_t *saved_ns, uint64_t ns)
@@ -116,6 +133,8 @@ void off_cpu_charge_unseen(struct off_cpu *off_cpu, struct stack_tree *stacks, u
     uint32_t node = all_ns ? find_stand_in(off_cpu, rank, all_ns) : 0;
     if (!node && all_ns < LONGEST_DEBT_PERIODS * sampler_period_ns())
         return;
+    if (node && is_guess(off_cpu, rank, node))
+        state_lose(LOSS_UNMET_US, all_ns / 1000);
     uint64_t blocked_ns =
         node && node != OFF_CPU_UNKNOWN ? save(&off_cpu->blocked_ns, owed->blocked_ns) : 0;
     if (blocked_ns)

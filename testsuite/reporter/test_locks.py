@@ -213,11 +213,12 @@ class ShortSections(LockCase):
         self.assertAlmostEqual(lock["waiting_seconds"], self.own["waited"],
                                delta=0.15 * self.own["waited"] + slack)
 
-    def assertDrawn(self, seconds, expected):
-        """Within 15%, or five standard errors where those are more.  A wait that was never seen is
-        missing, and must be shown as unsampled."""
+    def assertDrawn(self, seconds, expected, guessed=0):
+        """Within 15%, or five standard errors where those are more, but for what was GUESSED.
+        Samples' weights vary about as much as they are large, so two are worth one.  A wait that was
+        never seen is missing, and must be shown as unsampled."""
         period = self.run_fact("period_seconds")
-        error = max(0.15 * expected, 5 * math.sqrt(expected * period)) + 3 * period
+        error = max(0.15 * expected, 5 * math.sqrt(2 * expected * period)) + 3 * period + guessed
         self.assertLessEqual(seconds, expected + error)
         self.assertGreaterEqual(seconds + self.run_fact("unsampled_seconds"), expected - error)
 
@@ -226,6 +227,17 @@ class ShortSections(LockCase):
         lock = self.crowd(*arguments, threads=threads)
         self.assertDrawn(lock["waiting_seconds"], self.own["waited"])
         self.assertDrawn(self.whole.total_seconds("nap"), self.own["napped"])
+
+    def test_the_report_says_when_waits_are_too_short_to_observe(self):
+        """Whether they are depends on the machine, but the figure is right or else has its note."""
+        lock = self.crowd(100, 30, 100, 2, 2, threads=2)
+        seconds = self.whole.data["losses"]["unmet_us"] / 1e6
+        text = self.mtgprof("--locks", "app").stdout
+        if seconds > max(0.05, lock["waiting_seconds"] / 5):
+            self.assertIn(f"may be off by about {seconds:.2f} s: that went on waits too short", text)
+        elif seconds < 0.05:
+            self.assertNotIn("too short", text)
+        self.assertDrawn(lock["waiting_seconds"], self.own["waited"], guessed=seconds)
 
     def test_without_a_log_of_context_switches(self):
         lock = self.crowd(20, 20, 0, 0, 2, logged=False)
@@ -239,7 +251,7 @@ class ShortSections(LockCase):
                 env={**WALL, "MCOUNTMT_SAMPLER": "tick"})
         seconds = self.report("app").data["losses"]["unlogged_us"] / 1e6
         self.assertRegex(self.mtgprof("--locks", "app").stdout,
-                         rf"\nNote: +waiting times may be off .* for {seconds:.2f} s,")
+                         rf"\nNote: +waiting times may be off: .* for {seconds:.2f} s,")
         self.assertNotIn("may be off", self.mtgprof("app").stdout)
 
     def test_switches_that_overrun_the_log_are_counted_and_their_time_is_kept(self):
