@@ -29,8 +29,7 @@ def line_of(text):
 class Bottlenecks(ViewCase):
     def plant(self, kind, *flags, compiler=None, launch=(), env=None):
         self.cc("bottlenecks.c", *PROFILED, "-g", *flags, compiler=compiler)
-        self.own = figures(self.sh(*launch, "./app", kind, env={**WALL, **(env or {})}).stdout)
-        return self.own
+        return figures(self.sh(*launch, "./app", kind, env={**WALL, **(env or {})}).stdout)
 
     def account(self, *arguments):
         report = self.json("--scaling", "--cpus=2", *arguments or ["app"])
@@ -48,10 +47,12 @@ class Bottlenecks(ViewCase):
         return losses[0]
 
     def assertElapsed(self, seconds, at_least, at_most=None):
-        """SECONDS is in that range, but for the error of its number of samples.  Those are taken by
-        CPU time, so the workload's own ratio turns elapsed seconds into sampled ones."""
-        self.assertWaited(*(elapsed / self.own["elapsed_per_cpu"]
-                            for elapsed in (seconds, at_least, at_most or at_least)))
+        """SECONDS is in that range, but for sampling error.  A sample of a thread that stands in
+        line for a CPU stands for that time too."""
+        report = self.account()
+        starved = sum(loss["seconds"] for loss in report["lost"] if loss["kind"] == "starved")
+        slowness = 1 + starved / report["working_seconds"]
+        self.assertWaited(seconds / slowness, at_least / slowness, (at_most or at_least) / slowness)
 
     def test_serial(self):
         truth = self.plant("serial")

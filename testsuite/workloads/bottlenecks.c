@@ -1,12 +1,10 @@
 /* Usage: app KIND [cured] [STEPS].  Two threads or ranks with one bottleneck, or the same work
    without it.  Prints the elapsed seconds, and those that the bottleneck kept one thread from work.
-   Also prints the elapsed seconds that a second of CPU time took.  The kinds openmp and regions
-   need -fopenmp, and mpi needs -DWITH_MPI.  The kinds producer and consumer are the two sides of a
-   shell's pipe.  */
+   The kinds openmp and regions need -fopenmp, and mpi needs -DWITH_MPI.  The kinds producer and
+   consumer are the two sides of a shell's pipe.  */
 #include "workload.h"
 
 #include <semaphore.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #ifdef _OPENMP
 #include <omp.h>
@@ -21,7 +19,6 @@
 static bool cured;
 static long steps;
 static double lost, at_most, starts[2], marks[2];
-static _Atomic long long work_ns, work_elapsed_ns;
 static pthread_barrier_t barrier;
 static sem_t ready_items;
 static bool uses_pipe;
@@ -31,10 +28,7 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 #define WORK(name)                                                                                 \
     KEEP void name(double seconds)                                                                 \
     {                                                                                              \
-        double start = NOW();                                                                      \
         FOR_SECONDS(seconds) for (int i = 0; i < 20000; i++) FENCE();                              \
-        work_elapsed_ns += (long long)((NOW() - start) * 1e9);                                     \
-        work_ns += (long long)((seconds)*1e9);                                                     \
     }
 WORK(load)
 WORK(crunch)
@@ -246,10 +240,6 @@ static bool ranks(bool reduces)
     }
     double own = lost;
     MPI_Reduce(&own, &lost, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-    long long work[] = {work_ns, work_elapsed_ns};
-    MPI_Allreduce(MPI_IN_PLACE, work, 2, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
-    work_ns = work[0];
-    work_elapsed_ns = work[1];
     MPI_Finalize();
     return rank == 0;
 }
@@ -292,7 +282,5 @@ int main(int argc, char **argv)
                        : MODE("stage") || uses_pipe ? stage
                                                     : plain);
     printf("elapsed %f\nlost %f\nat_most %f\n", NOW() - start, lost, at_most);
-    if (work_ns)
-        printf("elapsed_per_cpu %f\n", (double)work_elapsed_ns / (double)work_ns);
     return 0;
 }
