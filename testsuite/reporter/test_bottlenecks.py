@@ -67,7 +67,8 @@ class Bottlenecks(ViewCase):
                            truth["at_most"])
 
     @variants({"libgomp": [None, {}], "libgomp_asleep": [None, {"OMP_WAIT_POLICY": "passive"}],
-               "libomp": ["clang", {}]})
+               "libomp_spinning": ["clang", {"KMP_USE_YIELD": "0"}],
+               "libomp_asleep": ["clang", {"KMP_BLOCKTIME": "0"}]})
     def test_rotating_in_openmp(self, compiler, env):
         if compiler:
             self.need("/usr/share/doc/libomp-dev")
@@ -75,6 +76,16 @@ class Bottlenecks(ViewCase):
         loss = self.greatest("imbalance", "relax")
         self.assertElapsed(loss["seconds"], truth["lost"], truth["at_most"])
         self.assertIn(f"bottlenecks.c:{line_of('the uneven region')} ", loss["advice"])
+
+    def test_a_thread_that_yields_loses_no_time(self):
+        """libomp yields while it spins.  If others take its CPU, it is hardly sampled, and part of
+        its wait counts as starved."""
+        self.need("/usr/share/doc/libomp-dev")
+        truth = self.plant("openmp", "-fopenmp", compiler="clang")
+        losses = self.account()["lost"]
+        uneven, starved = (sum(loss["seconds"] for loss in losses if loss["kind"] == kind)
+                           for kind in ("imbalance", "starved"))
+        self.assertElapsed(uneven, truth["lost"] - starved, truth["at_most"])
 
     def test_lock_holder(self):
         truth = self.plant("lock")
