@@ -46,6 +46,6 @@ void slices_spread(const struct slices *slices, double start, double end, double
                    slice_taker *take, void *data)
 {
     struct timeline_entry entry = {start, end, .cost.running = seconds};
-    slices_cut(slices, &(struct timeline){.entries = &entry, .entry_count = start < end}, take,
-               data);
+    if (start < end)
+        slices_cut(slices, &(struct timeline){.entries = &entry, .entry_count = 1}, take, data);
 }
