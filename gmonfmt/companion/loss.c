@@ -54,4 +54,8 @@ const struct loss_kind loss_kinds[LOSS_KINDS] = {
     [LOSS_UNLOGGED_US] = {.key = "unlogged_us", .reset_clears = true},
     /* Waits of a length that no look met, in threads that wait in several places.  */
     [LOSS_UNMET_US] = {.key = "unmet_us", .reset_clears = true},
+    [LOSS_STARTS] = {.key = "starts",
+                     .message = "threads whose start routine and first samples were lost, for want "
+                                "of memory",
+                     .at_exit = "threads whose start was missed (no memory)"},
 };

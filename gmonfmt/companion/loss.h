@@ -25,6 +25,7 @@ enum companion_loss {
     LOSS_SWITCHES,
     LOSS_UNLOGGED_US,
     LOSS_UNMET_US,
+    LOSS_STARTS,
     LOSS_KINDS
 };
 

@@ -30,6 +30,9 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*begin
                : real_libc()->pthread_create(id, attributes, (void *(*)(void *))routine, argument);
     if (thread && error)
         thread_cancel(thread);
+    /* Such a thread is first seen at a hook, if it reaches one.  */
+    if (!thread && !error && state_in_charge())
+        state_lose(LOSS_STARTS, 1);
     /* libc may just have installed its handler.  */
     if (state.pid)
         sampler_claim_signal();

@@ -7,7 +7,7 @@ from encoders import (CUT, MS, OVERHEAD, WAITING, Arc, Node, Object, Process, Th
                       encode, node_flags, place, places, record, record_of, sampling)
 from gmonfmt_case import FormatCase
 
-PROCESS = Process(2**32 - 1, 7, "höst", 1, 3, 15, 1000, *range(2**40, 2**40 + 5), tuple(range(17)))
+PROCESS = Process(2**32 - 1, 7, "höst", 1, 3, 15, 1000, *range(2**40, 2**40 + 5), tuple(range(18)))
 LIBRARY = Object(65535, "/lib/a b.so", b"\xab\0\xcd", 2**64 - 1, 16, 4096, b"\x7fELF")
 THREAD = Thread(9, 1, "fifteen letters", place(64), 2**63, 2, 3,
                 [Node(0, CUT), Node(1, place=place(2**48 - 1, 65535), samples=2**33, ns=2**64 - 1),
@@ -37,9 +37,9 @@ class Bytes(FormatCase):
         news = record(300, b"unknown")
         longer = [record_of(part, extra=b"\xff more") for part in PARTS]
         self.assertEqual(self.read(companion(longer[0], news, *longer[1:], news)), LINES)
-        for losses, known in ((4, 5), (4, 5, *[0] * 15)), (range(19), range(17)):
+        for losses, known in ((4, 5), (4, 5, *[0] * 16)), (range(20), range(18)):
             (line,) = self.read(companion(Process(losses=tuple(losses))))
-            self.assertEqual(line[-17:], tuple(known))
+            self.assertEqual(line[-18:], tuple(known))
 
     def test_every_cut_is_refused(self):
         """The driver fails if a cut image passes.  It prints the cuts that the records' own

@@ -118,7 +118,7 @@ class Process:
     runtime_ns: int = 0
     startup_ns: int = 0
     elapsed_ns: int = 0
-    losses: tuple = (0,) * 17
+    losses: tuple = (0,) * 18
 
 
 @dataclass

@@ -44,6 +44,7 @@ class Scarcity(Scenario):
         if not message:
             self.assertNotEqual(self.contents(), self.earlier, "nothing was written or said")
             self.assertEqual(self.gprof("app")["callee_999"][1], 6)
+            self.assertIn("work", [thread.data.get("start") for thread in report.threads])
         self.assertLessEqual(len(message.splitlines()), 1, message)
         return report
 
