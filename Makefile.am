@@ -7,7 +7,7 @@ noinst_LIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = bootstrap eslint.config.js
+EXTRA_DIST = bootstrap
 
 include gmonfmt/local.mk
 include runtime/local.mk
